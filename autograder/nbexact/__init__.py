@@ -1,0 +1,40 @@
+"""The public surface. Names load on first use, so a student's process never holds the marking code."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nbexact._exercise.declaring import Exercise, also, condition, mistake
+    from nbexact._kinds import Choice, Formula, Function, Matrix, Number, Set, Vector
+    from nbexact._nbgrader.wiring import configure
+
+__all__ = [
+    "Choice",
+    "Exercise",
+    "Formula",
+    "Function",
+    "Matrix",
+    "Number",
+    "Set",
+    "Vector",
+    "also",
+    "condition",
+    "configure",
+    "mistake",
+]
+
+_HOMES = {
+    **dict.fromkeys(["Choice", "Formula", "Function", "Matrix", "Number", "Set", "Vector"], "_kinds"),
+    **dict.fromkeys(["Exercise", "also", "condition", "mistake"], "_exercise.declaring"),
+    "configure": "_nbgrader.wiring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nbexact' has no attribute {name!r}")
+    return getattr(import_module(f"nbexact.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

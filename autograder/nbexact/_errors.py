@@ -1,0 +1,9 @@
+"""The errors that a command shows as one message, without a traceback."""
+
+
+class CourseError(Exception):
+    """A wrong call or a broken course: exit status 2."""
+
+
+class AuthorError(Exception):
+    """A fault in an exercise or its solution: exit status 1."""

@@ -1,0 +1,1 @@
+"""Exercises: how they are declared, loaded and given numbers."""

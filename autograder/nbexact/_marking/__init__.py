@@ -1,0 +1,1 @@
+"""Marking: a variant and answers in, verdicts out."""

@@ -1,0 +1,1 @@
+"""Adapters to nbgrader: its configuration, gradebook and preprocessors."""

@@ -1,0 +1,1 @@
+"""Plain data: all that leaves a student's process. Standard library only."""

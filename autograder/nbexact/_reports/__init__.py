@@ -1,0 +1,1 @@
+"""The pages: student feedback, the class report and previews."""

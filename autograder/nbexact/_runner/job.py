@@ -1,0 +1,103 @@
+"""What goes to a runner and what comes back."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Limits:
+    #: None is no limit per cell.
+    cell_seconds: float | None = 30
+    notebook_seconds: float = 600
+    memory_mb: int = 2048
+    processes: int = 64
+    file_mb: int = 256
+    #: Output kept per notebook; more is cut and costs no mark.
+    output_mb: int = 20
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What holds for every notebook of one run."""
+
+    limits: Limits = Limits()
+    #: False only under `--no-sandbox`. The limits still apply as far as the host allows.
+    confined: bool = True
+    network: bool = False
+    #: Folders that the instructor opened for reading. They win over `hidden` ones that contain them.
+    readable: tuple[Path, ...] = ()
+    #: Folders to keep unreadable even when they lie inside one that Python needs.
+    hidden: tuple[Path, ...] = ()
+    #: Modules to import before forking. One that fails to import is passed over.
+    warm: tuple[str, ...] = ()
+    #: Added to the clean environment of the student's process.
+    environment: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Take a variable's value with `_plain.capture.capture(namespace, name, calls)`."""
+
+    name: str
+    calls: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    #: A scratch folder holding the notebook's files. What the notebook writes is there afterwards.
+    folder: Path
+    #: A cell's source, or a probe, in order.
+    steps: tuple[str | Probe, ...]
+    #: The name of a Jupyter kernel to start, or None for a fork of the warm IPython.
+    kernel: str | None = None
+
+
+class Fault(StrEnum):
+    """Why a step did not end normally, beyond an ordinary exception."""
+
+    CELL_TIME = "cell_time"
+    NOTEBOOK_TIME = "notebook_time"
+    MEMORY = "memory"
+    FILE_SIZE = "file_size"
+    PROCESSES = "processes"
+    CRASH = "crash"
+    DENIED = "denied"
+    #: The notebook ended before this step.
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True)
+class StepResult:
+    #: Valid nbformat 4 outputs. A step with a fault always has an `error` among them.
+    outputs: tuple[dict[str, Any], ...] = ()
+    execution_count: int | None = None
+    fault: Fault | None = None
+    #: Output was dropped. Errors, the fact of writing to stderr, and short results never are.
+    cut: bool = False
+    #: What a probe captured: bounded in size, otherwise untrusted.
+    answer: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    #: One result for each of the job's steps.
+    steps: tuple[StepResult, ...]
+    #: Processes that outlived the notebook, and were ended.
+    strays: int = 0
+
+
+class RunnerError(Exception):
+    """The notebook could not be run, through no fault of the student's."""
+
+
+class Runner(Protocol):
+    #: How many notebooks can run at once. Further calls wait for a slot.
+    slots: int
+
+    def run(self, job: Job) -> Run:
+        """Run a notebook to its end. Any thread may call this."""
+
+    def close(self) -> None:
+        """End every process that the runner started."""

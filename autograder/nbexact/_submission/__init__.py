@@ -1,0 +1,1 @@
+"""A submission's files and notebooks, before and after they run."""
