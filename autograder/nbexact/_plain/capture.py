@@ -1,0 +1,219 @@
+"""Turns a student's variable into bounded JSON text, inside the student's own process.
+
+The module stands alone, because its source is also sent to kernels in which nothing of ours is
+installed. A value becomes a tagged list: `["number", "1/6"]`, `["text", "2x"]`, `["list", [...]]`.
+"""
+
+import contextlib
+import decimal
+import io
+import json
+import numbers
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Set
+from typing import Any
+
+MAX_BYTES = 1_000_000
+#: What one answer may hold, or one result of a function.
+LIMITS = {"bytes": MAX_BYTES, "entries": 10_000, "characters": 10_000, "digits": 1000, "nesting": 40}
+#: Processor time for one call of a student's function, and real time for all the calls.
+CALL_SECONDS = 1.5
+TOTAL_SECONDS = 7
+
+
+class _PastLimit(Exception):
+    pass
+
+
+class _TooSlow(BaseException):
+    """Not an `Exception`, so that the student's own handlers let it through."""
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def capture(namespace: Any, name: str, calls: "str | None" = None) -> str:
+    """The variable as JSON text; with `calls`, what the function returns on each case. Never raises."""
+    value = namespace.get(name)
+    if calls is not None and callable(value):
+        node = ["calls", _call_all(value, json.loads(calls))]
+    else:
+        node = describe(value)
+    text = json.dumps(node, separators=(",", ":"))
+    return text if len(text) <= MAX_BYTES else '["limit","bytes"]'
+
+
+def describe(value: Any) -> list[Any]:
+    try:
+        return _describe(value, 0, dict(LIMITS))
+    except _PastLimit as limit:
+        return ["limit", str(limit)]
+    except BaseException:  # The object's own methods ran, and may do anything.
+        return ["other", type(value).__name__[:60]]
+
+
+def _spend(left: dict[str, int], limit: str, amount: int) -> None:
+    left[limit] -= amount
+    if left[limit] < 0:
+        raise _PastLimit(limit)
+
+
+def _describe(value: Any, depth: int, left: dict[str, int]) -> list[Any]:
+    if depth > LIMITS["nesting"]:
+        raise _PastLimit("nesting")
+    value = _unwrap(value)
+    numpy = sys.modules.get("numpy")
+    if value is None or value is Ellipsis:
+        return ["missing"]
+    if isinstance(value, bool):
+        return ["bool", value]
+    if isinstance(value, str):
+        _spend(left, "characters", len(value))
+        return ["text", str(value)]
+    if isinstance(value, (numbers.Real, decimal.Decimal)):
+        return ["number", _number_text(value)]
+    if isinstance(value, numbers.Complex):
+        # Eigenvalue routines leave rounding noise in the imaginary part of real results.
+        real = abs(value.imag) <= 1e-14 * abs(value.real)  # type: ignore[operator]
+        return ["number", _number_text(value.real) if real else "nan"]
+    if isinstance(value, (Set, type({}.values()))) or (isinstance(value, dict) and not value):
+        tag = "set" if isinstance(value, (set, frozenset, dict)) else "list"
+    elif isinstance(value, (list, tuple, range, deque)) or (numpy and isinstance(value, numpy.ndarray)):
+        tag = "tuple" if isinstance(value, tuple) else "list"
+    else:
+        return ["function"] if callable(value) else ["other", type(value).__name__[:60]]
+    _spend(left, "entries", len(value))
+    return [tag, [_describe(item, depth + 1, left) for item in value]]
+
+
+def _unwrap(value: Any) -> Any:
+    """A library's object as a number, text, container or numpy array."""
+    if type(value) in (int, float, str, list, tuple) or isinstance(value, type):
+        return value
+    numpy, sympy = sys.modules.get("numpy"), sys.modules.get("sympy")
+    if sympy and isinstance(value, (sympy.Basic, sympy.MatrixBase, sympy.NDimArray)):
+        return _unwrap_sympy(value, sympy)
+    if hasattr(value, "detach"):  # PyTorch
+        value = value.detach().cpu()
+        if not numpy or str(value.dtype) == "torch.bfloat16":
+            return value.tolist()
+        value = value.numpy()
+    elif hasattr(value, "toarray"):  # scipy.sparse
+        _spend(dict(LIMITS), "entries", value.shape[0] * value.shape[-1])
+        value = value.toarray()
+    if numpy and hasattr(value, "__array__"):
+        value = numpy.asarray(value)
+        if value.ndim == 0:
+            return bool(value) if value.dtype == bool else value[()]
+    return value
+
+
+def _unwrap_sympy(value: Any, sympy: Any) -> Any:
+    if isinstance(value, sympy.MatrixExpr):
+        value = value.as_explicit()
+    if isinstance(value, (sympy.MatrixBase, sympy.NDimArray)):
+        _spend(dict(LIMITS), "entries", len(value))
+        return value.tolist()
+    if isinstance(value, sympy.FiniteSet) or value is sympy.S.EmptySet:
+        return set(value)
+    if isinstance(value, sympy.Tuple):
+        return list(value)
+    if value is sympy.true or value is sympy.false:
+        return bool(value)
+    if value.is_Rational:
+        return value
+    if value.is_Float and value._prec == 53:
+        return float(value)
+    if isinstance(value, (sympy.Poly, sympy.Lambda)):
+        value = value.expr
+    if value.has(sympy.Derivative, sympy.Sum, sympy.Integral):
+        value = value.doit()
+    if any(max(abs(n.p), n.q).bit_length() > 4 * LIMITS["digits"] for n in value.atoms(sympy.Rational)):
+        raise _PastLimit("digits")
+    return sympy.sstr(value, full_prec=False)
+
+
+def _number_text(value: Any) -> str:
+    if isinstance(value, numbers.Rational):
+        top, bottom = int(value.numerator), int(value.denominator)
+        if max(abs(top), bottom).bit_length() > 4 * LIMITS["digits"]:
+            raise _PastLimit("digits")
+        return f"{top}/{bottom}"
+    # The text of a float32 is its own shortest one, which a conversion to float would lengthen.
+    return repr(float(value)) if isinstance(value, float) else str(value)
+
+
+def rebuild(node: Any) -> Any:
+    """A fresh argument from its JSON form."""
+    if isinstance(node, list):
+        return [rebuild(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "array" in node:
+        import numpy
+
+        return numpy.array(node["array"], dtype=node["dtype"]).reshape(node["shape"])
+    if "tuple" in node:
+        return tuple(rebuild(node["tuple"]))
+    return {key: rebuild(item) for key, item in node["dict"]}
+
+
+def _call_all(function: Any, groups: list[Any]) -> list[Any]:
+    results: list[Any] = []
+    deadline, seconds = time.monotonic() + TOTAL_SECONDS, CALL_SECONDS
+    with contextlib.redirect_stdout(_Discard()), contextlib.redirect_stderr(_Discard()):  # type: ignore[type-var]
+        for cases in groups:
+            result = None
+            for arguments in cases:
+                if result == ["slow"]:  # The group is lost, and the time left is for the other groups.
+                    seconds = CALL_SECONDS / 5
+                elif time.monotonic() > deadline:
+                    result = ["unfinished"]
+                else:
+                    result = _call(function, rebuild(arguments), seconds, deadline)
+                results.append(result)
+    return results
+
+
+def _call(function: Any, arguments: list[Any], seconds: float, deadline: float) -> list[Any]:
+    began, used, running = time.monotonic(), time.thread_time(), True
+
+    def tick(_: int, frame: Any) -> None:
+        nonlocal began, used
+        if not running:
+            return
+        if time.monotonic() > deadline:
+            raise _TooSlow("unfinished")
+        while frame and frame.f_code is not _call.__code__:
+            if "importlib" in frame.f_code.co_filename:  # Loading a library is not the student's slowness.
+                began, used = time.monotonic(), time.thread_time()
+            frame = frame.f_back
+        if time.thread_time() - used > seconds or time.monotonic() - began > 3 * seconds:
+            raise _TooSlow("slow")
+
+    with contextlib.ExitStack() as undo:
+        # Without alarms (Windows, or outside the main thread) only the runner's limit holds.
+        with contextlib.suppress(AttributeError, ValueError):
+            undo.callback(
+                signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, tick) or signal.SIG_DFL
+            )
+            undo.callback(
+                signal.setitimer, signal.ITIMER_REAL, *signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+            )
+        try:
+            try:
+                return describe(function(*arguments))
+            finally:
+                running = False
+        except _TooSlow as reason:
+            return [str(reason)]
+        except BaseException as error:
+            message = ""
+            with contextlib.suppress(BaseException):
+                message = str(error)[:200]
+            return ["raised", type(error).__name__[:60], message]
