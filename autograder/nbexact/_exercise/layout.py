@@ -1,0 +1,44 @@
+"""The names and the code of an exercise's cells, shared by release, grading and feedback."""
+
+import re
+
+#: The hidden cell that defines `_nbexact` in a student's notebook.
+SETUP = "nbexact--setup"
+#: The cell in which a student can set their id. It has this cell id, and no grade id.
+IDENTITY = "nbexact--id"
+
+_CHECK = re.compile(r'^_nbexact\.check\("(\w+)", "(\w+)"\)$', re.MULTILINE)
+
+
+def statement_id(exercise: str) -> str:
+    return f"{exercise}--statement"
+
+
+def data_id(exercise: str) -> str:
+    return f"{exercise}--data"
+
+
+def prompt_id(exercise: str, part: str) -> str:
+    return f"{exercise}-{part}-prompt"
+
+
+def answer_id(exercise: str, part: str) -> str:
+    return f"{exercise}-{part}-answer"
+
+
+def check_id(exercise: str, part: str) -> str:
+    return f"{exercise}-{part}"
+
+
+def check_code(exercise: str, part: str) -> str:
+    return f'_nbexact.check("{exercise}", "{part}")'
+
+
+def checked_part(grade_id: str, source: str) -> tuple[str, str] | None:
+    """The exercise and the part, if this is a check cell."""
+    match = _CHECK.search(source)
+    return (match[1], match[2]) if match and grade_id == check_id(match[1], match[2]) else None
+
+
+def identity_code(comment: str, student: str | None = None) -> str:
+    return f"# {comment}\nSTUDENT_ID = {student!r}"

@@ -1,0 +1,226 @@
+"""Load an exercise and its solution from a course, and tie each function to its part."""
+
+import difflib
+import inspect
+import itertools
+import os
+import random
+import sys
+import traceback
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from nbexact._catalogue import Text
+from nbexact._errors import AuthorError
+from nbexact._exercise.declaring import Exercise, Part, check_name
+from nbexact._exercise.files import FOLDERS, exercise_names
+from nbexact._exercise.parameters import Parameters, plain_parameters
+from nbexact._kinds import Function
+
+_loads = itertools.count()
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """An author's function, whose arguments are resolved by name."""
+
+    name: str
+    function: Callable[..., Any]
+    arguments: tuple[str, ...]
+    where: str
+    hint: Text = Text()
+
+
+@dataclass(frozen=True, eq=False)
+class SolvedPart:
+    part: Part
+    reference: Rule
+    routes: tuple[Rule, ...]
+    mistakes: tuple[Rule, ...]
+    conditions: tuple[Rule, ...]
+    #: The generators of a `Function`'s inputs.
+    groups: tuple[Rule, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """An exercise with its solution."""
+
+    name: str
+    root: Path
+    statement: Text
+    draw: Rule
+    parameters: tuple[str, ...]
+    symbols: Mapping[str, str]
+    variants: Mapping[str, Parameters]
+    parts: Mapping[str, SolvedPart]
+    worked: Rule | None
+    figure: Rule | None
+
+    def title(self, language: str) -> str:
+        first = self.statement[language].splitlines()[0]
+        return first.lstrip("# ") if first.startswith("#") else self.name
+
+
+def explain(error: BaseException, root: Path, where: str = "") -> str:
+    """An exception from an author's code, as one message that starts with the file and the line."""
+    if isinstance(error, AuthorError):
+        return str(error)
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    text = str(error)
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+        text = error.msg
+    for filename, line in places:
+        if any(Path(filename).is_relative_to(root / folder) for folder in FOLDERS):
+            where = f"{Path(filename).relative_to(root)}, line {line}"
+    if type(error) is not ValueError:
+        text = f"{type(error).__name__}: {text}"
+    if isinstance(error, NameError):
+        text += ". Import it, or list it among the function's arguments if it is a parameter or a part."
+    return f"{where}: {text}" if where else text
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    known = list(known)
+    if close := difflib.get_close_matches(name, known, 1):
+        return f"Did you mean {close[0]}?"
+    return f"Choose from: {', '.join(known)}." if known else "There is none."
+
+
+def load(root: Path, name: str) -> Solved:
+    """Read both files afresh."""
+    if name not in exercise_names(root):
+        raise AuthorError(f"There is no exercises/{name}.py. {suggestion(name, exercise_names(root))}")
+    if not (root / "solutions" / f"{name}.py").is_file():
+        raise AuthorError(f"There is no solutions/{name}.py: create it, with one function for each part.")
+    try:
+        check_name(name, "an exercise")
+        return _tie(root, name, *_import_both(root, name))
+    except (Exception, SystemExit) as error:
+        raise AuthorError(explain(error, root, f"exercises/{name}.py")) from error
+
+
+#: For worker processes, which end before an author can edit anything.
+load_once = cache(load)
+
+
+def _import_both(root: Path, name: str) -> list[ModuleType]:
+    # The course becomes a package of its own, so that files share helpers by relative import.
+    package = ModuleType(f"_nbexact_course_{next(_loads)}")
+    package.__path__ = [str(root)]
+    sys.modules[package.__name__] = package
+    # Cached bytecode would hide an edit made within the same second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return [import_module(f"{package.__name__}.{folder}.{name}") for folder in FOLDERS]
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def _rule(root: Path, function: Any, known: Collection[str], name: str = "", hint: Text = Text()) -> Rule:
+    code = inspect.unwrap(function).__code__
+    where = f"{os.path.relpath(code.co_filename, root)}, line {code.co_firstlineno}"
+    arguments = []
+    for argument in inspect.signature(function).parameters.values():
+        if argument.name in known:
+            arguments.append(argument.name)
+        elif argument.default is argument.empty:
+            raise AuthorError(
+                f"{where}: {function.__name__}() takes {argument.name}, which is not a parameter or an "
+                f"earlier part. {suggestion(argument.name, known)}"
+            )
+    return Rule(name or function.__name__, function, tuple(arguments), where, hint)
+
+
+def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> Solved:
+    exercise = getattr(declared, "exercise", None)
+    if not isinstance(exercise, Exercise):
+        raise AuthorError(f"exercises/{name}.py defines no exercise: write `exercise = Exercise(draw, ...)`.")
+    where = f"exercises/{name}.py, line {exercise._line}"
+    if not exercise._parts:
+        raise AuthorError(f"{where}: the exercise has no part: add `exercise.ask(...)` below it.")
+    try:
+        sample = plain_parameters(exercise._draw(random.Random(0)))
+        for parameter in sample:
+            check_name(parameter, "a parameter")
+        variants = {key: plain_parameters(values, sample) for key, values in exercise._variants.items()}
+    except Exception as error:
+        raise AuthorError(explain(error, root, where)) from error
+    if unknown := exercise._symbols.keys() - sample.keys():
+        raise AuthorError(f"{where}: symbols= names {min(unknown)}, which draw() does not return.")
+
+    # Only the course's own functions count: `from sympy import *` brings a `trace` and a `det` too.
+    course = solution.__name__.split(".")[0]
+    functions = {
+        key: value
+        for key, value in vars(solution).items()
+        if callable(value)
+        and not inspect.isclass(value)
+        and str(getattr(value, "__module__", "")).startswith(course)
+    }
+    for function in functions.values():
+        for role in getattr(function, "_roles", ()):
+            if role.part not in exercise._parts:
+                raise AuthorError(
+                    f"solutions/{name}.py, line {function.__code__.co_firstlineno}: @{role.role}({role.part}) "
+                    f"names no part. {suggestion(role.part, exercise._parts)}"
+                )
+    known, parts = list(sample), {}
+    for part in exercise._parts.values():
+        asked = f"exercises/{name}.py, line {part.line}"
+        if part.name in sample:
+            raise AuthorError(f"{asked}: {part.name} is both a part and a parameter: rename one of them.")
+        if part.name not in functions:
+            raise AuthorError(f"{asked}: no reference: add `def {part.name}(...)` to solutions/{name}.py.")
+        parts[part.name] = _tie_part(root, part, functions, sample, known)
+        if not isinstance(part.kind, Function):
+            known.append(part.name)
+
+    def optional(key: str, *extra: str) -> Rule | None:
+        return _rule(root, functions[key], [*known, "language", *extra]) if key in functions else None
+
+    return Solved(
+        name=name,
+        root=root,
+        statement=exercise._statement,
+        draw=Rule("draw", exercise._draw, (), where),
+        parameters=tuple(sample),
+        symbols=exercise._symbols,
+        variants=variants,
+        parts=parts,
+        worked=optional("worked"),
+        figure=optional("figure", "ax"),
+    )
+
+
+def _tie_part(
+    root: Path, part: Part, functions: Mapping[str, Any], sample: Parameters, known: list[str]
+) -> SolvedPart:
+    groups: tuple[Rule, ...] = ()
+    with_own = [*known, part.name]
+    if isinstance(part.kind, Function):
+        groups = tuple(_rule(root, draw, ["rng", *sample], key) for key, draw in part.kind.groups.items())
+        inputs = groups[0].function(
+            random.Random(0), **{k: sample[k] for k in groups[0].arguments if k != "rng"}
+        )
+        known = with_own = [*sample, *inputs]
+
+    def rules(wanted: str, names: list[str]) -> tuple[Rule, ...]:
+        return tuple(
+            _rule(root, function, names, role.name, role.hint)
+            for function in functions.values()
+            for role in getattr(function, "_roles", ())
+            if (role.role, role.part) == (wanted, part.name)
+        )
+
+    routes, conditions = rules("also", known), rules("condition", with_own)
+    if groups and (extra := routes + conditions):
+        raise AuthorError(f"{extra[0].where}: a Function part takes @mistake, but not @also or @condition.")
+    reference = _rule(root, functions[part.name], known)
+    return SolvedPart(part, reference, routes, rules("mistake", with_own), conditions, groups)

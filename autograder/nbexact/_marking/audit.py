@@ -1,0 +1,135 @@
+"""Audit variants before anyone gets them, and draw pools of those that pass."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from nbexact._errors import AuthorError
+from nbexact._exercise.loading import Solved, SolvedPart, explain
+from nbexact._exercise.parameters import Parameters, plain_parameters
+from nbexact._exercise.worksheet import Worksheet
+from nbexact._kinds.verdict import Outcome
+from nbexact._marking.bound import OutOfTime, time_bound
+from nbexact._marking.part import Marked, mark_part
+from nbexact._plain.capture import capture
+
+#: Drawing gives up after this many draws in a row that bring nothing new.
+PATIENCE = 200
+#: A part hardly varies when this share of a pool has the same answer.
+COMMON = 0.5
+
+
+@dataclass(frozen=True)
+class Audit:
+    variants: tuple[Parameters, ...]
+    #: For the author; none of them stops a release.
+    remarks: tuple[str, ...]
+
+
+def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
+    rng = random.Random(seed)
+    kept: list[tuple[Parameters, Worksheet]] = []
+    seen: set[str] = set()
+    failures: Counter[str] = Counter()
+    fruitless = 0
+    while len(kept) < size and fruitless < PATIENCE:
+        fruitless += 1
+        parameters = _draw(solved, rng)
+        if (key := json.dumps(parameters)) in seen:
+            continue
+        seen.add(key)
+        sheet = Worksheet(solved, parameters)
+        try:
+            if clashes := _audit(sheet):
+                raise AuthorError(clashes[0])
+        except AuthorError as error:
+            if isinstance(error.__cause__, OutOfTime):
+                raise
+            failures[str(error)] += 1
+        else:
+            kept.append((parameters, sheet))
+            fruitless = 0
+    if not kept:
+        raise AuthorError(failures.most_common(1)[0][0])
+    remarks = list(_variety(solved, [sheet for _, sheet in kept]))
+    if len(kept) < size and solved.parameters:
+        remarks.append(f"draw() gives only {len(kept)} good variants, not {size}: widen its ranges.")
+    if failures:
+        remarks.append(f"Redrawn: {failures.total()}, most often for {failures.most_common(1)[0][0]}")
+    return Audit(tuple(parameters for parameters, _ in kept), tuple(remarks))
+
+
+def audit_fixed(solved: Solved, variants: Sequence[Parameters]) -> Audit:
+    """Numbers that cannot be redrawn. A mistake that gives the right answer on them is only remarked on."""
+    clashes = [clash for parameters in variants for clash in _audit(Worksheet(solved, parameters))]
+    return Audit(tuple(variants), tuple(dict.fromkeys(clashes)))
+
+
+def _draw(solved: Solved, rng: random.Random) -> Parameters:
+    try:
+        with time_bound():
+            return plain_parameters(solved.draw.function(rng), solved.parameters)
+    except (Exception, OutOfTime) as error:
+        raise AuthorError(explain(error, solved.root, solved.draw.where)) from error
+
+
+def _audit(sheet: Worksheet) -> list[str]:
+    """Raise if a right answer could lose marks; return the mistakes that could earn them."""
+    earlier: dict[str, Marked] = {}
+    clashes: list[str] = []
+    try:
+        with time_bound():
+            for name, part in sheet.solved.parts.items():
+                right = _right_answer(sheet, part, earlier)
+                clashes += _accepted_mistakes(sheet, part, earlier)
+                earlier[name] = right
+    except (Exception, OutOfTime) as error:
+        raise AuthorError(explain(error, sheet.solved.root, part.reference.where)) from error
+    return clashes
+
+
+def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Marked:
+    name, kind = part.part.name, part.part.kind
+    target = sheet.target(name)
+    right = mark_part(sheet, part, kind._as_captured(target), earlier)
+    where = f"{part.reference.where}: {name}()"
+    if right.outcome is not Outcome.CORRECT or not (part.groups or kind._compare(target, target)):
+        raise AuthorError(f"{where} does not earn full marks itself. {right.verdict.message}".strip())
+    if not kind._in_domain(target):
+        raise AuthorError(f"{where} is outside the part's between=: widen it, or correct the reference.")
+    if mark_part(sheet, part, capture({}, name), earlier).verdict.credit:
+        raise AuthorError(f"{where} gives marks to a blank.")
+    for rule in part.conditions:
+        if not (sheet.call(rule) and sheet.call(rule, {name: right.value})):
+            raise AuthorError(
+                f"{rule.where}: the reference, exact or rounded, fails {rule.name}(): allow for it."
+            )
+    for rule in part.routes:
+        value = sheet.value(part, rule)
+        if value is not None and not kind._compare(value, target):
+            raise AuthorError(f"{rule.where}: {rule.name}() disagrees with {name}(): correct one of them.")
+    return right
+
+
+def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Iterator[str]:
+    kind = part.part.kind
+    for rule in part.mistakes:
+        wrong = sheet.value(part, rule)
+        if wrong is None:
+            continue
+        exactly = not part.groups and kind._compare(wrong, sheet.target(part.part.name))
+        if exactly or mark_part(sheet, part, kind._as_captured(wrong), earlier).verdict:
+            yield (
+                f"{rule.where}: the mistake {rule.name} earns full marks for {part.part.name}. "
+                "Return None where it makes no difference, or tighten the tolerance."
+            )
+
+
+def _variety(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
+    for name, part in solved.parts.items():
+        if len(sheets) > 1 and not part.groups:
+            answers = Counter(part.part.kind._as_captured(sheet.target(name)) for sheet in sheets)
+            if (count := answers.most_common(1)[0][1]) > COMMON * len(sheets):
+                yield f"{name} hardly varies: {count} of {len(sheets)} variants have the same answer."

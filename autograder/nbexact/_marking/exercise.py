@@ -1,0 +1,90 @@
+"""Mark all the answers to an exercise, and record the verdicts."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from nbexact._catalogue import LANGUAGES, Text, say
+from nbexact._exercise.loading import SolvedPart, explain
+from nbexact._exercise.worksheet import Worksheet
+from nbexact._kinds.verdict import Outcome, Verdict
+from nbexact._marking.bound import OutOfTime, time_bound
+from nbexact._marking.copying import other_variant
+from nbexact._marking.part import Marked, mark_part
+from nbexact._plain.capture import capture
+from nbexact._records import PartRecord
+
+
+def for_review(part: str, reason: str) -> PartRecord:
+    return PartRecord(part, Outcome.REVIEW.value, message=say("marking.review"), reason=reason)
+
+
+def mark_exercise(
+    sheet: Worksheet, answers: Mapping[str, str | None], others: Mapping[str, Worksheet] = {}
+) -> dict[str, PartRecord]:
+    """Never raises: whatever goes wrong in a part sends it to review."""
+    solved = sheet.solved
+    captured = {name: answers.get(name) or capture({}, name) for name in solved.parts}
+    marked: dict[str, Marked] = {}
+    records = {}
+    for name, part in solved.parts.items():
+        try:
+            with time_bound():
+                marked[name] = mark_part(sheet, part, captured[name], marked)
+                records[name] = _record(sheet, part, marked[name], captured[name])
+        except (Exception, OutOfTime, SystemExit) as error:
+            marked[name] = Marked(Verdict(Outcome.REVIEW))
+            records[name] = for_review(name, f"Marking failed: {explain(error, solved.root)}")
+
+    def mark_on(other: Worksheet) -> dict[str, Marked]:
+        there: dict[str, Marked] = {}
+        for name, part in solved.parts.items():
+            if not part.groups:
+                there[name] = mark_part(other, part, captured[name], there)
+        return there
+
+    try:
+        with time_bound():
+            label, doubtful = other_variant(sheet, marked, others, mark_on) or (None, set())
+        reason = f"The answers are right for {label}: copied, or worked under another id."
+    except (Exception, OutOfTime) as error:
+        label, doubtful = None, {name for name in marked if marked[name].outcome is Outcome.FOLLOW_THROUGH}
+        reason = f"Other variants could not be ruled out: {explain(error, solved.root)}"
+    for name in doubtful:
+        record = records[name]
+        records[name] = replace(
+            for_review(name, reason),
+            message=say("marking.other_variant" if label else "marking.review"),
+            answer=record.answer,
+            reference=record.reference,
+            captured=record.captured,
+            other_variant=label,
+        )
+    return records
+
+
+def _latex(part: SolvedPart, value: Any) -> Text:
+    if value is None or part.groups:
+        return Text()
+    return Text(*(part.part.kind._latex(value, language) for language in LANGUAGES))
+
+
+_reference_latex = lru_cache(maxsize=8192)(_latex)
+
+
+def _record(sheet: Worksheet, part: SolvedPart, marked: Marked, captured: str) -> PartRecord:
+    name = part.part.name
+    return PartRecord(
+        name=name,
+        outcome=marked.outcome.value,
+        credit=float(marked.verdict.credit),
+        message=marked.verdict.text,
+        hint=marked.hint,
+        mistake=marked.mistake,
+        follows=marked.follows,
+        answer=_latex(part, marked.value),
+        reference=Text() if part.groups else _reference_latex(part, sheet.target(name)),
+        captured=None if marked.value is None or part.groups else captured,
+        reason=marked.verdict.message if marked.outcome is Outcome.REVIEW else "",
+    )

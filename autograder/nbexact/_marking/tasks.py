@@ -1,0 +1,34 @@
+"""What grading asks of a worker process about a frozen pool."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from nbexact._exercise.frozen import read_frozen
+from nbexact._exercise.loading import load_once
+from nbexact._exercise.worksheet import Worksheet
+from nbexact._marking.bound import time_bound
+from nbexact._marking.exercise import mark_exercise
+from nbexact._records import PartRecord
+
+
+@cache
+def _sheets(root: Path, frozen: Path, exercise: str) -> dict[str, Worksheet]:
+    """The named variants, then the pool, by label."""
+    solved = load_once(root, exercise)
+    variants = {f"the variant {name}": parameters for name, parameters in solved.variants.items()}
+    variants |= {f"variant {n}": p for n, p in enumerate(read_frozen(frozen)[exercise].variants)}
+    return {label: Worksheet(solved, parameters) for label, parameters in variants.items()}
+
+
+def function_inputs(root: Path, frozen: Path, exercise: str, variant: int) -> dict[str, str | None]:
+    sheet = _sheets(root, frozen, exercise)[f"variant {variant}"]
+    with time_bound():
+        return {name: sheet.calls(part) for name, part in sheet.solved.parts.items()}
+
+
+def mark(
+    root: Path, frozen: Path, exercise: str, variant: int, answers: Mapping[str, str | None]
+) -> dict[str, PartRecord]:
+    others = dict(_sheets(root, frozen, exercise))
+    return mark_exercise(others.pop(f"variant {variant}"), answers, others)

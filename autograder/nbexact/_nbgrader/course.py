@@ -1,0 +1,135 @@
+"""A course folder: its configuration, its paths and its gradebook, as nbgrader sees them."""
+
+import difflib
+import glob
+import logging
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import SQLAlchemyError
+from traitlets.config import LoggingConfigurable
+
+from nbexact._errors import CourseError
+from nbexact._exercise.frozen import SUFFIX
+from nbexact._nbgrader.settings import Nbexact
+
+
+class Course:
+    def __init__(self, directory: CourseDirectory, parent: LoggingConfigurable) -> None:
+        #: Pass these as `coursedir=` and `parent=` to anything of nbgrader's.
+        self.directory, self.parent = directory, parent
+        self.root = Path(directory.root)
+        self.settings = Nbexact(parent=parent)
+
+    @classmethod
+    def open(cls, folder: Path | None = None) -> "Course":
+        """Read the configuration as nbgrader does, but stop at an error, where nbgrader carries on."""
+        app = NbGrader(raise_config_file_errors=True, log_level=logging.CRITICAL)
+        try:
+            with chdir(folder or Path.cwd()):
+                app.init_syspath()
+                app.load_config_file(suppress_errors=False)
+                directory = CourseDirectory(parent=app)
+                if directory.root != str(Path.cwd()):
+                    with chdir(directory.root):
+                        app.load_config_file(suppress_errors=False)
+                    directory = CourseDirectory(parent=app, root=directory.root)
+            course = cls(directory, app)
+        except (Exception, SystemExit) as error:
+            raise CourseError(_config_error(error)) from error
+        if unknown := set(app.config.Nbexact) - set(course.settings.trait_names(config=True)):
+            known = ", ".join(course.settings.trait_names(config=True))
+            raise CourseError(
+                f"nbgrader_config.py: c.Nbexact.{min(unknown)} is no setting. They are: {known}."
+            )
+        return course
+
+    @property
+    def language(self) -> str:
+        return str(self.settings.language)
+
+    def _path(self, step: str, assignment: str, student: str = ".") -> Path:
+        return Path(os.path.normpath(self.directory.format_path(step, student, assignment)))
+
+    def source(self, assignment: str) -> Path:
+        return self._path(self.directory.source_directory, assignment)
+
+    def released(self, assignment: str) -> Path:
+        return self._path(self.directory.release_directory, assignment)
+
+    def submitted(self, assignment: str, student: str) -> Path:
+        return self._path(self.directory.submitted_directory, assignment, student)
+
+    def autograded(self, assignment: str, student: str) -> Path:
+        return self._path(self.directory.autograded_directory, assignment, student)
+
+    def feedback(self, assignment: str, student: str) -> Path:
+        return self._path(self.directory.feedback_directory, assignment, student)
+
+    def verdicts(self, assignment: str, student: str) -> Path:
+        """Apart from `autograded/`, whose files come from the student and are copied into `feedback/`."""
+        return self._path("verdicts", assignment, student) / "verdicts.json"
+
+    def frozen(self, assignment: str, notebook: str) -> Path:
+        return self.source(assignment) / f"{notebook}{SUFFIX}"
+
+    def assignments(self) -> list[str]:
+        return self._matching(self.source("\0"))
+
+    def students(self, assignment: str) -> list[str]:
+        """Those who have a folder in `submitted/`, less `student_id_exclude`."""
+        excluded = self.directory.student_id_exclude.split(",")
+        return [name for name in self._matching(self.submitted(assignment, "\0")) if name not in excluded]
+
+    @staticmethod
+    def _matching(path: Path) -> list[str]:
+        """The names that can stand for the NUL in a folder's path."""
+        pattern = re.compile(re.escape(str(path)).replace("\0", "([^/]+)"))
+        found = glob.glob(glob.escape(str(path)).replace("\0", "*") + os.sep)  # noqa: PTH207
+        return sorted(match[1] for folder in found if (match := pattern.fullmatch(folder.rstrip(os.sep))))
+
+    def require_source(self, assignment: str) -> None:
+        if assignment not in (known := self.assignments()):
+            close = difflib.get_close_matches(assignment, known, 1)
+            advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
+            raise CourseError(
+                f"There is no assignment {assignment!r} in {self.source(assignment).parent}. "
+                + (advice if known else "Run this in a course folder, or make one with `nbexact init DIR`.")
+            )
+
+    @contextmanager
+    def gradebook(self, assignment: str) -> Iterator[Gradebook]:
+        """The gradebook, in which the assignment is known to exist."""
+        unknown = f"The gradebook has no assignment {assignment!r}: run `nbexact release {assignment}` first."
+        url = self.directory.db_url
+        if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists():
+            self.require_source(assignment)
+            raise CourseError(unknown)
+        try:
+            with Gradebook(url, self.directory.course_id) as gradebook:
+                try:
+                    gradebook.find_assignment(assignment)
+                except MissingEntry:
+                    self.require_source(assignment)
+                    raise CourseError(unknown) from None
+                yield gradebook
+        except SQLAlchemyError as error:
+            cause = str(getattr(error, "orig", None) or error).strip()
+            raise CourseError(
+                f"The gradebook cannot be used: {cause}. Check CourseDirectory.db_url."
+            ) from error
+
+
+def _config_error(error: BaseException) -> str:
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    where = [f"{name}, line {line}" for name, line in places if name.endswith("nbgrader_config.py")]
+    return f"{where[-1] if where else 'nbgrader_config.py'}: {type(error).__name__}: {error}"

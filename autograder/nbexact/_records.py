@@ -1,0 +1,91 @@
+"""The verdict file: all that grading found out about a submission and the gradebook cannot hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from nbexact._catalogue import Text
+from nbexact._storage import restore
+
+
+@dataclass(frozen=True)
+class PartRecord:
+    name: str
+    #: One of `_kinds.verdict.Outcome`.
+    outcome: str
+    credit: float = 0.0
+    #: Plain text, which may quote the student.
+    message: Text = Text()
+    #: The author's Markdown.
+    hint: Text = Text()
+    mistake: str | None = None
+    #: The earlier parts whose slips were carried on.
+    follows: tuple[str, ...] = ()
+    #: LaTeX; empty where there is no value to show.
+    answer: Text = Text()
+    reference: Text = Text()
+    #: A readable answer as it left the student's process.
+    captured: str | None = None
+    #: Why a person must look. For the instructor only.
+    reason: str = ""
+    #: The variant that the answers are right for, where that is the reason.
+    other_variant: str | None = None
+
+
+@dataclass(frozen=True)
+class ExerciseRecord:
+    name: str
+    #: The position in the frozen pool.
+    variant: int
+    parameters: dict[str, Any]
+    parts: tuple[PartRecord, ...]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that happened to a notebook.
+
+    A refusal leaves no mark, a review needs a person, a repair changed what was graded, and a fault
+    is the student's code going wrong.
+    """
+
+    level: Literal["refusal", "review", "repair", "fault"]
+    #: The entry of `_catalogue/notes.toml` that `text` comes from.
+    cause: str
+    #: Plain text, fit for the student: it never quotes a hidden test.
+    text: Text
+    #: The grade id of the cell concerned, if it has one.
+    cell: str | None = None
+
+
+@dataclass(frozen=True)
+class NotebookRecord:
+    name: str
+    exercises: tuple[ExerciseRecord, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        return any(note.level == "refusal" for note in self.notes)
+
+    def parts(self) -> Iterator[tuple[str, PartRecord]]:
+        """Each part, with the grade id of its check cell."""
+        return ((f"{e.name}-{part.name}", part) for e in self.exercises for part in e.parts)
+
+
+@dataclass(frozen=True)
+class SubmissionRecord:
+    student: str
+    assignment: str
+    #: A digest of all that the marks depend on; empty when the submission should be graded again.
+    fingerprint: str
+    #: False under `--no-sandbox`.
+    sandbox: bool
+    notebooks: tuple[NotebookRecord, ...]
+
+
+def read_record(path: Path) -> SubmissionRecord | None:
+    if not path.exists():
+        return None
+    return restore(path, SubmissionRecord, "Run `nbexact grade` to write it again.")
