@@ -5,6 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+MB = 1 << 20
+#: Files and folders that a notebook may create.
+MAX_FILES = 20_000
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -16,6 +20,15 @@ class Limits:
     file_mb: int = 256
     #: Output kept per notebook; more is cut and costs no mark.
     output_mb: int = 20
+
+    @property
+    def disk_mb(self) -> int:
+        """What a notebook may write in all."""
+        return 4 * self.file_mb
+
+    @property
+    def cell_output_bytes(self) -> int:
+        return self.output_mb * MB // 2
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,8 @@ class Setup:
     warm: tuple[str, ...] = ()
     #: Added to the clean environment of the student's process.
     environment: tuple[tuple[str, str], ...] = ()
+    #: The language of the errors that name a limit.
+    language: str = "en"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,187 @@
+"""One process running a notebook, seen from the warden: feed it steps, and keep it within its limits."""
+
+import math
+import os
+import select
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from nbexact._runner import outputs, processes, wire
+from nbexact._runner.confinement.broker import Broker
+from nbexact._runner.forks import ForkServer
+from nbexact._runner.job import Fault, Limits, RunnerError
+from nbexact._runner.outputs import Cell, Rejected
+from nbexact._runner.usage import Usage
+
+#: Seconds that a process has to obey an interrupt, or to tidy up at the end.
+_GRACE = 1.5
+_START_SECONDS = 120
+_CHUNK = 1 << 16
+#: Workers that libraries keep for reuse are not the student's doing.
+_LIBRARY_WORKERS = ("resource_tracker", "loky", "multiprocessing")
+
+
+class Attempt:
+    def __init__(
+        self, forks: ForkServer, grader: socket.socket, limits: Limits, usage: Usage, ruleset: int | None
+    ) -> None:
+        self._forks = forks
+        self._grader = grader.fileno()
+        self._limits = limits
+        self._usage = usage
+        self._channel, channel = socket.socketpair()
+        (stdout, their_stdout), (stderr, their_stderr) = os.pipe(), os.pipe()
+        receipts, self._receipts = os.pipe()
+        theirs = [
+            channel.detach(),
+            receipts,
+            their_stdout,
+            their_stderr,
+            *([] if ruleset is None else [ruleset]),
+        ]
+        self._pid = forks.start(theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        self._streams = {stdout: "stdout", stderr: "stderr"}
+        self._open = [stdout, stderr, self._receipts]
+        self._poll = select.poll()
+        for descriptor in (self._grader, self._channel.fileno(), stdout, stderr):
+            self._poll.register(descriptor, select.POLLIN)
+        for descriptor in self._open:
+            os.set_blocking(descriptor, False)
+        self._broker: Broker | None = None
+        self._received = bytearray()
+        self._unsent = memoryview(b"")
+        #: False once the process is dead, or past use.
+        self.usable = True
+
+    def begin(self, start: wire.Message, broker: Callable[[int], Broker], cell: Cell) -> None:
+        """Wait until the process is confined and ready. No code of the student's has run yet."""
+        with suppress(ConnectionError):
+            wire.send(self._channel, start)
+            for listener in socket.recv_fds(self._channel, 1, 1)[1]:
+                self._open.append(listener)
+                self._poll.register(listener, select.POLLIN)
+                self._broker = broker(listener)
+        self._channel.setblocking(False)
+        if self._wait(cell, time.monotonic() + _START_SECONDS):
+            said = "".join(output.get("text", "") for output in cell.outputs())
+            raise RunnerError(f"The notebook's process could not start. {said[-1000:]}".strip())
+
+    def step(self, step: wire.Message, cell: Cell, notebook_deadline: float) -> Fault | None:
+        started = time.monotonic()
+        deadline = started + (self._limits.cell_seconds or math.inf)
+        self._send(step)
+        fault = self._wait(cell, min(deadline, notebook_deadline))
+        if fault is Fault.CELL_TIME:
+            processes.signal_group(self._pid, signal.SIGINT)
+            self.usable = not self._wait(cell, time.monotonic() + _GRACE) and not self._usage.exceeded()
+            return fault if deadline < notebook_deadline else Fault.NOTEBOOK_TIME
+        fault = fault or self._usage.exceeded_by_step(time.monotonic() - started)
+        self.usable = not fault
+        return fault
+
+    def finish(self, cell: Cell) -> None:
+        self._send({})
+        self._wait(cell, time.monotonic() + _GRACE)
+
+    def end(self) -> tuple[int, int]:
+        """End every process. Returns the first one's exit code, and how many others it left."""
+        exit_code, others = self._forks.stop()
+        self._channel.close()
+        for descriptor in self._open:
+            os.close(descriptor)
+        strays = 0
+        if others:
+            for process in processes.below(self._forks.pid):
+                with suppress(psutil.Error):
+                    command = " ".join(process.cmdline())
+                    strays += bool(command) and not any(name in command for name in _LIBRARY_WORKERS)
+            self._forks.sweep()
+        return exit_code, strays
+
+    def _send(self, message: wire.Message) -> None:
+        self._unsent = memoryview(wire.encode(message))
+        self._send_more()
+
+    def _send_more(self) -> None:
+        # A process that does not read must not block the warden.
+        with suppress(BlockingIOError, ConnectionError):
+            self._unsent = self._unsent[self._channel.send(self._unsent) :]
+        self._poll.modify(self._channel, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+
+    def _wait(self, cell: Cell, deadline: float) -> Fault | None:
+        """Serve the process until it says that it is done."""
+        try:
+            while (now := time.monotonic()) < deadline:
+                if now >= self._usage.due:
+                    # A child of the process may keep the channel open after its death.
+                    if psutil.Process(self._pid).status() == psutil.STATUS_ZOMBIE:
+                        raise Rejected
+                    if fault := self._usage.exceeded():
+                        return fault
+                timeout = max(0, min(deadline, self._usage.due) - time.monotonic())
+                for descriptor, events in self._poll.poll(timeout * 1000):
+                    if self._serve(descriptor, events, cell):
+                        return None
+        except (Rejected, psutil.NoSuchProcess):
+            self._drain(cell)
+            return Fault.CRASH
+        return Fault.CELL_TIME
+
+    def _serve(self, descriptor: int, events: int, cell: Cell) -> bool:
+        if descriptor == self._grader:
+            raise EOFError
+        if descriptor == self._channel.fileno():
+            if events & select.POLLOUT:
+                self._send_more()
+            return events != select.POLLOUT and self._read_messages(cell)
+        if not events & select.POLLIN:
+            self._poll.unregister(descriptor)
+        elif descriptor in self._streams:
+            if self._read_stream(descriptor, cell) < _CHUNK // 8 and cell.cut:
+                # Waking for each line of a flood would slow the cell down several times.
+                time.sleep(0.0005)
+        elif self._broker:
+            self._broker.answer()
+        return False
+
+    def _read_stream(self, descriptor: int, cell: Cell) -> int:
+        try:
+            data = os.read(descriptor, 16 * _CHUNK)
+        except BlockingIOError:
+            return 0
+        if data:
+            cell.write(self._streams[descriptor], data)
+        return len(data)
+
+    def _drain(self, cell: Cell) -> None:
+        """One read empties a pipe."""
+        for descriptor, events in self._poll.poll(0):
+            if descriptor in self._streams and events & select.POLLIN:
+                self._read_stream(descriptor, cell)
+
+    def _read_messages(self, cell: Cell) -> bool:
+        try:
+            data = self._channel.recv(_CHUNK)
+        except OSError:
+            raise Rejected from None
+        self._received += data
+        if not data or len(self._received) > outputs.longest_message(self._limits):
+            raise Rejected
+        if b"\n" not in data:
+            return False
+        line = bytes(self._received)
+        self._received.clear()
+        # The sender waits for a receipt, so what the pipes hold now was printed before this message.
+        self._drain(cell)
+        if cell.take(outputs.parse(line)):
+            return True
+        with suppress(BlockingIOError, BrokenPipeError):
+            os.write(self._receipts, b".")
+        return False

@@ -1,0 +1,58 @@
+"""The environment variables of a student's process: none of the grader's, but for a few that Python needs."""
+
+import os
+import site
+import sys
+from pathlib import Path
+
+from nbexact._runner.job import Setup
+
+_INHERITED = ("LANG", "LANGUAGE", "TZ", "USER", "LOGNAME", "LD_LIBRARY_PATH", "PYTHONHOME")
+_INHERITED_FAMILIES = ("LC_", "R_HOME", "R_LIBS")
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+
+
+def font_cache() -> Path:
+    """Where matplotlib's list of fonts is kept between runs, as it takes seconds to make."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "nbexact" / "matplotlib"
+
+
+def for_server(setup: Setup, home: Path) -> dict[str, str]:
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED or name.startswith(_INHERITED_FAMILIES)
+    }
+    imports = [
+        entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(entry).is_absolute()
+    ]
+    return {
+        "LANG": "C.UTF-8",
+        **inherited,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        **({"PYTHONPATH": os.pathsep.join(imports)} if imports else {}),
+        "PYTHONUSERBASE": site.getuserbase(),
+        # The order of a set of strings, and so a mark, is then the same on every run.
+        "PYTHONHASHSEED": "0",
+        # Thread pools do not survive a fork, and each core already has a notebook to run.
+        **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+        "VECLIB_MAXIMUM_THREADS": "1",
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "MPLCONFIGDIR": str(font_cache()),
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        **({} if setup.network else {"PIP_NO_INDEX": "1", "PIP_RETRIES": "0", "UV_OFFLINE": "1"}),
+        "HOME": str(home),
+        "TMPDIR": str(home),
+        **dict(setup.environment),
+    }
+
+
+def for_notebook(setup: Setup, folder: Path, home: Path) -> dict[str, str]:
+    """What changes from the server's environment."""
+    return {
+        **dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR", "JOBLIB_TEMP_FOLDER"], str(home)),
+        "PWD": str(folder),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        **dict(setup.environment),
+    }

@@ -1,0 +1,69 @@
+"""Tell which limit a step met, and say so in its outputs."""
+
+import re
+import signal
+
+from nbexact._catalogue import say
+from nbexact._runner.job import MAX_FILES, Fault, Setup, StepResult
+from nbexact._runner.outputs import Cell, error
+
+#: How a refusal by the kernel reads in an uncaught error, in Python and in other languages.
+_SIGNS = {
+    Fault.MEMORY: r"^\w*MemoryError:|[Cc]an(not|'t) allocate (memory|vector)|bad_alloc",
+    Fault.FILE_SIZE: r"File too large",
+    Fault.PROCESSES: r"can't start new thread",
+    Fault.DENIED: (
+        r"^(PermissionError|AccessDenied|gaierror):|Permission denied|Operation not permitted|name resolution"
+        r"|unable to open database file|readonly database"
+    ),
+}
+
+_NAMES = {
+    Fault.CELL_TIME: "CellTimeoutError",
+    Fault.NOTEBOOK_TIME: "NotebookTimeoutError",
+    Fault.MEMORY: "MemoryLimitError",
+    Fault.FILE_SIZE: "FileLimitError",
+    Fault.PROCESSES: "ProcessLimitError",
+    Fault.CRASH: "CrashError",
+    Fault.DENIED: "AccessDeniedError",
+    Fault.NOT_RUN: "NotRunError",
+}
+
+
+def result(cell: Cell, fault: Fault | None, setup: Setup, exit_code: int = 0) -> StepResult:
+    outputs = cell.outputs()
+    if fault is Fault.CRASH and exit_code == -signal.SIGXFSZ:
+        fault = Fault.FILE_SIZE
+    errors = [f"{output['ename']}: {output['evalue'][:2000]}" for output in outputs if "ename" in output]
+    if errors and not fault:
+        fault = next((fault for fault, sign in _SIGNS.items() if re.search(sign, errors[-1])), None)
+        if fault is Fault.DENIED and not setup.confined:
+            fault = None
+    if cell.cut:
+        note = say("runner.cut", output=setup.limits.output_mb)[setup.language]
+        outputs = [*outputs, {"output_type": "stream", "name": "stdout", "text": f"\n[{note}]\n"}]
+    if fault:
+        # nbgrader scores a cell by its first result or error, so no result may come before this one.
+        outputs = [output for output in outputs if output["output_type"] != "execute_result"]
+        outputs.append(error(_NAMES[fault], _explain(fault, setup, exit_code)))
+    return StepResult(tuple(outputs), cell.count, fault, cell.cut, None if fault else cell.answer)
+
+
+def not_run(setup: Setup) -> StepResult:
+    return StepResult((error(_NAMES[Fault.NOT_RUN], _explain(Fault.NOT_RUN, setup, 0)),), fault=Fault.NOT_RUN)
+
+
+def _explain(fault: Fault, setup: Setup, exit_code: int) -> str:
+    limits = setup.limits
+    names = {-number: number.name for number in signal.Signals}
+    return say(
+        f"runner.{fault}",
+        cell=f"{limits.cell_seconds or 0:g}",
+        notebook=f"{limits.notebook_seconds:g}",
+        memory=limits.memory_mb,
+        file=limits.file_mb,
+        disk=limits.disk_mb,
+        files=MAX_FILES,
+        processes=limits.processes,
+        cause=names.get(exit_code) or say("runner.exit_code", code=exit_code),
+    )[setup.language]

@@ -1,0 +1,102 @@
+"""Drive a real Jupyter kernel from inside the sandbox, so that no trusted process speaks ZeroMQ with it."""
+
+import ast
+import inspect
+import os
+import subprocess
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import KernelManager
+
+from nbexact._plain import capture
+from nbexact._runner.inside.link import OUTPUT_TYPES, Link
+from nbexact._runner.wire import Message
+
+_PATIENCE = 0.2
+
+
+class Bridge:
+    def __init__(self, spec: dict[str, Any], link: Link) -> None:
+        self._link = link
+        self._python = spec["language"].lower() == "python"
+        self._interrupted = False
+        home = Path(os.environ["HOME"])
+        # Sockets in the notebook's own folder need no network.
+        self._manager = KernelManager(
+            transport="ipc", ip=str(home / "k"), connection_file=str(home / "k.json")
+        )
+        self._manager._kernel_spec = KernelSpec(**spec)
+        ipykernel = any("ipykernel" in word for word in spec["argv"])
+        self._manager.start_kernel(
+            extra_arguments=["--HistoryManager.hist_file=:memory:"] if ipykernel else [],
+            # A kernel passes what it prints on as messages; the copy on its own streams would double it.
+            stdout=subprocess.DEVNULL,
+            stderr=(home / "k.log").open("wb"),
+        )
+        self._client = self._manager.client()
+        self._client.start_channels(stdin=False, hb=False)
+        try:
+            self._client.wait_for_ready()
+        except RuntimeError:
+            os.write(2, b"The kernel died as it started. " + (home / "k.log").read_bytes()[-900:])
+            os._exit(1)
+
+    def serve(self) -> None:
+        self._link.done()
+        while step := self._link.next_step(self._interrupt):
+            if "code" in step:
+                reply = self._execute(step["code"])
+                self._link.done(error=None if reply["status"] == "ok" else {"ename": "Error", **reply})
+            else:
+                self._link.done(answer=self._probe(step["name"], step["calls"]) if self._python else None)
+        self._manager.shutdown_wait_time = 1
+        self._manager.shutdown_kernel()
+        self._link.done()
+
+    def _interrupt(self) -> None:
+        self._interrupted = True
+
+    def _probe(self, name: str, calls: str | None) -> str | None:
+        module = "{'__name__': 'builtins'}"
+        source = inspect.getsource(capture)
+        expression = (
+            f"(lambda m: exec({source!r}, m) or m['capture'])({module})(globals(), {name!r}, {calls!r})"
+        )
+        reply = self._execute("", silent=True, user_expressions={"answer": expression})
+        match reply.get("user_expressions"):
+            case {"answer": {"data": {"text/plain": str(text)}}}:
+                return str(ast.literal_eval(text))
+        return None
+
+    def _execute(self, code: str, **options: Any) -> Message:
+        request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
+        while True:
+            message = self._next(self._client.get_iopub_msg, request)
+            if message["msg_type"] in OUTPUT_TYPES:
+                self._link.output(message["msg_type"], message["content"])
+            elif message["content"].get("execution_state") == "idle":
+                reply: Message = self._next(self._client.get_shell_msg, request)["content"]
+                return reply
+
+    def _next(self, receive: Any, request: str) -> Message:
+        while True:
+            if self._interrupted:
+                self._interrupted = False
+                self._manager.interrupt_kernel()
+            try:
+                message: Message = receive(timeout=_PATIENCE)
+            except Empty:
+                self._share_the_kernels_end()
+                continue
+            if message["parent_header"].get("msg_id") == request:
+                return message
+
+    def _share_the_kernels_end(self) -> None:
+        provisioner: Any = self._manager.provisioner
+        if (code := provisioner.process.poll()) is not None:
+            if code < 0:
+                os.kill(os.getpid(), -code)
+            os._exit(code)

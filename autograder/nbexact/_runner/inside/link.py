@@ -1,0 +1,87 @@
+"""The notebook's end of the connection to its warden."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from jupyter_client.jsonutil import json_default
+
+from nbexact._runner import wire
+
+OUTPUT_TYPES = ("stream", "display_data", "update_display_data", "execute_result", "error", "clear_output")
+
+
+class Link:
+    def __init__(self, channel: socket.socket, receipts: int, longest: int) -> None:
+        self._channel = channel
+        self._lines = channel.makefile("rb")
+        self._receipts = receipts
+        self._longest = longest
+        self._pid = os.getpid()
+        self._lock = threading.RLock()
+        self._interrupted = False
+        self._sender: int | None = None
+        self._on_interrupt: Callable[[], None] | None = None
+        signal.signal(signal.SIGINT, self._interrupt)
+
+    def next_step(self, on_interrupt: Callable[[], None]) -> wire.Message:
+        """The next step, or an empty one after the last. Until it is done, an interrupt calls back."""
+        try:
+            step = wire.receive(self._lines)
+        finally:
+            self._lock.release()
+        self._interrupted, self._on_interrupt = False, on_interrupt
+        return step
+
+    def output(self, kind: str, content: wire.Message) -> None:
+        if os.getpid() != self._pid:
+            return
+        line = wire.encode({**content, "type": kind}, json_default)
+        if len(line) > self._longest:
+            line = wire.encode({**_shortened(content), "type": kind, "cut": True})
+        _flush()
+        with self._lock:
+            self._sender = threading.get_ident()
+            try:
+                self._channel.sendall(line)
+                os.read(self._receipts, 1)
+            finally:
+                self._sender = None
+        if self._interrupted and threading.current_thread() is threading.main_thread():
+            self._interrupt()
+
+    def done(self, answer: str | None = None, error: wire.Message | None = None) -> None:
+        self._on_interrupt = None
+        _flush()
+        if os.getpid() != self._pid:
+            # The cell forked, and this copy fell off its end.
+            os._exit(0)
+        # Held until the next step, so that no thread's output crosses it.
+        self._lock.acquire()
+        wire.send(self._channel, {"type": "done", "answer": answer, "error": error and _shortened(error)})
+
+    def _interrupt(self, *_: object) -> None:
+        # Half a message would read as a crash.
+        self._interrupted = self._sender == threading.get_ident()
+        if self._on_interrupt and not self._interrupted:
+            self._on_interrupt()
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        with suppress(Exception):
+            stream.flush()  # type: ignore[union-attr]
+
+
+def _shortened(content: wire.Message) -> wire.Message:
+    short: dict[str, Any] = {
+        key: str(content[key])[:1000] for key in ("ename", "evalue", "name", "text") if key in content
+    }
+    if "data" in content:
+        short["data"] = {"text/plain": str(content["data"].get("text/plain", ""))[:1000] + "…"}
+    return short

@@ -1,0 +1,73 @@
+"""The first steps of a notebook's process: move in, take on the limits, be confined."""
+
+import os
+import resource
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from nbexact._runner import wire
+from nbexact._runner.confinement.enter import enter
+from nbexact._runner.inside.link import Link
+from nbexact._runner.inside.shell import Shell
+from nbexact._runner.job import MB, Limits, Setup
+from nbexact._runner.outputs import longest_message
+
+
+def run_notebook(setup: Setup, shell: Shell, descriptors: list[int]) -> None:
+    connection, receipts, stdout, stderr, *ruleset = descriptors
+    for source, target in ((stdout, 1), (stderr, 2)):
+        os.dup2(source, target)
+        os.close(source)
+    for descriptor in (connection, receipts):
+        os.set_inheritable(descriptor, False)
+    channel = socket.socket(fileno=connection)
+    with channel.makefile("rb") as lines:
+        start = wire.receive(lines)
+    os.chdir(start["folder"])
+    os.environ.update(start["environment"])
+    tempfile.tempdir = None
+    sys.dont_write_bytecode = True
+    if start["kernel"] or "matplotlib.font_manager" not in sys.modules:
+        for fonts in map(Path, start["fonts"]):
+            Path(os.environ["HOME"], fonts.name).symlink_to(fonts)
+    _limit(setup.limits)
+
+    if setup.confined:
+        try:
+            listener = enter(ruleset[0], setup.network)
+        except OSError as error:
+            os.write(2, f"It could not be confined: {error.strerror}. See `nbexact doctor`.".encode())
+            return
+        socket.send_fds(channel, [b"."], [listener])
+        os.close(listener)
+    else:
+        channel.sendall(b".")
+
+    link = Link(channel, receipts, longest_message(setup.limits) - 1024)
+    if start["kernel"]:
+        from nbexact._runner.inside.bridge import Bridge
+
+        Bridge(start["kernel"], link).serve()
+    else:
+        shell.serve(link)
+
+
+def _limit(limits: Limits) -> None:
+    inherited = 0
+    with suppress(OSError):
+        inherited = int(Path("/proc/self/statm").read_bytes().split()[5]) * resource.getpagesize()
+        # If the host runs out of memory, the kernel then picks a notebook rather than the grader.
+        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+    for which, most in (
+        # Unlike RLIMIT_AS, this leaves out address space that libraries only reserve.
+        (resource.RLIMIT_DATA, inherited + limits.memory_mb * MB),
+        (resource.RLIMIT_FSIZE, limits.file_mb * MB),
+        (resource.RLIMIT_NOFILE, 4096),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        # The host's own limit may be lower, and macOS refuses some.
+        with suppress(ValueError, OSError):
+            resource.setrlimit(which, (most, most))

@@ -1,0 +1,58 @@
+"""The warm process from which all the others are forked.
+
+    server            warms IPython up once, then forks a warden for each slot
+      warden          takes jobs from the grader, watches the notebook, checks all that it sends
+        fork server   split off before the first job, so it never holds anything of a student's
+          notebook    confined; gets its cells from the warden, one at a time
+
+Each ends when the connection from the one above closes, so killing the grader ends them all.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from nbexact._runner import folders, processes
+from nbexact._runner.confinement.view import view
+from nbexact._runner.inside.warming import warm_up
+from nbexact._runner.job import Setup
+from nbexact._runner.warden import Warden
+
+
+def main(descriptor: int) -> None:
+    control = socket.socket(fileno=descriptor)
+    home = Path.cwd()
+    setup: Setup = pickle.loads((home / "setup").read_bytes())
+    sys.argv = ["ipykernel_launcher.py"]
+    sys.path[:] = dict.fromkeys(sys.path)
+    if setup.confined:
+        # What a notebook cannot read is neither imported on its behalf nor found by `which`.
+        visible = view(setup.hidden, setup.readable, [home.parent])
+        sys.path[:] = filter(visible.shows, sys.path)
+        os.environ["PATH"] = os.pathsep.join(filter(visible.shows, os.get_exec_path()))
+    gc.disable()
+    shell = warm_up(setup)
+    # The collector would otherwise write to every object, and each fork would have to copy them all.
+    gc.freeze()
+    gc.enable()
+
+    def serve(connection: int) -> None:
+        control.close()
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        Warden(setup, shell, home, socket.socket(fileno=connection)).serve()
+
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with suppress(ConnectionError):
+        control.sendall(b"ready")
+        while connections := socket.recv_fds(control, 1, 1)[1]:
+            processes.fork(serve, connections[0])
+            os.close(connections[0])
+    with suppress(ChildProcessError):
+        os.wait()
+    folders.remove(home)
+    os._exit(0)

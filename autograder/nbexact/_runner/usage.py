@@ -1,0 +1,104 @@
+"""The limits that hold for all of a notebook's processes together, which no rlimit can express."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from nbexact._runner import folders, processes
+from nbexact._runner.job import MAX_FILES, MB, Fault, Limits
+
+_INTERVAL = 0.05
+#: Threads and uncollected processes take up process ids too.
+_TASKS_PER_PROCESS = 16
+
+
+class Usage:
+    def __init__(self, limits: Limits, ancestor: int, writable: list[Path], before: folders.Snapshot) -> None:
+        self._limits = limits
+        self._ancestor = ancestor
+        self._writable = writable
+        self._before = before
+        self._running: list[psutil.Process] = []
+        self._newest = _newest_pid()
+        self._cost = 0.0
+        #: When to call `exceeded` next.
+        self.due = time.monotonic() + _INTERVAL
+
+    def exceeded(self) -> Fault | None:
+        cpu = time.process_time()
+        fault = self._processes() or self._memory() or self._disk()
+        self._cost = time.process_time() - cpu
+        self.due = time.monotonic() + min(max(_INTERVAL, 20 * self._cost), 1)
+        return fault
+
+    def exceeded_by_step(self, seconds: float) -> Fault | None:
+        """Check at the end of a step that may have gone past a limit, lest the next one be blamed."""
+        if seconds < 0.002:
+            return None
+        if seconds > _INTERVAL or not 0 <= _newest_pid() - self._newest < self._limits.processes - len(
+            self._running
+        ):
+            return self.exceeded()
+        return self._disk() if seconds > self._cost else None
+
+    def _processes(self) -> Fault | None:
+        newest = _newest_pid()
+        if self._running and newest and newest == self._newest:
+            return None
+        self._newest, self._running, tasks = newest, [], 0
+        for process in processes.below(self._ancestor):
+            with suppress(psutil.Error):
+                tasks += process.num_threads()
+                if process.status() != psutil.STATUS_ZOMBIE:
+                    self._running.append(process)
+        most = self._limits.processes
+        return Fault.PROCESSES if len(self._running) > most or tasks > most * _TASKS_PER_PROCESS else None
+
+    def _memory(self) -> Fault | None:
+        resident = own = 0
+        for process in self._running:
+            with suppress(psutil.Error):
+                resident += process.memory_info().rss
+        if resident <= self._limits.memory_mb * MB:
+            return None
+        # Forks share most of their pages. Telling which is slow, so it waits until it matters.
+        for process in self._running:
+            with suppress(psutil.Error):
+                memory = process.memory_full_info()
+                own += getattr(memory, "pss", memory.uss)
+        # The margin is for the interpreter itself, so that a plain allocation meets its rlimit first.
+        return Fault.MEMORY if own > (self._limits.memory_mb + 256) * MB else None
+
+    def _disk(self) -> Fault | None:
+        files, size = -self._before.files, self._nameless_bytes() - self._before.size
+        try:
+            for folder in self._writable:
+                for _, status in folders.walk(folder):
+                    files += 1
+                    size += max(status.st_size, status.st_blocks * 512)
+                    if files > MAX_FILES:
+                        return Fault.FILE_SIZE
+        except OSError:
+            # A folder too deep or too locked to measure could hold anything.
+            return Fault.FILE_SIZE
+        return Fault.FILE_SIZE if size > self._limits.disk_mb * MB else None
+
+    def _nameless_bytes(self) -> int:
+        """Files that are deleted and still open."""
+        sizes = {}
+        for process in self._running:
+            with suppress(OSError):
+                for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                    if not (status := descriptor.stat()).st_nlink:
+                        sizes[status.st_dev, status.st_ino] = status.st_blocks * 512
+        return sum(sizes.values())
+
+
+def _newest_pid() -> int:
+    """The last process id that the kernel gave out, or 0. While it stays the same, no search is needed."""
+    try:
+        return int(Path("/proc/loadavg").read_bytes().split()[-1])
+    except OSError:
+        return 0
