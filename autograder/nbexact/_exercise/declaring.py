@@ -123,6 +123,7 @@ def mistake(
 ) -> Callable[[Function], Function]:
     """Name a wrong answer to a part, with its hint. The function returns None where it does not apply.
 
+    It may `yield` several forms of the mistake instead.
     `like` says that this is an earlier part's mistake made again, which then costs only once.
     """
     if like is None:
@@ -135,7 +136,10 @@ def mistake(
 
 
 def also(reference: Function) -> Callable[[Function], Function]:
-    """Give another way to a part from earlier ones, for follow-through. None means that it does not apply."""
+    """Give another way to a part from earlier ones, for follow-through.
+
+    The function returns None where it does not apply, and may `yield` several values instead.
+    """
     return _decorator("also", reference, Text())
 
 

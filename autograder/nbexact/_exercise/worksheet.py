@@ -1,5 +1,6 @@
 """An exercise worked on one variant: call its rules with the right arguments."""
 
+import inspect
 import json
 import random
 from collections.abc import Callable, Mapping
@@ -42,18 +43,19 @@ class Worksheet:
         """The true answer to a part."""
         if name not in self._targets:
             part = self.solved.parts[name]
-            target = self.value(part, part.reference)
-            if target is None:
-                raise AuthorError(f"{part.reference.where}: {name}() returned None: return the answer.")
-            self._targets[name] = target
+            targets = self.values(part, part.reference)
+            if len(targets) != 1:
+                raise AuthorError(f"{part.reference.where}: {name}() must end with `return` and the answer.")
+            self._targets[name] = targets[0]
         return self._targets[name]
 
-    def value(self, part: SolvedPart, rule: Rule, given: Mapping[str, Any] = {}) -> Any:
-        """What a rule gives for a part, or None. Parts that are not `given` have their true answers."""
+    def values(self, part: SolvedPart, rule: Rule, given: Mapping[str, Any] = {}) -> tuple[Any, ...]:
+        """What a rule returns or yields for a part. Parts that are not `given` have their true answers."""
         try:
             if part.groups:
-                return _results(part, rule, self._used(*part.groups), self._used(rule))
-            return _value(part, rule, self._arguments(rule, given))
+                results = _results(part, rule, self._used(*part.groups), self._used(rule))
+                return () if results is None else (results,)
+            return _values(part, rule, self._arguments(rule, given))
         except Exception as error:
             raise AuthorError(explain(error, self.solved.root, rule.where)) from error
 
@@ -92,9 +94,10 @@ def _call(rule: Rule, arguments: _Arguments) -> Any:
 
 
 @_remember
-def _value(part: SolvedPart, rule: Rule, arguments: _Arguments) -> Any:
+def _values(part: SolvedPart, rule: Rule, arguments: _Arguments) -> tuple[Any, ...]:
     result = _call(rule, arguments)
-    return None if result is None else part.part.kind._target(result)
+    results = result if inspect.isgeneratorfunction(rule.function) else [result]
+    return tuple(dict.fromkeys(part.part.kind._target(each) for each in results if each is not None))
 
 
 def _function_kind(part: SolvedPart) -> Function:

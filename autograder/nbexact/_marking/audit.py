@@ -5,20 +5,21 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from nbexact._errors import AuthorError
 from nbexact._exercise.loading import Solved, SolvedPart, explain
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.worksheet import Worksheet
-from nbexact._kinds.verdict import Outcome
+from nbexact._kinds.verdict import NotRead, Outcome
 from nbexact._marking.bound import OutOfTime, time_bound
-from nbexact._marking.part import Marked, mark_part
+from nbexact._marking.part import Marked, mark_part, mark_value
 from nbexact._plain.capture import capture
 
 #: Drawing gives up after this many draws in a row that bring nothing new.
 PATIENCE = 200
-#: A part hardly varies when this share of a pool has the same answer.
-COMMON = 0.5
+#: A part hardly varies when this share of a pool has the same answer. A fair choice of two stays below it.
+COMMON = 0.75
 
 
 @dataclass(frozen=True)
@@ -107,20 +108,29 @@ def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]
                 f"{rule.where}: the reference, exact or rounded, fails {rule.name}(): allow for it."
             )
     for rule in part.routes:
-        value = sheet.value(part, rule)
-        if value is not None and not kind._compare(value, target):
+        if not all(_is_right(sheet, part, value) for value in sheet.values(part, rule)):
             raise AuthorError(f"{rule.where}: {rule.name}() disagrees with {name}(): correct one of them.")
     return right
 
 
+def _is_right(sheet: Worksheet, part: SolvedPart, value: Any) -> bool:
+    if part.conditions:
+        return all(sheet.call(rule, {part.part.name: value}) for rule in part.conditions)
+    return bool(part.part.kind._compare(value, sheet.target(part.part.name)))
+
+
 def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Iterator[str]:
-    kind = part.part.kind
+    kind, target = part.part.kind, sheet.target(part.part.name)
+
+    def accepted(wrong: Any) -> bool:
+        try:
+            written = kind._read(kind._as_captured(wrong), target)
+        except NotRead:
+            return False
+        return bool(kind._compare(wrong, target) or mark_value(sheet, part, written, earlier).verdict)
+
     for rule in part.mistakes:
-        wrong = sheet.value(part, rule)
-        if wrong is None:
-            continue
-        exactly = not part.groups and kind._compare(wrong, sheet.target(part.part.name))
-        if exactly or mark_part(sheet, part, kind._as_captured(wrong), earlier).verdict:
+        if any(map(accepted, sheet.values(part, rule))):
             yield (
                 f"{rule.where}: the mistake {rule.name} earns full marks for {part.part.name}. "
                 "Return None where it makes no difference, or tighten the tolerance."

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from nbexact._catalogue import Text
 from nbexact._errors import AuthorError
 from nbexact._exercise.loading import Rule, SolvedPart
 from nbexact._exercise.worksheet import Worksheet
+from nbexact._kinds.kind import Kind
 from nbexact._kinds.verdict import NotRead, Outcome, Verdict
 
 #: How many mixtures of true and own earlier answers are tried for one rule.
@@ -31,12 +33,8 @@ class Marked:
         return self.verdict.outcome
 
 
-@dataclass(frozen=True)
-class _Premise:
-    """Values for earlier parts, and which of them are slips."""
-
-    given: dict[str, Any]
-    slips: tuple[str, ...]
+#: The earlier parts whose slips a value rests on.
+_Slips = tuple[str, ...]
 
 
 def mark_part(sheet: Worksheet, part: SolvedPart, captured: str, earlier: Mapping[str, Marked]) -> Marked:
@@ -46,66 +44,92 @@ def mark_part(sheet: Worksheet, part: SolvedPart, captured: str, earlier: Mappin
         value = kind._read(captured, target)
     except NotRead as rejection:
         return _misshapen_mistake(sheet, part, captured, earlier) or Marked(rejection.verdict)
+    best = mark_value(sheet, part, value, earlier)
+    if best.outcome in (Outcome.CORRECT, Outcome.FOLLOW_THROUGH):
+        return best
+    for rule, wrong, slips in _mistakes(sheet, part, earlier):
+        if kind._matches(value, wrong, target):
+            follows = best.follows if best.verdict.credit else slips
+            return _mistaken(part, rule, replace(best, unrounded=wrong, follows=follows), earlier)
+    return best
+
+
+def mark_value(sheet: Worksheet, part: SolvedPart, value: Any, earlier: Mapping[str, Marked]) -> Marked:
+    """The best that a value earns, before any mistake is named."""
+    kind, target = part.part.kind, sheet.target(part.part.name)
     plain = Marked(kind._compare(value, target), value)
     if plain.verdict:
         return replace(plain, unrounded=target)
-
-    implied = list(_implied(sheet, part, earlier))
     attempts = [plain]
-    attempts += [
-        _credited(part, kind._compare(value, other), value, other, slips) for other, slips in implied
-    ]
+    for other, slips in _implied(sheet, part, earlier):
+        attempts.append(_credited(part, kind._compare(value, other), value, other, slips))
     attempts += _by_conditions(sheet, part, plain, earlier)
     best = max(attempts, key=lambda m: (m.verdict.credit, not m.follows, bool(m.hint)))
     if best.outcome in (Outcome.CORRECT, Outcome.FOLLOW_THROUGH):
         return best
-    for rule, wrong, slips in _mistakes(sheet, part, [(target, ()), *implied], earlier):
-        if kind._matches(value, wrong, target):
-            return _mistaken(part, rule, replace(best, unrounded=wrong, follows=slips), earlier)
     return next((attempt for attempt in attempts if attempt.outcome is Outcome.REVIEW), best)
 
 
-def _premises(sheet: Worksheet, rules: Iterable[Rule], earlier: Mapping[str, Marked]) -> Iterator[_Premise]:
-    """Every way in which the student may have worked on: first from the truth, last from slips alone.
+@lru_cache(maxsize=16384)
+def _rounded(kind: Kind, value: Any) -> Any:
+    """The value as far as the prompt allows it to be rounded."""
+    try:
+        return kind._read(kind._as_captured(value), value)
+    except NotRead:
+        return value
 
-    A student carries on with what they wrote, or with the unrounded value still in their calculator.
+
+def _carried(kind: Kind, own: Marked, target: Any) -> list[tuple[Any, bool]]:
+    """What a student may have worked on with, other than the truth, and whether it is a slip.
+
+    That is what they wrote, the unrounded value still in their calculator, or a rounding of it.
     """
-    options = {}
-    for name in (name for rule in rules for name in rule.arguments if name in earlier):
-        own, kind = earlier[name], sheet.solved.parts[name].part.kind
-        if own.value is not None:
-            values = dict.fromkeys([own.value, own.unrounded])
-            options[name] = [
-                v for v in values if v is not None and v != sheet.target(name) and kind._in_domain(v)
-            ]
-    yield _Premise({}, ())
+    slipped = own.value is not None and own.outcome is not Outcome.CORRECT
+    exact = next(value for value in (own.unrounded, own.value, target) if value is not None)
+    values = dict.fromkeys([own.value, exact, _rounded(kind, exact)])
+    return [(v, slipped) for v in values if v is not None and v != target and kind._in_domain(v)]
+
+
+def _premises(
+    sheet: Worksheet, rules: Iterable[Rule], earlier: Mapping[str, Marked]
+) -> Iterator[tuple[dict[str, Any], _Slips]]:
+    """Values for the earlier parts that the rules take: first none, which leaves them true."""
+    options = {
+        name: _carried(sheet.solved.parts[name].part.kind, earlier[name], sheet.target(name))
+        for rule in rules
+        for name in rule.arguments
+        if name in earlier
+    }
+    yield {}, ()
     # None stands for the truth. It comes last, so the bound drops the least likely mixtures.
     for mixture in itertools.islice(itertools.product(*([*own, None] for own in options.values())), MIXTURES):
-        if given := {name: value for name, value in zip(options, mixture, strict=True) if value is not None}:
-            yield _Premise(given, tuple(n for n in given if earlier[n].outcome is not Outcome.CORRECT))
+        if chosen := {name: option for name, option in zip(options, mixture, strict=True) if option}:
+            yield {name: v for name, (v, _) in chosen.items()}, tuple(n for n in chosen if chosen[n][1])
 
 
-def _attempt(sheet: Worksheet, part: SolvedPart, rule: Rule, given: Mapping[str, Any]) -> Any:
+def _attempt(sheet: Worksheet, part: SolvedPart, rule: Rule, given: Mapping[str, Any]) -> tuple[Any, ...]:
     try:
-        return sheet.value(part, rule, given)
+        return sheet.values(part, rule, given)
     except AuthorError:
         # On a student's values (a singular matrix, say) a rule implies nothing; on true ones it has a bug.
         if given:
-            return None
+            return ()
         raise
 
 
-def _implied(
-    sheet: Worksheet, part: SolvedPart, earlier: Mapping[str, Marked]
-) -> Iterator[tuple[Any, tuple[str, ...]]]:
-    for rule in (part.reference, *part.routes):
-        for premise in _premises(sheet, [rule], earlier):
-            value = _attempt(sheet, part, rule, premise.given)
-            if premise.given and value is not None:
-                yield value, premise.slips
+def _implied(sheet: Worksheet, part: SolvedPart, earlier: Mapping[str, Marked]) -> list[tuple[Any, _Slips]]:
+    """The answers that follow from the student's earlier ones, other than the true answer."""
+    found = dict.fromkeys(
+        (value, slips)
+        for rule in (() if part.groups else (part.reference, *part.routes))
+        for given, slips in _premises(sheet, [rule], earlier)
+        for value in _attempt(sheet, part, rule, given)
+        if value != sheet.target(part.part.name)
+    )
+    return sorted(found, key=lambda entry: len(entry[1]))
 
 
-def _credited(part: SolvedPart, verdict: Verdict, value: Any, target: Any, slips: tuple[str, ...]) -> Marked:
+def _credited(part: SolvedPart, verdict: Verdict, value: Any, target: Any, slips: _Slips) -> Marked:
     """A right answer that rests on nothing worse than earlier rounding is simply correct."""
     unrounded = target if verdict else None
     if not slips or not verdict.credit:
@@ -121,37 +145,42 @@ def _credited(part: SolvedPart, verdict: Verdict, value: Any, target: Any, slips
 def _by_conditions(
     sheet: Worksheet, part: SolvedPart, plain: Marked, earlier: Mapping[str, Marked]
 ) -> Iterator[Marked]:
-    for premise in _premises(sheet, part.conditions, earlier) if part.conditions else ():
-        given = {**premise.given, part.part.name: plain.value}
+    if not part.conditions:
+        return
+    for given, slips in _premises(sheet, part.conditions, earlier):
         try:
-            failed = next((rule for rule in part.conditions if not sheet.call(rule, given)), None)
+            own = {**given, part.part.name: plain.value}
+            failed = next((rule for rule in part.conditions if not sheet.call(rule, own)), None)
         except AuthorError:
-            if premise.given:
+            if given:
                 continue
             raise
         if failed is None:
-            yield _credited(part, Verdict(Outcome.CORRECT, 1.0), plain.value, None, premise.slips)
-        elif not premise.given:
+            yield _credited(part, Verdict(Outcome.CORRECT, 1.0), plain.value, None, slips)
+            if not slips:
+                return
+        elif not given:
             yield replace(plain, hint=failed.hint)
+            if not any(name in earlier for name in failed.arguments):
+                return
 
 
 def _mistakes(
-    sheet: Worksheet,
-    part: SolvedPart,
-    targets: list[tuple[Any, tuple[str, ...]]],
-    earlier: Mapping[str, Marked],
-) -> Iterator[tuple[Rule, Any, tuple[str, ...]]]:
+    sheet: Worksheet, part: SolvedPart, earlier: Mapping[str, Marked]
+) -> Iterator[tuple[Rule, Any, _Slips]]:
     """Each named mistake's values. Those made on the true values come first."""
-    name, found = part.part.name, []
+    name = part.part.name
     for rule in part.mistakes:
-        for premise in _premises(sheet, [] if part.groups else [rule], earlier):
-            for index, (target, slips) in enumerate(targets if name in rule.arguments else targets[:1]):
-                wrong = _attempt(
-                    sheet, part, rule, {**premise.given, name: target} if index else premise.given
-                )
-                if wrong is not None:
-                    found.append((rule, wrong, tuple(dict.fromkeys(premise.slips + slips))))
-    return iter(sorted(found, key=lambda entry: bool(entry[2])))
+        yield from ((rule, wrong, ()) for wrong in sheet.values(part, rule))
+    own = [({name: value}, slips) for value, slips in _implied(sheet, part, earlier)]
+    for rule in () if part.groups else part.mistakes:
+        premises = _premises(sheet, [rule], earlier)
+        for (given, slips), (right, more) in itertools.product(
+            premises, [({}, ()), *(own if name in rule.arguments else [])]
+        ):
+            if given or right:
+                for wrong in _attempt(sheet, part, rule, given | right):
+                    yield rule, wrong, tuple(dict.fromkeys(slips + more))
 
 
 def _mistaken(part: SolvedPart, rule: Rule, best: Marked, earlier: Mapping[str, Marked]) -> Marked:
@@ -170,10 +199,10 @@ def _misshapen_mistake(
     """A named mistake may have another shape than the answer: a column left out, say."""
     kind, target = part.part.kind, sheet.target(part.part.name)
     for rule in part.mistakes:
-        try:
-            wrong = sheet.value(part, rule)
-            if wrong is not None and kind._matches(kind._read(captured, wrong), wrong, target):
-                return _mistaken(part, rule, Marked(Verdict(Outcome.WRONG)), earlier)
-        except NotRead:
-            continue
+        for wrong in sheet.values(part, rule):
+            try:
+                if kind._matches(kind._read(captured, wrong), wrong, target):
+                    return _mistaken(part, rule, Marked(Verdict(Outcome.WRONG)), earlier)
+            except NotRead:
+                continue
     return None

@@ -1,0 +1,23 @@
+"""Exact linear algebra on plain lists, which is much quicker than on sympy matrices."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sympy import QQ
+from sympy.polys.matrices import DomainMatrix
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
+
+
+def dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
+    return sum(a * b for a, b in zip(left, right, strict=True))
+
+
+def solve(rows: Sequence[Sequence[Any]], right: Sequence[Any]) -> list[Any]:
+    """The one solution of a square system in rational numbers."""
+    size = len(rows)
+    matrix = DomainMatrix([[QQ.convert(entry) for entry in row] for row in rows], (size, size), QQ)
+    column = DomainMatrix([[QQ.convert(entry)] for entry in right], (size, 1), QQ)
+    try:
+        return [QQ.to_sympy(entry) for entry in matrix.lu_solve(column).to_list_flat()]
+    except DMNonInvertibleMatrixError:
+        raise ValueError("the system is singular: give data whose columns are independent.") from None

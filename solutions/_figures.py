@@ -1,0 +1,40 @@
+"""What the figures share: safe numbers, labels in the course's language, and a frame."""
+
+from typing import Any
+
+import numpy as np
+
+#: A student may write any number. Beyond these sizes it looks the same, and matplotlib overflows.
+TINY, HUGE = 1e-30, 1e30
+
+
+def floats(value: Any) -> Any:
+    """A number as a float; a vector, a matrix or a list as an array."""
+    if getattr(value, "cols", None) == 1:
+        value = list(value)
+    array = np.array(value, dtype=float).clip(-HUGE, HUGE)
+    return np.where(abs(array) < TINY, 0, array)[()]
+
+
+def label(language: str, en: str, fr: str) -> str:
+    return fr if language == "fr" else en
+
+
+def axes(ax: Any, across: str, up: str) -> None:
+    """Name the axes, and put the legend above them, where it hides nothing."""
+    ax.set(xlabel=across, ylabel=up)
+    ax.locator_params(nbins=5)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize="small")
+
+
+def frame(ax: Any, x: Any, y: Any, across: str, up: str, square: bool = False) -> None:
+    """Keep the points (x, y) in view, however far away the rest is."""
+    spans = np.array([np.ptp(x), np.ptp(y)])
+    if square:
+        spans = np.array([1.5, 1]) * max(spans[0] / 1.5, spans[1])
+        ax.set_aspect("equal")
+    for limit, values, span in zip((ax.set_xlim, ax.set_ylim), (x, y), spans, strict=True):
+        middle = (np.min(values) + np.max(values)) / 2
+        reach = max(0.7 * span, 1e-6 * abs(middle)) if span else 1 + abs(middle) / 10
+        limit(middle - reach, middle + reach)
+    axes(ax, across, up)
