@@ -8,22 +8,43 @@ the value of a reference.
 from abc import ABC, abstractmethod
 from typing import Any
 
-from nbexact._catalogue import Text
-from nbexact._kinds.verdict import Verdict
+from nbexact._catalogue import Text, say
+from nbexact._kinds.verdict import NotRead, Outcome, Verdict
+from nbexact._plain.capture import capture
+from nbexact._plain.reading import load, read_node
+from nbexact._plain.tree import Rejected, Tree
+
+
+def refusal(rejection: Rejected) -> NotRead:
+    return NotRead(
+        Verdict(Outcome(rejection.outcome), 0.0, say(f"reading.{rejection.key}", **rejection.fields))
+    )
 
 
 class Kind(ABC):
     def mark(self, answer: object, expected: object) -> Verdict:
         """Judge a value, as a student would hold it, against the expected one."""
-        raise NotImplementedError
+        target = self._target(expected)
+        try:
+            value = self._read(capture({"answer": answer}, "answer"), target)
+        except NotRead as failure:
+            return failure.verdict
+        return self._compare(value, target)
 
     @abstractmethod
     def _target(self, reference: object) -> Any:
         """The value of what an author's function returned. `ValueError` says why it has none."""
 
-    @abstractmethod
     def _read(self, captured: str, target: Any) -> Any:
         """The value of the text that `_plain.capture` made of an answer, or `NotRead`."""
+        try:
+            return self._value(read_node(load(captured), self._spec(target)))
+        except Rejected as rejection:
+            raise refusal(rejection) from None
+
+    @abstractmethod
+    def _value(self, tree: Tree) -> Any:
+        """The value of a tree that fits the kind's spec, or `Rejected`."""
 
     @abstractmethod
     def _compare(self, value: Any, target: Any) -> Verdict:
@@ -31,7 +52,10 @@ class Kind(ABC):
 
     @abstractmethod
     def _spec(self, target: Any) -> dict[str, Any]:
-        """What the check cell needs to tell whether an answer is readable. It gives no answer away."""
+        """What the check cell needs to tell whether an answer is readable. It gives no answer away.
+
+        For the target None, it leaves the shape open.
+        """
 
     @abstractmethod
     def _instruction(self) -> Text:
@@ -48,3 +72,11 @@ class Kind(ABC):
     def _in_domain(self, value: Any) -> bool:
         """Whether later parts may be followed through from this value."""
         return True
+
+    def _matches(self, value: Any, mistaken_target: Any, target: Any) -> bool:
+        """Whether the value is what a named mistake gives."""
+        return self._compare(value, mistaken_target).outcome is Outcome.CORRECT
+
+    def _as_captured(self, target: Any) -> str:
+        """The captured text of the least precise right answer."""
+        return capture({"answer": self._written(target)}, "answer")

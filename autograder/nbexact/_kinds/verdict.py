@@ -1,9 +1,9 @@
 """What marking one answer gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
-from nbexact._catalogue import Text
+from nbexact._catalogue import Text, say
 
 
 class Outcome(StrEnum):
@@ -24,7 +24,7 @@ class Verdict:
     outcome: Outcome
     credit: float = 0.0
     #: Plain text, never markup: it may quote the student.
-    text: Text = field(default=Text(), repr=False)
+    text: Text = Text()
 
     @property
     def message(self) -> str:
@@ -32,6 +32,15 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.credit == 1
+
+    def __repr__(self) -> str:
+        credit = f" ({self.credit:.0%})" if 0 < self.credit < 1 else ""
+        return f"<{self.outcome}{credit}: {self.message}>"
+
+
+CORRECT = Verdict(Outcome.CORRECT, 1.0, say("kinds.correct"))
+WRONG = Verdict(Outcome.WRONG, 0.0, say("kinds.wrong"))
+UNDECIDED = Verdict(Outcome.REVIEW, 0.0, say("kinds.undecided"))
 
 
 class NotRead(Exception):

@@ -1,0 +1,222 @@
+"""Decides whether two formulas are the same.
+
+Expressions are compared at seeded points, and on each side of every place where either may change
+its form. Equations and inequalities are compared as sets of solutions, along lines that cross them.
+"""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from nbexact._catalogue import say
+from nbexact._kinds.intervals import (
+    FIRST_BITS,
+    MAX_BITS,
+    Budget,
+    Evaluation,
+    Exhausted,
+    Point,
+    Undefined,
+    Unknown,
+    enclose,
+    equal_at,
+    middle,
+)
+from nbexact._kinds.points import Points, Variable, ordinary_points, special_points
+from nbexact._kinds.roots import SCAN_BITS, Line, Root, names_in
+from nbexact._kinds.structure import (
+    breaks,
+    canonical,
+    gap,
+    has_float,
+    is_smooth,
+    substitute,
+    without_infinity,
+)
+from nbexact._kinds.tolerance import EXACT_WANTED
+from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
+from nbexact._plain.reading import form_of
+from nbexact._plain.tree import Tree
+
+NOT_EQUAL = Verdict(Outcome.WRONG, 0.0, say("kinds.not_equal"))
+BOUNDARY = Verdict(Outcome.WRONG, 0.0, say("kinds.boundary"))
+#: Points of agreement below which nothing is accepted.
+ENOUGH = 4
+
+Variables = tuple[Variable, ...]
+
+
+def judge(answer: Tree, target: Tree, variables: Variables) -> Verdict:
+    if (form_of(answer) == "expression") != (form_of(target) == "expression"):
+        return NOT_EQUAL
+    if canonical(answer) == canonical(target):
+        return CORRECT
+    used = names_in(answer) | names_in(target)
+    variables = tuple(variable for variable in variables if variable.name in used)
+    try:
+        if form_of(target) == "expression":
+            return _expressions(answer, target, variables, Budget())
+        return _relations(without_infinity(answer), without_infinity(target), variables, Budget())
+    except Exhausted:
+        return UNDECIDED
+
+
+def _expressions(answer: Tree, target: Tree, variables: Variables, budget: Budget) -> Verdict:
+    smooth = is_smooth(answer, variables) and is_smooth(target, variables)
+    ordinary, special = ordinary_points(variables), special_points(variables)
+    # Analytic functions that agree at a few unrelated points agree everywhere.
+    stages = [ordinary[:8], special[:3]] if smooth else [ordinary, special]
+    crossings = (
+        {**line.base, line.name: x}
+        for line, variable, roots in _lines([answer, target], variables, 0 if smooth else 3, budget, 48)
+        for x in _stops(variable, roots)
+        if isinstance(x, Fraction)
+    )
+    tallies = []
+    for stage in [*stages, crossings]:
+        agreed = unsure = lacking = 0
+        for point in stage:
+            try:
+                equal = equal_at(answer, target, point, budget)
+            except Undefined:
+                lacking += _is_defined(target, point, budget)
+                continue
+            if equal is False:
+                return EXACT_WANTED if _only_rounded(answer, target, ordinary[:8], budget) else NOT_EQUAL
+            agreed, unsure = agreed + bool(equal), unsure + (not equal)
+        tallies.append((agreed, unsure, lacking))
+    agreed, unsure, lacking = tallies[0]
+    if agreed + unsure + lacking >= ENOUGH:
+        # log(x) + log(y) + log(z) has a quarter of the domain of log(xyz), and is accepted.
+        if agreed >= max(ENOUGH, lacking / 5, unsure):
+            return CORRECT
+    else:  # The target's own domain is narrow.
+        agreed, unsure, lacking = map(sum, zip(*tallies, strict=True))
+        if agreed >= max(ENOUGH, lacking, unsure):
+            return CORRECT
+    return NOT_EQUAL if lacking and not any(tally[0] or tally[1] for tally in tallies) else UNDECIDED
+
+
+def _is_defined(tree: Tree, point: Point, budget: Budget) -> bool:
+    try:
+        Evaluation(point, FIRST_BITS, budget).value(tree)
+    except (Undefined, Unknown):
+        return False
+    return True
+
+
+def _only_rounded(answer: Tree, target: Tree, points: Points, budget: Budget) -> bool:
+    """Whether the answer is everywhere near the target without being equal, as 0.333x is to x/3."""
+    errors = []
+    for point in points:
+        work = Evaluation(point, 100, budget)
+        with contextlib.suppress(Undefined, Unknown, ZeroDivisionError):
+            errors.append(abs(middle(work.value(answer)) / middle(work.value(target)) - 1))
+            if errors[-1] > Fraction(1, 50):
+                return False
+    return bool(errors) and min(errors) > 1e-13
+
+
+def _lines(
+    trees: list[Tree], variables: Variables, count: int, budget: Budget, scan_bits: int
+) -> Iterator[tuple[Line, Variable, list[Root]]]:
+    found = list(dict.fromkeys(part for tree in trees for part in breaks(tree, variables))) if count else []
+    bases = ordinary_points(variables)[: count if len(variables) > 1 else min(count, 1)]
+    for base, variable in itertools.product(bases, variables):
+        line = Line(base, variable.name, budget, scan_bits)
+        yield line, variable, line.roots(tree for tree in found if variable.name in names_in(tree))
+
+
+def _stops(variable: Variable, roots: list[Root]) -> Iterator[Fraction | Root]:
+    """Two values in each stretch between roots, then the roots themselves."""
+    if variable.integer:
+        near = {Fraction(math.floor(root.low) + step) for root in roots for step in (-1, 0, 1, 2)}
+        yield from filter(variable.allows, sorted(near))
+        return
+    inside = [root for root in roots if root.low > 0 or not variable.positive]
+    if not inside:
+        return
+    first, last = inside[0].low, inside[-1].high
+    ends = [Fraction(0) if variable.positive else first - 1 - abs(first), *itertools.chain(*inside)]
+    ends.append(last + 1 + abs(last))
+    for low, high in zip(ends[::2], ends[1::2], strict=True):
+        step = Fraction(2) ** (
+            math.floor(math.log2((high - low).numerator) - math.log2((high - low).denominator)) - 12
+        )
+        yield from (
+            round((low + (high - low) * share) / step) * step for share in (Fraction(1, 97), Fraction(5, 7))
+        )
+    yield from (root.low if root.low == root.high else root for root in inside)
+
+
+def _relations(answer: Tree, target: Tree, variables: Variables, budget: Budget) -> Verdict:
+    if (has_float(answer) or has_float(target)) and _proportional(answer, target, variables, budget):
+        return CORRECT
+    seen, differs_on_boundary, unsure = set(), False, False
+    points: list[tuple[Point, bool]] = [(point, False) for point in ordinary_points(variables)[:12]]
+    resolution = math.inf
+    for line, variable, roots in _lines([answer, target], variables, 6, budget, SCAN_BITS):
+        resolution = min(resolution, line.resolution)
+        for x in _stops(variable, roots):
+            at = enclose(*x, 4 * FIRST_BITS) if isinstance(x, Root) else x
+            points.append(({**line.base, line.name: at}, isinstance(x, Root) or Root(x, x) in roots))
+    for point, on_boundary in points:
+        try:
+            ours, theirs = (_holds(tree, point, budget) for tree in (answer, target))
+        except Unknown:
+            unsure = True
+            continue
+        if ours != theirs and not (on_boundary and form_of(target) == "inequality"):
+            return NOT_EQUAL
+        differs_on_boundary |= ours != theirs
+        seen.add(theirs)
+    if differs_on_boundary:
+        return BOUNDARY
+    if len(seen) == 2 and not unsure and _spread([answer, target], variables, budget) < resolution - 36:
+        return CORRECT
+    return CORRECT if _proportional(answer, target, variables, budget) else UNDECIDED
+
+
+def _holds(tree: Tree, point: Point, budget: Budget) -> bool:
+    work = Evaluation(point, FIRST_BITS, budget)
+    try:
+        return work.truth(tree)
+    except Unknown:
+        on_root = not all(isinstance(x, Fraction) for x in point.values())
+        if work.bits_needed > MAX_BITS and not on_root:
+            raise
+    bits = min(MAX_BITS, max(2 * FIRST_BITS, work.bits_needed))
+    return Evaluation(point, int(bits), budget, settle=True).truth(tree)
+
+
+def _spread(trees: list[Tree], variables: Variables, budget: Budget) -> float:
+    """How small, in bits, a term of the relations is beside the others."""
+    spreads = []
+    for point in ordinary_points(variables)[:3]:
+        work = Evaluation(point, FIRST_BITS, budget)
+        for part in (part for tree in trees for part in breaks(tree, variables)):
+            with contextlib.suppress(Undefined, Unknown):
+                work.value(part)
+        spreads.append(work.spread)
+    return min(spreads)
+
+
+def _proportional(answer: Tree, target: Tree, variables: Variables, budget: Budget) -> bool:
+    """Whether one relation is the other times a constant, which must be positive for an inequality."""
+    if answer[0] != target[0] or answer[0] in ("and", "or", "true"):
+        return False
+    ours, theirs = gap(answer), gap(target)
+    for point in ordinary_points(variables):
+        work = Evaluation(point, FIRST_BITS, budget)
+        with contextlib.suppress(Undefined, Unknown):
+            if sign := work.sign(work.value(ours)) * work.sign(work.value(theirs)):
+                left, right = (
+                    ("mul", ours, substitute(theirs, point)),
+                    ("mul", theirs, substitute(ours, point)),
+                )
+                return (sign > 0 or "<" not in answer[0]) and bool(
+                    _expressions(left, right, variables, budget)
+                )
+    return False

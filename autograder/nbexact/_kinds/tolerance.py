@@ -1,0 +1,144 @@
+"""How near a number must be to its target. Every edge is inclusive and decided in exact arithmetic."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property, lru_cache, reduce
+from typing import Any, NamedTuple
+
+from nbexact._catalogue import Text, say
+from nbexact._kinds.intervals import Budget, Unknown, approximate, equal_at
+from nbexact._kinds.values import is_rounded, tree_of
+from nbexact._kinds.verdict import WRONG, Outcome, Verdict
+
+#: What a target of zero accepts, unless `abs=` is given.
+NEAR_ZERO = Fraction(1, 10**9)
+#: The figures to which a float must agree with a target that is asked for exactly.
+FLOAT_FIGURES = 12
+EXACT_WANTED = Verdict(Outcome.WRONG, 0.0, say("kinds.exact_wanted"))
+
+
+@lru_cache(maxsize=16384)
+def fraction(number: Any) -> Fraction:
+    """A rational exactly, and any other constant to 50 figures."""
+    return Fraction(number.p, number.q) if number.is_Rational else approximate(tree_of(number))
+
+
+def unit(x: Fraction, figure: int) -> Fraction:
+    """The place value of a nonzero number's n-th significant figure."""
+    power = math.floor(math.log10(abs(x.numerator)) - math.log10(x.denominator))
+    power += (abs(x) >= Fraction(10) ** (power + 1)) - (abs(x) < Fraction(10) ** power)
+    return Fraction(10) ** (power + 1 - figure)
+
+
+def rounded(x: Fraction, figures: int) -> Fraction:
+    place = unit(x, figures) if x else Fraction(1)
+    return math.floor(abs(x) / place + Fraction(1, 2)) * place * (1 if x > 0 else -1)
+
+
+class Window(NamedTuple):
+    """The numbers within `radius` of `centre`, both over `scale`. Integers keep the test quick."""
+
+    centre: int
+    radius: int
+    scale: int
+
+    def holds(self, number: Any, widened: int = 1) -> bool:
+        top, bottom = (number.p, number.q) if number.is_Rational else fraction(number).as_integer_ratio()
+        return bool(abs(top * self.scale - self.centre * bottom) <= widened * self.radius * bottom)
+
+
+def _window(centre: Fraction, radius: Fraction) -> Window:
+    scale = math.lcm(centre.denominator, radius.denominator)
+    return Window(int(centre * scale), int(radius * scale), scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Tolerance:
+    figures: int | None
+    relative: Fraction | None
+    absolute: Fraction | None
+    exact: bool
+
+    @lru_cache(maxsize=65536)  # noqa: B019  (kinds last as long as the process)
+    def window(self, target: Any) -> Window:
+        centre = fraction(target)
+        if not centre:
+            return _window(centre, NEAR_ZERO if self.absolute is None else self.absolute)
+        figures = FLOAT_FIGURES if self.exact else self.figures
+        by_figures = unit(centre, figures) / 2 if figures else Fraction(0)
+        return _window(
+            centre, max(by_figures, (self.relative or 0) * abs(centre), self.absolute or Fraction(0))
+        )
+
+    def accepts(self, number: Any, target: Any) -> bool:
+        """May raise `Unknown` or `Exhausted`."""
+        if not self.window(target).holds(number):
+            return False
+        if not self.exact or is_rounded(number) or number == target:
+            return True
+        if number.is_Rational and target.is_Rational:
+            # A float target is itself known to 12 figures only.
+            return is_rounded(target) and _figures(fraction(target)) >= FLOAT_FIGURES
+        if (equal := equal_at(tree_of(number), tree_of(target), {}, Budget())) is None:
+            raise Unknown
+        return equal
+
+    def miss(self, number: Any, target: Any) -> Verdict:
+        """Why a number that is not accepted is wrong, where it is only a matter of precision."""
+        x, centre = fraction(number), fraction(target)
+        top, bottom = x.numerator * centre.denominator, centre.numerator * x.denominator
+        if 4 * abs(top - bottom) > abs(bottom) or not (is_rounded(number) or x.denominator == 1):
+            return WRONG
+        if x.denominator == 1 and (centre.denominator == 1 or 20 * abs(top - bottom) > abs(bottom)):
+            return WRONG
+        figures = _figures(x)
+        error = abs(x - centre) / unit(x, figures)
+        if self.exact:
+            return EXACT_WANTED if error <= 1 else WRONG
+        if error <= Fraction(1, 2):
+            return self._too_few_figures
+        return self._close if self.figures and self.window(target).holds(number, widened=3) else WRONG
+
+    @cached_property
+    def _too_few_figures(self) -> Verdict:
+        return Verdict(Outcome.WRONG, 0.0, say("kinds.too_few_figures", precision=self.wording))
+
+    @cached_property
+    def _close(self) -> Verdict:
+        return Verdict(Outcome.WRONG, 0.0, say("kinds.close", precision=self.wording))
+
+    @cached_property
+    def wording(self) -> Text:
+        ways = []
+        if self.figures:
+            ways.append(
+                say("kinds.figures" if self.figures > 1 else "kinds.one_figure", figures=self.figures)
+            )
+        if self.relative is not None:
+            ways.append(say("kinds.relative", percent=_decimal(100 * self.relative)))
+        if self.absolute is not None:
+            ways.append(say("kinds.absolute", margin=_decimal(self.absolute)))
+        return reduce(lambda first, second: say("kinds.either", first=first, second=second), ways)
+
+    def instruction(self) -> Text:
+        return say("kinds.ask_exact") if self.exact else say("kinds.ask_precision", precision=self.wording)
+
+    def shortest(self, target: Any) -> int | float | None:
+        """The target rounded as far as is accepted, or None if no float will do."""
+        centre, window = fraction(target), self.window(target)
+        for figures in range(1, 16) if not centre or 1e-300 < abs(centre) < 1e300 else ():
+            x = rounded(centre, figures)
+            if x == centre or (not self.exact and abs(x - centre) * window.scale <= window.radius):
+                return int(x) if x.denominator == 1 else float(x)
+        return None
+
+
+def _figures(x: Fraction) -> int:
+    return len((Decimal(x.numerator) / x.denominator).normalize().as_tuple().digits)
+
+
+def _decimal(x: Fraction) -> Text:
+    text = f"{float(x):.12g}".replace("e-0", "e-")
+    return Text(text, text.replace(".", ","))

@@ -1,0 +1,239 @@
+"""Reads captured text, which nobody vouches for, as the kind and shape of answer that a part asks for."""
+
+import json
+import re
+from typing import Any
+
+from nbexact._plain.capture import LIMITS, MAX_BYTES
+from nbexact._plain.parsing import parse, with_decimal_points
+from nbexact._plain.tokens import normalise, plain_name
+from nbexact._plain.tree import (
+    COLLECTIONS,
+    CONDITIONS,
+    EXACT,
+    Rejected,
+    Tree,
+    check_size,
+    literal,
+    past_limit,
+)
+
+Spec = dict[str, Any]
+#: 1,000 may be one or a thousand, and log(8,2) may have one argument or two.
+_DOUBTFUL_COMMA = re.compile(
+    r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\deE]| ?\* ?10\^)|(?<=log\()([2-9]|\d\d+),\d+(?=\))"
+)
+
+
+def read(captured: str, spec: Spec) -> Tree:
+    """The answer's tree, or `Rejected`. Of the spec's keys, only "kind" is required."""
+    return read_node(load(captured), spec)
+
+
+def load(captured: str) -> Any:
+    if len(captured) > MAX_BYTES:
+        raise past_limit("bytes")
+    try:
+        return json.loads(captured, parse_int=float)
+    except (ValueError, RecursionError):
+        raise Rejected("garbled") from None
+
+
+def read_node(node: Any, spec: Spec) -> Tree:
+    kind = spec["kind"]
+    _check_node(node, 0, dict(LIMITS))
+    if node == ["missing"] or (node[0] == "text" and node[1].strip() in ("", "...", "…")):
+        raise Rejected("missing")
+    if kind == "function":
+        if node != ["function"]:
+            raise Rejected("want_function")
+        return ("function",)
+    if kind == "choice":
+        return _read_choice(node, spec)
+    if node[0] != "text":
+        return _fit(_entries(node, spec), spec)
+    return _read_text(node[1], spec)
+
+
+def _check_node(node: Any, depth: int, left: dict[str, int]) -> None:
+    if node in (["missing"], ["function"]):
+        return
+    tag, content = node if isinstance(node, list) and len(node) == 2 else (None, None)
+    if tag == "limit" and content in list(LIMITS):
+        raise past_limit(content)
+    sort = list if tag in COLLECTIONS else str if tag in ("number", "text", "other") else bool
+    if not isinstance(content, sort) or (sort is bool and tag != "bool"):
+        raise Rejected("garbled")
+    if tag == "text" or sort is list:
+        limit = "characters" if tag == "text" else "entries"
+        left[limit] -= len(node[1])
+        if left[limit] < 0 or depth > LIMITS["nesting"]:
+            raise past_limit(limit if left[limit] < 0 else "nesting")
+    for item in node[1] if sort is list else ():
+        _check_node(item, depth + 1, left)
+
+
+def _entries(node: Any, spec: Spec) -> Tree:
+    tag = node[0]
+    if tag in COLLECTIONS:
+        return (tag, *(_entries(item, spec) for item in node[1]))
+    if tag == "number":
+        return literal(node[1])
+    if tag == "text":
+        return _read_text(node[1], {**spec, "shape": [], "kind": "formula" if _symbolic(spec) else "number"})
+    if tag == "other":
+        raise Rejected("formula_type" if _symbolic(spec) else "type", found=ascii(node[1][:60])[1:-1])
+    raise Rejected({"missing": "gap", "bool": "boolean", "function": "uncalled"}[tag])
+
+
+def _symbolic(spec: Spec) -> bool:
+    return bool(spec["kind"] == "formula")
+
+
+def _read_text(text: str, spec: Spec) -> Tree:
+    """Read commas the likelier way first, and the other way only if that does not fit."""
+    text, names = normalise(text), spec.get("names") if _symbolic(spec) else []
+    single = spec["kind"] == "number" or spec.get("shape") == []
+    label = re.match(r"(?:([^\W\d][\w']*)(?:\([\w, ]*\))?\s*)?[=≈~]", text)
+    expression = not _symbolic(spec) or spec.get("form") == "expression"
+    if label and expression and plain_name(label[1] or "") not in map(plain_name, names or ()):
+        text = text[label.end() :].strip()
+    if not _symbolic(spec):
+        text = re.sub(r"(?<=[\d ])[xX](?= ?10\^)", "*", text)
+        text = re.sub(r"^c(?=\()" + (r"|(\^|\.)?T$" if spec["kind"] == "vector" else ""), "", text)
+    if single:
+        text = re.sub(r"(?<=\d) (?=\d{3}(?!\d))", "", text)
+        doubt = _DOUBTFUL_COMMA.search(text)
+        if doubt and with_decimal_points(text) != text:
+            raise Rejected("ambiguous_comma", found=doubt[0][:40])
+    else:
+        text = re.sub(r"(?<=[\w.)])[ \t\r]*\n\s*(?=[-+\w.])", ";", text)
+    pointed = with_decimal_points(text)
+    readings = [pointed] if single or pointed == text else [text, pointed]
+    if len(readings) > 1 and re.search(r";|\d, |\d +[-\d]", text):
+        if spec["kind"] == "set" and ";" not in text and "," in pointed:
+            raise Rejected("ambiguous_comma", found=text[:40])
+        readings.reverse()
+    failures = []
+    for reading in readings:
+        spaced = not single and not _symbolic(spec) and not re.search(r"[^\])],", reading)
+        spaced = spaced and not (spec["kind"] != "matrix" and ";" in reading)
+        try:
+            return _fit(parse(reading, names, spaced), spec)
+        except Rejected as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _shape(tree: Tree) -> list[int]:
+    if tree[0] not in COLLECTIONS:
+        return []
+    inner = [_shape(item) for item in tree[1:]]
+    if any(shape != inner[0] for shape in inner):
+        raise Rejected("ragged")
+    return [len(inner), *(inner[0] if inner else [])]
+
+
+def _leaves(tree: Tree) -> list[Tree]:
+    return [leaf for item in tree[1:] for leaf in _leaves(item)] if tree[0] in COLLECTIONS else [tree]
+
+
+def _unordered(tree: Tree) -> bool:
+    return tree[0] in COLLECTIONS and ((tree[0] == "set" and len(tree) > 2) or any(map(_unordered, tree[1:])))
+
+
+def form_of(tree: Tree) -> str:
+    if tree[0] in ("and", "or"):
+        return "equation" if all(form_of(part) == "equation" for part in tree[1:]) else "inequality"
+    return "equation" if tree[0] == "=" else "inequality" if tree[0] in CONDITIONS else "expression"
+
+
+def _fit(tree: Tree, spec: Spec) -> Tree:
+    """A leaf, a "set" or "list" of leaves, or a "list" of such lists. Nothing is broadcast."""
+    check_size(tree)
+    kind, wanted = spec["kind"], spec.get("shape")
+    found, leaves = _shape(tree), _leaves(tree)
+    form = spec.get("form") if _symbolic(spec) else "expression"
+    if form and any(form_of(leaf) != form for leaf in leaves):
+        raise Rejected(f"want_{form}" if _symbolic(spec) else "want_value")
+    if wanted == [] and form == "inequality" and len(leaves) > 1 and tree[0] == "tuple":
+        return ("and", *leaves)
+    long = [size for size in found if size != 1]
+    rank = {"number": 0, "vector": 1, "set": 1, "matrix": 2}.get(
+        kind, len(long if wanted is None else wanted)
+    )
+    if rank == 0:
+        if tree[0] == "tuple" and found == [2] and _split_by_comma(leaves):
+            raise Rejected("decimal_comma")
+        if long:
+            raise Rejected("want_single", found=len(leaves))
+        return leaves[0]
+    if kind != "set" and _unordered(tree):
+        raise Rejected("unordered")
+    if rank == 1 and len(long) > 1:
+        raise Rejected("want_flat", found=" × ".join(map(str, found)))
+    if kind == "set":
+        return ("set", *leaves)
+    if not leaves:
+        raise Rejected("empty")
+    fits = wanted is None or found == wanted
+    if wanted and not fits and (rank == 1 or len(found) != 2):
+        fits = long == [size for size in wanted if size != 1]
+    if not fits or len(long) > 2 or (wanted is None and rank == 2 and len(found) != 2 and len(long) > 1):
+        raise _wrong_shape(found, wanted, leaves)
+    if rank == 1:
+        return ("list", *leaves)
+    width = (wanted or found or [1])[-1]
+    return ("list", *(("list", *leaves[i : i + width]) for i in range(0, len(leaves), width)))
+
+
+def _split_by_comma(leaves: list[Tree]) -> bool:
+    """Whether Python may have cut a number such as 0,5 in two."""
+    whole = [leaf[0] == "number" and leaf[1].denominator == 1 and leaf[2] == EXACT for leaf in leaves]
+    return any(whole[i - 1] and whole[i] and leaves[i][1] > 0 for i in range(1, len(leaves)))
+
+
+def _wrong_shape(found: list[int], wanted: Any, leaves: list[Tree]) -> Rejected:
+    fields = {"found": " × ".join(map(str, found)), "wanted": " × ".join(map(str, wanted or []))}
+    if not wanted or len(found) > 2:
+        return Rejected("too_deep", found=fields["found"])
+    if len(found) == len(wanted) and wanted[-1] < found[-1] <= 2 * wanted[-1] and _split_by_comma(leaves):
+        return Rejected("comma_in_list", **fields)
+    if len(wanted) == 2:
+        return Rejected("matrix_shape" if len(found) == 2 else "want_rows", **fields)
+    return Rejected("vector_length" if found else "want_vector", **{**fields, "found": len(leaves)})
+
+
+def choice_key(text: str) -> str:
+    """One spelling for `L-BFGS`, `lbfgs` and `(l_bfgs)`."""
+    text = text.casefold().strip()
+    return re.sub(r"(?<=[^\W\d])[-_.]|[\s()\[\]{}'\"`]", "", text) or text
+
+
+def _read_choice(node: Any, spec: Spec) -> Tree:
+    """The spec's "options" maps each accepted spelling, as `choice_key` gives it, to its key."""
+    options = spec.get("options")
+    keys: set[str] = set()
+    for item in node[1] if node[0] in COLLECTIONS else [node]:
+        if item[0] not in ("text", "number", "bool"):
+            raise Rejected("want_key")
+        text = re.sub(r"(/1|\.0)$" if item[0] == "number" else "^$", "", str(item[1]))
+        pieces = [text]
+        for separator in (r"(?i)[,;]|\band\b|\bet\b", r"[\s&+/]", r"(?<=[^\W\d])(?=[^\W\d])"):
+            known = options is None or all(choice_key(piece) in options for piece in pieces)
+            if not known:
+                pieces = [
+                    part
+                    for piece in pieces
+                    for part in (
+                        [piece] if choice_key(piece) in (options or ()) else re.split(separator, piece)
+                    )
+                    if part.strip(" ()[]{}")
+                ]
+        spellings = [choice_key(piece) for piece in pieces]
+        if options and (len(set(spellings)) < len(spellings) or not set(spellings) <= set(options)):
+            raise Rejected("unknown_key", found=text[:40], keys=", ".join(dict.fromkeys(options.values())))
+        keys.update(options[spelling] if options else spelling for spelling in spellings)
+    if len(keys) != 1 and not spec.get("several", True):
+        raise Rejected("want_one_key")
+    return ("keys", *sorted(keys))
