@@ -6,6 +6,8 @@ import re
 SETUP = "nbexact--setup"
 #: The cell in which a student can set their id. It has this cell id, and no grade id.
 IDENTITY = "nbexact--id"
+#: By this the set-up cell is known, even in a copy that has lost its metadata.
+UNPACK = "exec(_zlib.decompress(_base64.b64decode("
 
 _CHECK = re.compile(r'^_nbexact\.check\("(\w+)", "(\w+)"\)$', re.MULTILINE)
 

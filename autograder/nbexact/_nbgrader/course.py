@@ -5,6 +5,7 @@ import glob
 import logging
 import os
 import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -19,6 +20,22 @@ from traitlets.config import LoggingConfigurable
 from nbexact._errors import CourseError
 from nbexact._exercise.frozen import SUFFIX
 from nbexact._nbgrader.settings import Nbexact
+
+
+class Heard(logging.Filter):
+    """What nbgrader logs: its warnings, and the exceptions that it swallows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: list[str] = []
+        self.exceptions: list[BaseException] = []
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno == logging.WARNING:
+            self.warnings.append(" ".join(record.getMessage().split()))
+        elif record.levelno > logging.WARNING and (error := sys.exception()):
+            self.exceptions.append(error)
+        return False
 
 
 class Course:
@@ -44,12 +61,28 @@ class Course:
             course = cls(directory, app)
         except (Exception, SystemExit) as error:
             raise CourseError(_config_error(error)) from error
+        # What matters comes back as an exception, or through `listening`.
+        app.log.handlers = [logging.NullHandler()]
         if unknown := set(app.config.Nbexact) - set(course.settings.trait_names(config=True)):
             known = ", ".join(course.settings.trait_names(config=True))
             raise CourseError(
                 f"nbgrader_config.py: c.Nbexact.{min(unknown)} is no setting. They are: {known}."
             )
         return course
+
+    @contextmanager
+    def listening(self) -> Iterator[Heard]:
+        heard = Heard()
+        self.parent.log.addFilter(heard)
+        try:
+            yield heard
+        finally:
+            self.parent.log.removeFilter(heard)
+
+    def narrowed(self, assignment: str, student: str = "*") -> CourseDirectory:
+        """The course directory as nbgrader's commands have it, set to one assignment."""
+        ids = {"assignment_id": assignment, "student_id": student}
+        return CourseDirectory(parent=self.parent, root=self.directory.root, **ids)
 
     @property
     def language(self) -> str:

@@ -1,0 +1,5 @@
+"""`python -m nbexact`."""
+
+from nbexact._cli import main
+
+main()

@@ -1,0 +1,116 @@
+"""The commands for writing exercises."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from nbexact._catalogue import LANGUAGES
+from nbexact._cli.terminal import cores, table
+from nbexact._errors import AuthorError, CourseError
+from nbexact._exercise.files import exercise_names
+
+
+def _known(root: Path, names: tuple[str, ...]) -> list[str]:
+    from nbexact._exercise.loading import suggestion
+
+    known = exercise_names(root)
+    if not known:
+        raise CourseError(f"There is no exercise in {root}. Use `nbexact new NAME`, or `nbexact init DIR`.")
+    # As the shell completes them.
+    wanted = [Path(name).stem for name in names]
+    if unknown := [name for name in wanted if name not in known]:
+        raise CourseError(f"There is no exercise {unknown[0]}. {suggestion(unknown[0], known)}")
+    return wanted or known
+
+
+@click.command("list")
+def list_() -> None:
+    """List the course's exercises."""
+    from nbexact._exercise.loading import load
+    from nbexact._nbgrader.course import Course
+
+    course = Course.open()
+    rows, errors = [], []
+    for name in _known(course.root, ()):
+        try:
+            solved = load(course.root, name)
+        except AuthorError as error:
+            errors.append(str(error))
+            continue
+        points = sum(part.part.points for part in solved.parts.values())
+        rows.append(
+            [
+                name,
+                solved.title(course.language),
+                f"{len(solved.parts)}",
+                f"{points:g}",
+                ", ".join(solved.variants),
+            ]
+        )
+    table(["Exercise", "Title", "Parts", "Points", "Named variants"], rows)
+    if errors:
+        raise AuthorError("\n".join(errors))
+
+
+@click.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Write a small working exercise to start from."""
+    from nbexact._course.creating import create_exercise
+    from nbexact._nbgrader.course import Course
+
+    root = Course.open().root
+    for path in create_exercise(root, name):
+        click.echo(f"Wrote {path.relative_to(root)}")
+    click.echo(f"Edit both, then run `nbexact preview {name}` and `nbexact check {name}`.")
+    click.echo(f"To set it, add a raw cell holding `exercise: {name}` to a notebook in source/.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--variant", help="A named variant, or the number of a draw.", default="0", show_default=True)
+@click.option("--lang", type=click.Choice(LANGUAGES), help="Instead of the course's language.")
+def preview(name: str, variant: str, lang: str | None) -> None:
+    """Show one variant with its solution, as HTML."""
+    from nbexact._exercise.loading import load, suggestion
+    from nbexact._marking.audit import draw_pool
+    from nbexact._nbgrader.course import Course
+    from nbexact._reports.preview import preview_page
+    from nbexact._storage import write_whole
+
+    course = Course.open()
+    solved = load(course.root, _known(course.root, (name,))[0])
+    if variant not in solved.variants and not variant.isdecimal():
+        raise CourseError(f"{solved.name} has no variant {variant}. {suggestion(variant, solved.variants)}")
+    parameters = solved.variants.get(variant) or draw_pool(solved, 1, variant).variants[0]
+    path = course.root / "previews" / f"{solved.name}.html"
+    write_whole(path, preview_page(solved, parameters, lang or course.language))
+    click.echo(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+def check(names: tuple[str, ...]) -> None:
+    """Audit exercises, all of them by default."""
+    from nbexact._marking import release
+    from nbexact._marking.workers import Workers
+    from nbexact._nbgrader.course import Course
+
+    course = Course.open()
+
+    def audit(name: str) -> tuple[bool, str]:
+        try:
+            arguments = (course.root, name, course.settings.pool_size)
+            count, remarks = workers.call(release.check, *arguments, seconds=release.POOL_SECONDS)
+        except AuthorError as error:
+            return False, f"FAILED  {name}: {error}"
+        return True, "\n        ".join([f"ok      {name}: {count} variant{'s' * (count != 1)}", *remarks])
+
+    passed = True
+    with Workers(cores()) as workers, ThreadPoolExecutor(workers.count) as threads:
+        for good, text in threads.map(audit, _known(course.root, names)):
+            click.echo(text)
+            passed &= good
+    if not passed:
+        raise SystemExit(1)

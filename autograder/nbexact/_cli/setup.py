@@ -1,0 +1,115 @@
+"""The commands that make a course and check it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nbexact._catalogue import LANGUAGES
+from nbexact._cli import teaching
+from nbexact._cli.terminal import progress, table
+
+if TYPE_CHECKING:
+    from nbexact._nbgrader.course import Course
+
+language_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="What students read."
+)
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="demo")
+@click.option(
+    "--students", type=click.IntRange(1, 10_000), default=24, show_default=True, help="The class size."
+)
+@language_option
+@click.pass_context
+def demo(context: click.Context, folder: Path, students: int, lang: str) -> None:
+    """Take a simulated class through the whole cycle."""
+    from nbexact._course.demo import ASSIGNMENT, create_demo, simulate_class
+    from nbexact._runner.probe import probe
+
+    def step(title: str) -> None:
+        click.secho(f"\n{title}", bold=True)
+
+    step(f"nbexact init {folder}")
+    course = context.obj = create_demo(folder.resolve(), lang)
+    step(f"nbexact release {ASSIGNMENT}")
+    context.invoke(teaching.release, assignment=ASSIGNMENT)
+    step(f"A simulated class of {students} fetches, answers and submits")
+    with progress("Students", students) as advance:
+        for _ in simulate_class(course, students):
+            advance()
+    step(f"nbexact collect {ASSIGNMENT}")
+    context.invoke(teaching.collect, assignment=ASSIGNMENT)
+    # The demo's notebooks are our own, so they may run where nothing can be confined.
+    unconfined = not all(finding.holds for finding in probe())
+    step(f"nbexact grade {ASSIGNMENT}{' --no-sandbox' * unconfined}")
+    context.invoke(teaching.grade, assignment=ASSIGNMENT, no_sandbox=unconfined)
+    step(f"nbexact feedback {ASSIGNMENT} --release")
+    context.invoke(teaching.feedback, assignment=ASSIGNMENT, deliver=True)
+    step(f"nbexact report {ASSIGNMENT}")
+    context.invoke(teaching.report, assignment=ASSIGNMENT)
+
+    headings, *rows = _marks(course, ASSIGNMENT)
+    table(headings, rows)
+    click.echo(f"Class report:     {course.root / 'reports' / ASSIGNMENT}.html")
+    click.echo(
+        f"A student's page: {course.feedback(ASSIGNMENT, f's{min(2, students):03}') / ASSIGNMENT}.html"
+    )
+
+
+def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:
+    from nbexact._nbgrader.marks import read_marks
+
+    marks = read_marks(course, assignment)
+    exercises = list(dict.fromkeys(cell.name.partition("-")[0] for cell in marks.cells))
+    yield ["Student", *exercises, "Total", ""]
+    for student, submission in marks.submissions.items():
+        cells = submission.notebooks[assignment].cells
+        points = [sum(m.score for name, m in cells.items() if name.startswith(f"{e}-")) for e in exercises]
+        total = f"{submission.score:g}/{sum(cell.maximum for cell in marks.cells):g}"
+        yield [student, *(f"{p:g}" for p in points), total, "review" * submission.needs_manual_grade]
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@language_option
+@click.option("--exchange", type=click.Path(path_type=Path), help="The exchange.  [default: DIR/exchange]")
+def init(folder: Path, lang: str, exchange: Path | None) -> None:
+    """Make a course with the bundled exercises."""
+    from nbexact._course.creating import create_course
+
+    if create_course(folder, lang, exchange):
+        click.echo(
+            f"Made a course in {folder}. There, try `nbexact list`, then `nbexact release optimisation`."
+        )
+    else:
+        click.echo(f"Added the bundled exercises and assignments that {folder} lacked.")
+        click.echo("Its nbgrader_config.py is unchanged: end it with `import nbexact; nbexact.configure(c)`.")
+
+
+@click.command()
+def doctor() -> None:
+    """Show what this host can confine, and whether the course is set up right."""
+    from nbexact._course.doctor import examine_course
+    from nbexact._nbgrader.course import Course
+    from nbexact._runner.probe import Finding, probe
+
+    def show(title: str, findings: list[Finding]) -> bool:
+        click.secho(title, bold=True)
+        for finding in findings:
+            detail = f": {finding.detail}" if finding.detail else ""
+            click.echo(f"  {'ok' if finding.holds else 'NO'}  {finding.name}{detail}")
+        return all(finding.holds for finding in findings)
+
+    if not (confined := show("Confinement on this host", list(probe()))):
+        click.echo("  Grading here needs --no-sandbox, or --scheduler with Linux workers.")
+    course = Course.open()
+    if not course.assignments() and not (course.root / "nbgrader_config.py").exists():
+        click.echo(f"There is no course in {course.root}.")
+    elif not show(f"The course in {course.root}", list(examine_course(course))):
+        raise SystemExit(2)
+    if not confined:
+        raise SystemExit(1)

@@ -1,0 +1,149 @@
+"""The commands of an assignment's cycle: release, collect, grade, feedback, report."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from nbexact._cli.terminal import cores, progress
+from nbexact._errors import CourseError
+
+if TYPE_CHECKING:
+    from nbexact._nbgrader.course import Course
+
+
+def _name(_context: object, _parameter: object, value: str) -> str:
+    """As the shell completes it, `source/ps1/` means ps1."""
+    return value.rstrip("/").rpartition("/")[2]
+
+
+assignment_argument = click.argument("assignment", callback=_name)
+
+
+def open_course() -> "Course":
+    """The demo hands its own course to the commands that it runs."""
+    from nbexact._nbgrader.course import Course
+
+    return click.get_current_context().obj or Course.open()
+
+
+@click.command()
+@assignment_argument
+def release(assignment: str) -> None:
+    """Audit, freeze the variants, generate and release."""
+    from nbexact._course.releasing import release
+
+    with progress(f"Auditing and releasing {assignment}", None):
+        remarks = release(open_course(), assignment)
+    for line in [*remarks, f"Released {assignment}."]:
+        click.echo(line)
+
+
+@click.command()
+@assignment_argument
+def collect(assignment: str) -> None:
+    """Collect each student's latest submission from the exchange."""
+    from nbexact._nbgrader.exchange import exchange
+
+    course = open_course()
+    course.require_source(assignment)
+    with course.listening() as heard:
+        problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
+    for line in [
+        *heard.warnings,
+        *problems,
+        f"Submissions of {assignment} collected: {len(course.students(assignment))}.",
+    ]:
+        click.echo(line)
+    if problems:
+        raise SystemExit(1)
+
+
+@click.command()
+@assignment_argument
+@click.option("--student", metavar="ID", help="Only this student.")
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Notebooks to run at once.  [default: one for each core]"
+)
+@click.option("--force", is_flag=True, help="Also grade what has not changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the notebooks on this Dask cluster.")
+@click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with your own rights.")
+def grade(
+    assignment: str,
+    student: str | None,
+    jobs: int | None,
+    force: bool,
+    scheduler: str | None,
+    no_sandbox: bool,
+) -> None:
+    """Grade submitted/ into autograded/ and the gradebook."""
+    from nbgrader.converters import Autograde
+
+    from nbexact._grading.run import grade_students
+    from nbexact._grading.summary import Summary
+
+    course = open_course()
+    course.require_source(assignment)
+    if no_sandbox:
+        course.parent.config.Nbexact.sandbox = False
+    students = course.students(assignment)
+    if student is not None and student not in students:
+        raise CourseError(
+            f"{student} has no submission: there is no {course.submitted(assignment, student)}."
+        )
+    if not students:
+        raise CourseError(
+            f"There is no submission of {assignment}: run `nbexact collect` or `nbexact import`."
+        )
+    students = [student] if student else students
+    converter = Autograde(
+        coursedir=course.narrowed(assignment, student or "*"), parent=course.parent, force=force
+    )
+    summary = Summary()
+    with progress(f"Grading {assignment}", len(students)) as advance:
+        for result in grade_students(converter, assignment, students, jobs or cores(), scheduler):
+            summary.add(result)
+            advance()
+    for line in summary.lines():
+        click.echo(line)
+    if summary.failed:
+        raise SystemExit(1)
+
+
+@click.command()
+@assignment_argument
+@click.option("--release", "deliver", is_flag=True, help="Also send the pages through the exchange.")
+@click.option("--solutions", is_flag=True, help="Show reference values and worked solutions.")
+def feedback(assignment: str, deliver: bool, solutions: bool) -> None:
+    """Write each student's feedback page."""
+    from nbexact._nbgrader.exchange import exchange
+    from nbexact._reports.feedback import write_feedback
+
+    course = open_course()
+    course.settings.show_solutions |= solutions
+    with course.gradebook(assignment):
+        students = course.students(assignment)
+    with progress("Writing feedback", len(students)) as advance:
+        problems = write_feedback(course, assignment, None, cores(), advance)
+    written = [student for student in students if any(course.feedback(assignment, student).glob("*.html"))]
+    click.echo(f"Students with feedback: {len(written)}, in {course.feedback(assignment, '<student>')}.")
+    if deliver:
+        # One at a time: nbgrader stops at the first submission that did not come through the exchange.
+        for student in written:
+            if (course.feedback(assignment, student) / "submission_secret.txt").exists():
+                exchange(course, "release_feedback", assignment, student)
+            else:
+                problems[student] = "not released, as the submission did not come through the exchange"
+        click.echo("Released through the exchange.")
+    for student, problem in sorted(problems.items()):
+        click.echo(f"{student}: {problem}")
+    if problems:
+        raise SystemExit(1)
+
+
+@click.command()
+@assignment_argument
+def report(assignment: str) -> None:
+    """Write the class report."""
+    from nbexact._reports.classreport import write_report
+
+    click.echo(f"Wrote {write_report(open_course(), assignment)}")

@@ -1,0 +1,57 @@
+"""The exporters through which stock `autograde` and `generate_feedback` do the same work as our commands."""
+
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from traitlets import default
+
+from nbexact._errors import CourseError
+from nbexact._grading.run import grade_students
+from nbexact._grading.summary import Summary
+from nbexact._nbgrader.course import Course
+
+
+class _StockExporter(Exporter):
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> None:
+        """Grading reads the course's lists from the converter, and applies them itself."""
+
+
+class GradingExporter(_StockExporter):
+    """Grades a whole submission when nbgrader asks for its first notebook."""
+
+    _last: tuple[str, str] | None = None
+
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+        ids = resources["nbgrader"]
+        assignment, student = ids["assignment"], ids["student"]
+        if self._last != (assignment, student):
+            summary = Summary()
+            for result in grade_students(self.parent, assignment, [student], under_stock=True):
+                summary.add(result)
+            for line in list(summary.lines())[1:]:
+                self.log.warning("%s", line)
+            if summary.failed and not summary.graded:
+                raise CourseError(f"{student} has no mark, for the reason above.")
+            self._last = assignment, student
+        folder = Course(self.parent.coursedir, self.parent).autograded(assignment, student)
+        path = folder / f"{ids['notebook']}.ipynb"
+        if not path.exists():
+            raise CourseError(f"{path.name} of {student} has no mark, for the reason above.")
+        return path.read_text(encoding="utf-8"), resources | {"output_extension": self.file_extension}
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".ipynb"
+
+
+class FeedbackExporter(_StockExporter):
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+        from nbexact._reports.feedback import feedback_page
+
+        course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]
+        page = feedback_page(course, ids["assignment"], ids["student"], ids["notebook"])
+        return page, resources | {"output_extension": self.file_extension}
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".html"

@@ -1,0 +1,100 @@
+"""The raw cell of a source notebook that asks for an exercise."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import yaml
+
+from nbexact._errors import AuthorError
+
+KEYS = ("exercise", "variant", "values", "points")
+MAX_CHARACTERS = 200_000
+MAX_DEPTH = 10
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|[+-]?\d+/0*[1-9]\d*")
+
+
+@dataclass(frozen=True)
+class Request:
+    exercise: str
+    variant: str | None = None
+    values: dict[str, Any] | None = None
+    points: float | None = None
+
+    @property
+    def origin(self) -> str:
+        return (
+            "values" if self.values is not None else f"variant: {self.variant}" if self.variant else "drawn"
+        )
+
+
+def read_request(cell: Mapping[str, Any]) -> Request | None:
+    """None for any other cell."""
+    # Word processors and French keyboards bring these.
+    source = cell["source"].translate({0xA0: " ", 0x202F: " ", 0x2212: "-", 0x09: "  ", 0xFEFF: None})
+    if not re.search(r"""^[ {"']*exerci[sc]e["' ]*:""", source, re.MULTILINE | re.IGNORECASE):
+        return None
+    if cell["cell_type"] != "raw":
+        if re.fullmatch(r"exercise: *[a-z]\w*_\w+(\s+(variant|values|points):.*)*", source.strip()):
+            raise AuthorError(f"this {cell['cell_type']} cell asks for an exercise: make it a raw cell.")
+        return None
+    fields = {key.lower().replace("exercice", "exercise"): value for key, value in _yaml(source).items()}
+    if "exercise" not in fields:
+        return None
+    if unknown := [key for key in fields if key not in KEYS]:
+        raise AuthorError(f"{unknown[0]!r} is not a key of an exercise cell. They are: {', '.join(KEYS)}.")
+    if "variant" in fields and "values" in fields:
+        raise AuthorError("give `variant` or `values`, not both.")
+    if not all(isinstance(fields.get(key, ""), str) for key in ("exercise", "variant")):
+        raise AuthorError("`exercise` and `variant` each take one name. Use one cell for each exercise.")
+    if not isinstance(fields.get("values", {}), dict):
+        raise AuthorError("write `values` as {name: value, ...}, with a space after each colon.")
+    points = _number(fields.get("points"))
+    if points is not None and not (isinstance(points, Fraction) and 0 <= points < 10**6):
+        raise AuthorError(f"`points` is {fields['points']!r}: give a number, 0 or more.")
+    return Request(
+        fields["exercise"],
+        fields.get("variant"),
+        {name: _number(value) for name, value in fields["values"].items()} if "values" in fields else None,
+        None if points is None else float(points),
+    )
+
+
+def _yaml(source: str) -> dict[str, Any]:
+    """Every scalar stays text: YAML's own rules would read 1e-3 as a word and 010 as 8."""
+    if len(source) > MAX_CHARACTERS:
+        raise AuthorError(f"the cell is longer than the limit of {MAX_CHARACTERS:,} characters.")
+    # `[0,1,2]` is three numbers, but `[0,5, 1,5]` and `{lam: 1,5}` hold decimal commas.
+    doubtful = [text for text in re.findall(r"\[[^\[\]]*\]", source) if re.search(r"\d(, |\s*;)", text)]
+    doubtful += re.findall(r": +-?\d+,\d+ *[,}]", source)
+    if comma := re.search(r"\b\d+,\d+", " ".join(doubtful)):
+        raise AuthorError(f"{comma[0]} could be one number or two: write a decimal point, or add a space.")
+    try:
+        depth = 0
+        for event in yaml.parse(source, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
+                raise AuthorError(
+                    f"the cell uses an alias, or is nested deeper than the limit of {MAX_DEPTH}."
+                )
+        documents = [document for document in yaml.compose_all(source, yaml.BaseLoader) if document.value]
+        fields = yaml.constructor.BaseConstructor().construct_document(documents[0])
+    except yaml.YAMLError as error:
+        raise AuthorError(f"the cell is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(fields, dict):
+        raise AuthorError("write `exercise: NAME`, with a space after the colon.")
+    if len(documents) > 1 or len(fields) < len(documents[0].value):
+        raise AuthorError("a key is given twice. Use one cell for each exercise.")
+    return fields
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_number(entry) for entry in value]
+    if isinstance(value, str) and len(value) < 100 and _NUMBER.fullmatch(text := value.replace(",", ".")):
+        exact = Fraction(text)
+        # Students get a float, so more figures than one holds would mark them on numbers they never saw.
+        return exact if "/" in text or exact.denominator == 1 else Fraction(repr(float(exact)))
+    return value

@@ -1,0 +1,145 @@
+"""Grade one notebook: repair it, run it confined, mark its exercises and score its cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nbconvert.exporters import ResourcesDict
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from nbexact._catalogue import say
+from nbexact._errors import AuthorError
+from nbexact._exercise.student import pick_variant
+from nbexact._grading.assignment import Assignment
+from nbexact._marking.workers import Workers
+from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
+from nbexact._runner.job import Job, Runner
+from nbexact._submission.graded import GradedNotebook
+from nbexact._submission.notes import note
+from nbexact._submission.reading import Submitted
+from nbexact._submission.repair import repair
+from nbexact._submission.scores import Score, score_cell, show_verdict
+from nbexact._submission.script import Answer, Part, Script, grade_id
+from nbexact._submission.template import Template
+
+
+@dataclass(frozen=True)
+class Bench:
+    """An assignment, and the processes that grade it."""
+
+    assignment: Assignment
+    runner: Runner
+    workers: Workers
+    #: By notebook: the kernel to start, or None for a fork.
+    kernels: Mapping[str, str | None]
+
+
+class NotebookGrading:
+    def __init__(self, bench: Bench, template: Template, student: str, folder: Path) -> None:
+        self._bench, self._template, self._student, self._folder = bench, template, student, folder
+        self._course = bench.assignment.course
+        self._pools = bench.assignment.pools[template.name]
+        self._variants = {
+            name: pick_variant(name, student, len(pool.variants)) for name, pool in self._pools.items()
+        }
+        self._notes: list[Note] = []
+        self._answers: dict[Part, Answer] = {}
+        #: By exercise: why it could not be marked at all.
+        self.failures: dict[str, str] = {}
+
+    def grade(self, submitted: Submitted, notes: list[Note]) -> GradedNotebook:
+        repaired = repair(self._template, submitted)
+        self._notes += [*notes, *repaired.notes]
+        resources = self._resources()
+        notebook = self._bench.assignment.stages.execute(repaired.notebook, resources, self._run)
+        record = NotebookRecord(self._template.name, tuple(map(self._mark, self._template.exercises)))
+        points = self._score(notebook, dict(record.parts()), repaired.doubtful)
+        doubted = {note.cell for note in self._notes if note.level == "review"}
+        answers = (cell for cell in notebook.cells if utils.is_solution(cell))
+        return GradedNotebook(
+            replace(record, notes=tuple(self._notes)),
+            notebook,
+            {name: Score(score, name in doubted) for name, score in points.items()},
+            frozenset(
+                cell.metadata.nbgrader.grade_id
+                for cell in answers
+                if cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
+            ),
+            resources,
+        )
+
+    def _resources(self) -> ResourcesDict:
+        """As nbgrader gives them to a course's own preprocessors."""
+        name, assignment = self._template.name, self._bench.assignment.name
+        ids = {"student": self._student, "assignment": assignment, "notebook": name}
+        return ResourcesDict(
+            None,
+            unique_key=name,
+            output_files_dir=f"{name}_files",
+            metadata={"name": name, "path": str(self._folder)},
+            nbgrader=ids | {"db_url": self._course.directory.db_url},
+        )
+
+    def _ask(self, task: str, exercise: str, *arguments: object) -> dict:
+        # Imported late, as a course without exercises has no use for sympy.
+        from nbexact._marking import tasks
+
+        frozen = self._course.frozen(self._bench.assignment.name, self._template.name)
+        where = (self._course.root, frozen, exercise, self._variants[exercise])
+        try:
+            return self._bench.workers.call(getattr(tasks, task), *where, *arguments)
+        except AuthorError as error:
+            self.failures.setdefault(exercise, str(error))
+            return {}
+
+    def _run(self, notebook: NotebookNode) -> None:
+        calls = {
+            (exercise, part): inputs
+            for exercise in self._variants
+            for part, inputs in self._ask("function_inputs", exercise).items()
+        }
+        parameters = {name: self._pools[name].variants[index] for name, index in self._variants.items()}
+        script = Script(notebook, self._template, parameters, calls)
+        run = self._bench.runner.run(
+            Job(self._folder, script.steps, self._bench.kernels[self._template.name])
+        )
+        self._answers = script.fill(run)
+        self._notes += script.notes(run, self._bench.assignment.limits)
+
+    def _mark(self, exercise: str) -> ExerciseRecord:
+        answers = {part: answer for (name, part), answer in self._answers.items() if name == exercise}
+        captured = {part: answer.captured for part, answer in answers.items()}
+        marked = {} if exercise in self.failures else self._ask("mark", exercise, captured)
+
+        def record(part: str) -> PartRecord:
+            if part not in marked or part not in answers:
+                reason = self.failures.get(exercise, f"exercises/{exercise}.py no longer asks {part}.")
+                return PartRecord(part, "review", message=say("marking.review"), reason=reason)
+            if marked[part].outcome == "missing" and (error := answers[part].error):
+                return replace(
+                    marked[part], message=marked[part].message + say("marking.prevented", error=error)
+                )
+            return marked[part]
+
+        variant = self._variants[exercise]
+        parts = tuple(map(record, self._template.exercises[exercise]))
+        return ExerciseRecord(exercise, variant, self._pools[exercise].variants[variant], parts)
+
+    def _score(
+        self, notebook: NotebookNode, parts: Mapping[str, PartRecord], doubtful: frozenset[str]
+    ) -> dict[str, float | None]:
+        scores: dict[str, float | None] = {}
+        for cell in notebook.cells:
+            if not (name := grade_id(cell)) or not (utils.is_grade(cell) or utils.is_task(cell)):
+                continue
+            doubt = None
+            if name in parts:
+                points = show_verdict(cell, parts[name], self._course.language)
+            else:
+                points, doubt = score_cell(cell) if utils.is_grade(cell) else (None, None)
+            if name in doubtful and points is not None and points < cell.metadata.nbgrader.points:
+                doubt = doubt or note("review", "guessed", name)
+            self._notes += [doubt] if doubt else []
+            scores[name] = points
+        return scores

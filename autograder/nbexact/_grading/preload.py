@@ -1,0 +1,47 @@
+"""Choose the modules to import once, before the runner forks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from nbexact._grading.assignment import Assignment
+from nbexact._submission.files import list_files
+
+#: Students' notebooks may only bring in these, as importing a module runs it.
+_SCIENTIFIC = {"numpy", "sympy", "scipy", "pandas", "sklearn", "matplotlib"}
+_SAMPLE = 40
+_IMPORT = re.compile(
+    r'(?:^|"|\\n|; )(?:from ([\w.]+) import|import ([\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*))', re.M
+)
+
+
+def modules_to_preload(assignment: Assignment, sample: Iterable[str]) -> tuple[str, ...]:
+    """What the assignment imports, and the scientific libraries that several of these students do."""
+    local = {file.parts[0].removesuffix(".py") for file in assignment.source_files}
+    texts = [slot.master for template in assignment.templates for slot in template.slots]
+    texts += [
+        _head(path) for file, path in assignment.source_files.items() if file.suffix in (".py", ".ipynb")
+    ]
+    modules = set(_imports("\n".join(texts)))
+    counts: Counter[str] = Counter()
+    for student in list(sample)[:_SAMPLE]:
+        files = list_files(assignment.course.submitted(assignment.name, student), ()).files
+        counts.update(
+            {m for file, path in files.items() if file.suffix == ".ipynb" for m in _imports(_head(path))}
+        )
+    modules |= {
+        module for module, count in counts.items() if count > 1 and module.split(".")[0] in _SCIENTIFIC
+    }
+    return tuple(sorted(module for module in modules if module.split(".")[0] not in local))
+
+
+def _head(path: Path) -> str:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(2_000_000)
+
+
+def _imports(text: str) -> Iterator[str]:
+    """In Python source, or in a notebook's JSON."""
+    for package, modules in _IMPORT.findall(text):
+        yield from (name.split()[0] for name in (package or modules).split(",") if not name.startswith("."))

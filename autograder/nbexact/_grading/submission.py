@@ -1,0 +1,137 @@
+"""Grade one student's folder in a scratch copy, and lay out what `autograded/` will hold."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path, PurePath
+
+from nbgrader.utils import parse_utc
+
+from nbexact._grading.notebook import Bench, NotebookGrading
+from nbexact._records import Note, NotebookRecord
+from nbexact._submission import files
+from nbexact._submission.files import Listing, copy_files, find_notebooks, is_notebook, list_files
+from nbexact._submission.graded import Graded, GradedNotebook
+from nbexact._submission.notes import Refusal, note
+from nbexact._submission.reading import Submitted, read_notebook
+from nbexact._submission.repair import repair
+from nbexact._submission.scores import Score
+from nbexact._submission.template import Template
+
+#: The exchange's files, which come from `submitted/` whatever the notebook does to its copies.
+_STAMPS = (PurePath("timestamp.txt"), PurePath("submission_secret.txt"))
+
+
+def read_timestamp(listing: Listing) -> datetime | None:
+    if (path := listing.files.get(_STAMPS[0])) and path.stat().st_size < 1000:
+        with suppress(ValueError, OverflowError):
+            return parse_utc(path.read_text(encoding="utf-8-sig").strip())
+    return None
+
+
+def grade_submission(bench: Bench, student: str, listing: Listing) -> Graded:
+    assignment = bench.assignment
+    destination = assignment.course.autograded(assignment.name, student)
+    draft = destination.with_name(f".{destination.name}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    timestamp = read_timestamp(listing)
+    if refusal := _refusal(listing):
+        refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
+        return Graded(student, timestamp, tuple(refused), draft)
+
+    notes = [note("repair", "link", files=_names(listing.passed_over))] if listing.passed_over else []
+    if _STAMPS[0] in listing.files and not timestamp:
+        notes.append(note("review", "timestamp"))
+    found = find_notebooks([t.name for t in assignment.templates], listing.files, assignment.source_files)
+    graded, failures = [], []
+    folder = Path(tempfile.mkdtemp(prefix="nbexact-"))
+    try:
+        copy_files(_beside_notebooks(listing, found) | assignment.masters, folder)
+        # One folder for all, in order of name: a notebook may read what an earlier one wrote.
+        for template in assignment.templates:
+            grading = NotebookGrading(bench, template, student, folder)
+            graded.append(_grade_notebook(grading, template, found[template.name], listing, notes))
+            failures += grading.failures.values()
+            notes = []
+        _keep(folder, draft, assignment.course.directory.ignore)
+    finally:
+        _remove(folder)
+    # Those that could not be told apart stay, for the person who decides.
+    unsure = [file for candidates in found.values() if len(candidates) > 1 for file in candidates]
+    for file in [*_STAMPS, *unsure]:
+        _remove(draft / file)
+        copy_files({file: listing.files[file]} if file in listing.files else {}, draft)
+    return Graded(student, timestamp, tuple(graded), draft, tuple(failures))
+
+
+def _refusal(listing: Listing) -> Note | None:
+    if listing.too_large:
+        return note(
+            "refusal", "too_many_files", files=files.MAX_FILES, size=files.MAX_MB, depth=files.MAX_DEPTH
+        )
+    if not any(map(is_notebook, listing.files)):
+        found = note("refusal", "no_notebook")
+        links = note("refusal", "link", files=_names(listing.passed_over))
+        return replace(found, text=found.text + links.text) if listing.passed_over else found
+    return None
+
+
+def _names(paths: "list[PurePath] | tuple[PurePath, ...]") -> str:
+    names = list(dict.fromkeys(map(str, paths)))
+    return ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
+
+
+def _beside_notebooks(listing: Listing, found: Mapping[str, list[PurePath]]) -> dict[PurePath, Path]:
+    """A notebook handed in inside a subfolder finds its neighbours where it expects them."""
+    homes = {candidates[0].parent for candidates in found.values() if len(candidates) == 1} - {PurePath()}
+    taken = {file.parts[0] for file in listing.files}
+    return listing.files | {
+        inside: path
+        for home in sorted(homes)
+        for file, path in listing.files.items()
+        if home in file.parents and (inside := file.relative_to(home)).parts[0] not in taken
+    }
+
+
+def _grade_notebook(
+    grading: NotebookGrading,
+    template: Template,
+    candidates: list[PurePath],
+    listing: Listing,
+    notes: list[Note],
+) -> GradedNotebook:
+    name = template.name
+    graded = [str(slot.grade_id) for slot in template.slots if "points" in slot.metadata.get("nbgrader", {})]
+    if not candidates:
+        record = NotebookRecord(name, notes=(*notes, note("fault", "absent", notebook=name)))
+        return GradedNotebook(record, None, dict.fromkeys(graded, Score(0.0)))
+    if len(candidates) > 1:
+        record = NotebookRecord(
+            name, notes=(*notes, note("review", "which_notebook", notebook=name, files=_names(candidates)))
+        )
+        # The assignment's own cells stand in, so that the formgrader has a page to take the marks.
+        blank = repair(template, Submitted((), {}, None, False)).notebook
+        return GradedNotebook(record, blank, dict.fromkeys(graded, Score(None)))
+    try:
+        submitted = read_notebook(listing.files[candidates[0]])
+    except Refusal as refusal:
+        return GradedNotebook(NotebookRecord(name, notes=(*notes, refusal.note)))
+    if candidates[0] != PurePath(f"{name}.ipynb"):
+        notes = [*notes, note("repair", "renamed", file=candidates[0], notebook=name)]
+    return grading.grade(submitted, notes)
+
+
+def _keep(folder: Path, draft: Path, ignore: list[str]) -> None:
+    draft.mkdir(parents=True)
+    for file, path in list_files(folder, [*ignore, "*.ipynb"]).files.items():
+        (draft / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, draft / file)
+
+
+def _remove(path: Path) -> None:
+    # A notebook can leave a tree too deep to walk, which should not cost the student their marks.
+    with suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)

@@ -1,0 +1,68 @@
+"""Calls to the course's exchange."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from nbgrader.auth import Authenticator
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.utils import ignore_patterns
+
+from nbexact._errors import CourseError
+from nbexact._nbgrader.course import Course
+
+
+class Collect(ExchangeCollect):
+    """Copies links as links: nbgrader follows them, with the instructor's rights, into the solutions.
+
+    One submission that cannot be copied does not stop the others.
+    """
+
+    problems: list[str]
+
+    def do_copy(self, src: str, dest: str, log: object = None) -> None:
+        directory = self.coursedir
+        ignore = ignore_patterns(directory.ignore, directory.include, directory.max_file_size, self.log)
+        shutil.copytree(src, dest, symlinks=True, ignore=ignore)
+        if directory.groupshared:
+            for path in [Path(dest), *Path(dest).rglob("*")]:
+                if not path.is_symlink():
+                    path.chmod(path.stat().st_mode | (0o2770 if path.is_dir() else 0o660))
+
+    def copy_files(self) -> None:
+        self.problems, records = [], self.src_records
+        if not records:
+            super().copy_files()
+        for record in records:
+            self.src_records = [record]
+            source = Path(self.inbound_path, record["filename"])
+            try:
+                if source.is_symlink() or not source.is_dir():
+                    raise OSError("the submission is not a folder")
+                if self.get_size(source) > 1000 * self.coursedir.max_dir_size:
+                    raise OSError("the submission is larger than CourseDirectory.max_dir_size")
+                super().copy_files()
+            except (OSError, RecursionError) as error:
+                self.problems.append(f"{record['username']} was not collected: {error}")
+                self.log.error("%s", self.problems[-1])
+        self.src_records = records
+
+
+def exchange(course: Course, action: str, assignment: str, student: str = "*", **options: object) -> Any:
+    """Run one of `ExchangeFactory`'s plugins, and return it."""
+    plugin = getattr(ExchangeFactory(parent=course.parent), action)
+    instance = (Collect if plugin is ExchangeCollect else plugin)(
+        coursedir=course.narrowed(assignment, student),
+        authenticator=Authenticator(parent=course.parent),
+        parent=course.parent,
+        **options,
+    )
+    try:
+        instance.start()
+    except (ExchangeError, OSError, RuntimeError) as error:
+        advice = "No course id is set: set c.CourseDirectory.course_id in nbgrader_config.py."
+        raise CourseError(
+            f"The exchange refused: {error}" if course.directory.course_id else advice
+        ) from error
+    return instance

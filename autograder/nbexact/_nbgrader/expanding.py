@@ -1,0 +1,111 @@
+"""The stage of `generate_assignment` that turns exercise cells into questions and freezes their numbers."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbformat import NotebookNode, from_dict
+from nbgrader.preprocessors import ComputeChecksums, Execute
+
+from nbexact._errors import AuthorError
+from nbexact._exercise.frozen import SUFFIX, read_frozen, write_frozen
+from nbexact._exercise.request import Request, read_request
+from nbexact._marking.workers import Workers
+from nbexact._nbgrader.course import Course
+
+
+def expand_notebook(
+    course: Course, assignment: str, name: str, notebook: NotebookNode, solve_for: str | None = None
+) -> list[str]:
+    """Change the notebook in place, and return the audit's remarks."""
+    requests = _requests(f"{name}.ipynb", notebook)
+    if not requests:
+        return []
+    # Imported late, as a course without exercises has no use for sympy.
+    from nbexact._exercise.cells import opening_cells
+    from nbexact._marking.release import POOL_SECONDS, Expansion, expand
+
+    path = course.frozen(assignment, name)
+    pools = read_frozen(path)
+
+    def expansion(request: Request) -> Expansion | str:
+        key = request.exercise
+        arguments = (
+            pools.get(key),
+            course.settings.pool_size,
+            f"{assignment}/{key}",
+            course.language,
+            solve_for,
+        )
+        try:
+            return workers.call(expand, course.root, request, *arguments, seconds=POOL_SECONDS)
+        except AuthorError as error:
+            return f"{name}.ipynb, exercise {key}: {error}"
+
+    with Workers(os.cpu_count() or 1) as workers, ThreadPoolExecutor(workers.count) as threads:
+        results = dict(zip(requests, threads.map(expansion, requests.values()), strict=True))
+    done = {index: result for index, result in results.items() if isinstance(result, Expansion)}
+    if len(done) < len(results):
+        raise AuthorError("\n".join(result for result in results.values() if isinstance(result, str)))
+    by_name = {requests[index].exercise: result for index, result in done.items()}
+    if by_name.keys() - pools.keys():
+        write_frozen(path, pools | {key: result.pool for key, result in by_name.items()})
+
+    cells = []
+    for index, cell in enumerate(notebook.cells):
+        if index == min(done):
+            cells += opening_cells(
+                {key: result.entry for key, result in by_name.items()}, course.language, solve_for
+            )
+        # Cell ids let a notebook be repaired after an editor has stripped its metadata.
+        cells += done[index].cells if index in done else [{"id": f"cell-{index}", **cell}]
+    notebook.update(cells=from_dict(cells), nbformat_minor=max(5, notebook.nbformat_minor))
+    return [f"{key}: {remark}" for key, result in by_name.items() for remark in result.remarks]
+
+
+def _requests(file: str, notebook: NotebookNode) -> dict[int, Request]:
+    requests: dict[int, Request] = {}
+    for index, cell in enumerate(notebook.cells):
+        try:
+            if request := read_request(cell):
+                if any(other.exercise == request.exercise for other in requests.values()):
+                    raise AuthorError(
+                        f"{request.exercise} is already in this notebook: put it in another one."
+                    )
+                requests[index] = request
+        except AuthorError as error:
+            raise AuthorError(f"{file}, cell {index + 1}: {error}") from error
+    language = notebook.metadata.get("kernelspec", {}).get("language", "python")
+    if requests and language.lower() != "python":
+        raise AuthorError(f"{file}: exercises need a Python kernel, and this notebook's is {language}.")
+    return requests
+
+
+class AssignmentExporter(NotebookExporter):
+    """Adds the stage to whatever list of preprocessors the course has, after solutions are cleared."""
+
+    before: type = ComputeChecksums
+    solve_for: str | None = None
+    _added = False
+
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
+        if isinstance(preprocessor, self.before) and not self._added:
+            self._added = True
+            super().register_preprocessor(self._expand)
+        return super().register_preprocessor(preprocessor, enabled)
+
+    def _expand(
+        self, notebook: NotebookNode, resources: dict[str, Any]
+    ) -> tuple[NotebookNode, dict[str, Any]]:
+        course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]
+        for remark in expand_notebook(course, ids["assignment"], ids["notebook"], notebook, self.solve_for):
+            self.log.warning("%s", remark)
+        # nbgrader has copied it with the other files, but students have no use for it.
+        (course.released(ids["assignment"]) / f"{ids['notebook']}{SUFFIX}").unlink(missing_ok=True)
+        return notebook, resources
+
+
+class SolutionExporter(AssignmentExporter):
+    before = Execute
+    solve_for = "solution"

@@ -1,0 +1,79 @@
+"""A submission's files: list them without following links, and find its notebooks."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path, PurePath
+
+MAX_FILES = 20_000
+MAX_DEPTH = 30
+MAX_MB = 2000
+
+
+@dataclass(frozen=True)
+class Listing:
+    #: Regular files, by their path inside the folder.
+    files: dict[PurePath, Path]
+    #: Links, pipes and the like, which are never opened.
+    passed_over: tuple[PurePath, ...]
+    #: The listing stopped at a limit.
+    too_large: bool = False
+
+
+def list_files(folder: Path, ignore: Sequence[str]) -> Listing:
+    if folder.is_symlink():
+        return Listing({}, (PurePath(folder.name),))
+    files, passed_over, size, seen = {}, [], 0, 0
+    pending = [PurePath()]
+    while pending:
+        inside = pending.pop()
+        with os.scandir(folder / inside) as entries:
+            for entry in entries:
+                seen += 1
+                if any(fnmatch(entry.name, pattern) for pattern in ignore):
+                    continue
+                if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK | os.X_OK):
+                    pending.append(inside / entry.name)
+                elif entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK):
+                    files[inside / entry.name] = Path(entry.path)
+                    size += entry.stat().st_size
+                else:
+                    passed_over.append(inside / entry.name)
+                if seen > MAX_FILES or len(inside.parts) > MAX_DEPTH or size > MAX_MB * 2**20:
+                    return Listing({}, (), too_large=True)
+    return Listing(dict(sorted(files.items())), tuple(sorted(passed_over)))
+
+
+def copy_files(files: Mapping[PurePath, Path], folder: Path) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+        if os.access(path, os.X_OK):
+            (folder / name).chmod(0o755)
+
+
+def is_notebook(file: PurePath) -> bool:
+    """Browsers and mail programs add their own ending to a notebook's."""
+    hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts)
+    return not hidden and bool(re.search(r"\.ipynb(\.(txt|json))?$", file.name, re.IGNORECASE))
+
+
+def find_notebooks(
+    names: Sequence[str], files: Iterable[PurePath], handed_out: Iterable[PurePath]
+) -> dict[str, list[PurePath]]:
+    """The files that each of the assignment's notebooks could be: none, one, or several."""
+    files = set(files)
+    found = {name: [exact] for name in names if (exact := PurePath(f"{name}.ipynb")) in files}
+    spare = sorted(set(filter(is_notebook, files)) - set(handed_out) - {exact for (exact,) in found.values()})
+    for name in sorted(set(names) - set(found), key=len, reverse=True):
+        # The longest name chooses first, and `ps1` is not in `ps10`.
+        pattern = re.compile(rf"{re.escape(name)}(?!\d)", re.IGNORECASE)
+        if alike := [file for file in spare if pattern.search(file.name)]:
+            found[name] = alike
+            spare = [file for file in spare if file not in alike]
+    missing = [name for name in names if name not in found]
+    # A single stray file could be any of several missing notebooks: listed twice, it counts as several.
+    return found | dict.fromkeys(missing, spare * len(missing))

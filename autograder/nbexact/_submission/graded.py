@@ -1,0 +1,41 @@
+"""A graded submission, on its way to the gradebook and to `autograded/`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+
+from nbexact._records import NotebookRecord
+from nbexact._submission.scores import Score
+
+
+@dataclass(frozen=True)
+class GradedNotebook:
+    record: NotebookRecord
+    #: None if it was not handed in, or was refused.
+    notebook: NotebookNode | None = None
+    #: By grade id. A cell that is left out keeps its score, and needs a person.
+    scores: Mapping[str, Score] = field(default_factory=dict)
+    #: The answer cells left as they were released.
+    untouched: frozenset[str] = frozenset()
+    #: What nbgrader's preprocessors hand on to each other.
+    resources: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Graded:
+    student: str
+    timestamp: datetime | None
+    notebooks: tuple[GradedNotebook, ...]
+    #: Holds the files for `autograded/`, beside their destination.
+    draft: Path
+    #: Why an exercise could not be marked at all. A later run tries again.
+    failures: tuple[str, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        """There is nothing to give a mark to."""
+        return not any(notebook.notebook for notebook in self.notebooks)

@@ -1,0 +1,113 @@
+"""Turn the bytes of a submitted notebook into well-formed cells, or refuse them by name."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from nbexact._submission.notes import Refusal
+
+MAX_MB = 100
+MAX_CELLS = 5000
+MAX_CHARACTERS = 10_000_000
+MAX_NESTING = 30
+#: Metadata whose form nbformat or nbgrader prescribes, and which grading has no use for.
+_PRESCRIBED = {"name", "collapsed", "scrolled", "execution", "jupyter", "format", "tags", "nbgrader"}
+_PRESCRIBED_OF_NOTEBOOK = {"kernelspec", "language_info", "title", "authors", "orig_nbformat", "widgets"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    cell_type: str
+    source: str
+    #: Its cell id, and the one that Colab keeps in the metadata.
+    ids: tuple[str, ...]
+    #: Its nbgrader metadata, in whatever state.
+    nbgrader: dict[str, Any]
+    metadata: dict[str, Any]
+    attachments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Submitted:
+    cells: tuple[Cell, ...]
+    metadata: dict[str, Any]
+    kernel: object
+    #: It has a byte-order mark, or an old version of the notebook format or of nbgrader's.
+    old_format: bool
+
+
+def read_notebook(path: Path) -> Submitted:
+    """Outputs are dropped unread."""
+    if path.stat().st_size > MAX_MB * 2**20:
+        raise Refusal("too_large", file=path.name, limit=MAX_MB)
+    raw = path.read_bytes()
+    try:
+        data = json.loads(raw)
+    except RecursionError:
+        raise Refusal("too_deep", file=path.name, limit=MAX_NESTING) from None
+    except ValueError:
+        raise Refusal(_what_it_is(raw), file=path.name) from None
+    try:
+        old_format = not raw.lstrip().startswith(b"{") or "worksheets" in data
+        if "worksheets" in data:
+            data = nbformat.convert(nbformat.v3.to_notebook_json(data), 4)
+        if len(data["cells"]) > MAX_CELLS:
+            raise Refusal("too_many_cells", file=path.name, limit=MAX_CELLS)
+        cells = tuple(map(_cell, data["cells"]))
+        metadata = _mapping(data.get("metadata"))
+        kept = _clean({key: value for key, value in metadata.items() if key not in _PRESCRIBED_OF_NOTEBOOK})
+    except RecursionError:
+        raise Refusal("too_deep", file=path.name, limit=MAX_NESTING) from None
+    except (TypeError, KeyError, AttributeError, ValueError, nbformat.ValidationError):
+        raise Refusal("not_notebook", file=path.name) from None
+    if sum(len(cell.source) for cell in cells) > MAX_CHARACTERS:
+        raise Refusal("too_long", file=path.name, limit=MAX_CHARACTERS)
+    old_format |= any(cell.nbgrader and cell.nbgrader.get("schema_version") != 3 for cell in cells)
+    return Submitted(cells, kept, _mapping(metadata.get("kernelspec")).get("name"), old_format)
+
+
+def _what_it_is(raw: bytes) -> str:
+    start = raw.removeprefix(b"\xef\xbb\xbf").lstrip()[:8]
+    kinds = {b"%PDF": "pdf", b"PK": "archive", b"<": "web_page", b"{": "truncated"}
+    return next(
+        (kind for sign, kind in kinds.items() if start.startswith(sign)), "not_notebook" if start else "empty"
+    )
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _clean(value: Any, depth: int = 0) -> Any:
+    """The same data, fit to be written as UTF-8."""
+    if depth > MAX_NESTING:
+        raise RecursionError
+    if isinstance(value, dict):
+        return {_clean(key): _clean(entry, depth + 1) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_clean(entry, depth + 1) for entry in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    metadata = _mapping(cell.get("metadata"))
+    kept = {key: value for key, value in metadata.items() if key not in _PRESCRIBED}
+    if isinstance(tags := metadata.get("tags"), list):
+        kept["tags"] = sorted({tag for tag in tags if isinstance(tag, str) and tag and "," not in tag})
+    attachments = {
+        name: {
+            kind: "".join(content) for kind, content in _mapping(bundle).items() if kind.startswith("image/")
+        }
+        for name, bundle in _mapping(cell.get("attachments")).items()
+    }
+    return Cell(
+        cell_type=cell["cell_type"] if cell["cell_type"] in ("code", "raw") else "markdown",
+        source=_clean("".join(cell.get("source") or "")),
+        ids=tuple(key for key in (cell.get("id"), metadata.get("id")) if isinstance(key, str)),
+        nbgrader=_mapping(metadata.get("nbgrader")),
+        metadata=_clean(kept),
+        attachments=_clean(attachments),
+    )

@@ -1,0 +1,74 @@
+"""Score a notebook's cells as nbgrader does, and doubt the results that it misreads."""
+
+import re
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from nbexact._records import Note, PartRecord
+from nbexact._submission.notes import note
+
+#: Results that were meant as a score or a failure. Anything else is just something displayed.
+_MEANT = re.compile(
+    r"\bFalse_?\b|^-?(\d[\d./e+-]*|nan|inf)$|^[\w.]+\(\[?'?-?(\d|nan|inf)[^\[\]]*\]?[^\[\]]*\)$"
+)
+
+
+@dataclass(frozen=True)
+class Score:
+    #: None when only a person can give it.
+    points: float | None
+    doubted: bool = False
+
+
+def score_cell(cell: NotebookNode) -> tuple[float | None, Note | None]:
+    name, maximum = cell.metadata.nbgrader.grade_id, float(cell.metadata.nbgrader.points)
+    if utils.is_solution(cell) or cell.cell_type != "code":
+        return utils.determine_grade(cell)[0], None
+    if not maximum or any(output.output_type == "error" for output in cell.outputs):
+        return 0.0, None
+    results = (
+        output.data.get("text/plain", "") for output in cell.outputs if output.output_type == "execute_result"
+    )
+    result = next(results, "")[:1000]
+    try:
+        points = utils.determine_grade(cell)[0]
+    except ValueError:
+        # Adding up tenths can end one rounding step above the maximum.
+        return maximum, None if float(result) <= maximum * (1 + 1e-9) else note(
+            "review", "above_maximum", name
+        )
+    except KeyError:
+        return maximum, None
+    if points == 0 and utils.has_failed(cell):
+        return points, note("review", "stderr", name)
+    full = re.fullmatch(rf"([\w.]+\()?{re.escape(f'{maximum:g}')}(\.?0*)\)?", result)
+    if points == maximum and not full and _MEANT.search(result) and not _is_score(result):
+        return points, note("review", "misread", name)
+    return points, None
+
+
+def _is_score(text: str) -> bool:
+    try:
+        return float(text) >= 0
+    except ValueError:
+        return False
+
+
+def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float | None:
+    """Write a part's verdict under its check cell, for the formgrader, and return its points."""
+    maximum = float(cell.metadata.nbgrader.points)
+    points = min(maximum, round(maximum * part.credit, 6))
+    lines = [f"{part.name}: {part.outcome}", part.reason, part.message[language], part.hint[language]]
+    text = "".join(f"{line}\n" for line in lines if line).encode(errors="replace").decode()
+    cell.outputs = [NotebookNode(output_type="stream", name="stdout", text=text)]
+    if part.reference:
+        maths = rf"\text{{answer: }} {part.answer.en or '?'} \qquad \text{{reference: }} {part.reference.en}"
+        cell.outputs.append(
+            NotebookNode(output_type="display_data", data={"text/latex": f"${maths}$"}, metadata={})
+        )
+    # As a result, so that whatever reads this notebook with nbgrader's rules finds the same score.
+    result = NotebookNode(output_type="execute_result", data={"text/plain": repr(points)}, metadata={})
+    cell.outputs.append(NotebookNode(result, execution_count=None))
+    return None if part.outcome == "review" else points

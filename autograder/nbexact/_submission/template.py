@@ -1,0 +1,67 @@
+"""What a submitted notebook is held against: the notebook as released, with its hidden tests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nbexact._exercise.layout import checked_part
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A cell of the assignment."""
+
+    cell_type: str
+    #: As students got it.
+    released: str
+    #: As it is graded.
+    master: str
+    id: str | None
+    #: With nbgrader's entry as the gradebook has it, if the gradebook tracks the cell.
+    metadata: dict[str, Any]
+    attachments: dict[str, Any]
+
+    @cached_property
+    def _nbgrader(self) -> dict[str, Any]:
+        return self.metadata.get("nbgrader", {})
+
+    @cached_property
+    def grade_id(self) -> str | None:
+        return self._nbgrader.get("grade_id")
+
+    @cached_property
+    def locked(self) -> bool:
+        return self._nbgrader.get("locked", False)
+
+    @cached_property
+    def answer(self) -> bool:
+        return self._nbgrader.get("solution", False)
+
+    @cached_property
+    def graded(self) -> bool:
+        return self._nbgrader.get("grade", False)
+
+    @cached_property
+    def test(self) -> bool:
+        return self.graded and not self.answer
+
+    @cached_property
+    def part(self) -> tuple[str, str] | None:
+        """The exercise and the part, for a check cell."""
+        return checked_part(self.grade_id, self.master) if self.grade_id and self.test else None
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    slots: tuple[Slot, ...]
+    #: `kernelspec` and `language_info`.
+    metadata: dict[str, Any]
+
+    @cached_property
+    def exercises(self) -> dict[str, list[str]]:
+        """The parts that the notebook asks, by exercise."""
+        exercises: dict[str, list[str]] = {}
+        for exercise, part in (slot.part for slot in self.slots if slot.part):
+            exercises.setdefault(exercise, []).append(part)
+        return exercises
