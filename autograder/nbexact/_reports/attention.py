@@ -1,0 +1,84 @@
+"""What in a graded assignment needs a person, or should at least be known to one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from nbexact._catalogue import Text, say
+from nbexact._nbgrader.marks import Marks, NotebookMarks
+from nbexact._records import NotebookRecord, SubmissionRecord
+from nbexact._reports.blocks import is_open
+
+#: In the report's order. Each has the entries `report.<kind>` and `report.settle_<kind>`.
+KINDS = ("refusal", "ungraded", "other_variant", "review", "confirm", "manual", "repair", "fault")
+#: These hold no mark back.
+FOR_INFORMATION = ("repair", "fault")
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    student: str
+    notebook: str
+    reason: Text
+    #: A grade id.
+    cell: str = ""
+
+
+@dataclass(frozen=True)
+class Matter:
+    """The students for whom the same reason holds in the same cells."""
+
+    notebook: str
+    cells: tuple[str, ...]
+    reason: Text
+    students: tuple[str, ...]
+
+
+def cases(marks: Marks, records: Mapping[str, SubmissionRecord]) -> Iterator[Case]:
+    for student in sorted({*marks.submissions, *records}):
+        graded = marks.submissions[student].notebooks if student in marks.submissions else {}
+        recorded = {n.name: n for n in records[student].notebooks} if student in records else {}
+        for name in sorted({*graded, *recorded}):
+            for kind, reason, cell in _found(graded.get(name), recorded.get(name, NotebookRecord(name))):
+                yield Case(kind, student, name, reason, cell)
+
+
+def _found(marks: NotebookMarks | None, record: NotebookRecord) -> Iterator[tuple[str, Text, str]]:
+    waiting = {name: mark for name, mark in marks.cells.items() if mark.needs_manual_grade} if marks else {}
+    explained: set[str | None] = set()
+    for note in record.notes:
+        if note.level != "review" or is_open(note, marks):
+            yield note.level, note.text, note.cell or ""
+        if note.level in ("review", "refusal"):
+            explained.add(note.cell if marks and note.cell in marks.cells else None)
+    for name, part in record.parts():
+        if part.outcome == "review" and name in waiting:
+            explained.add(name)
+            yield "other_variant" if part.other_variant else "review", Text(part.reason), name
+    for name, mark in waiting.items():
+        if name in explained:
+            continue
+        if mark.manual_score is not None:
+            yield "confirm", Text(), name
+        elif mark.cell.manual:
+            yield "manual", Text(), name
+        elif None not in explained:
+            yield "review", say("report.unscored" if mark.auto_score is None else "report.flagged"), name
+
+
+def matters(found: list[Case]) -> dict[str, list[Matter]]:
+    """By kind. One bug in an exercise is one matter, however many students it touches."""
+    cells: dict[tuple[str, str, Text, str], list[str]] = defaultdict(list)
+    for case in found:
+        cells[case.kind, case.notebook, case.reason, case.student].append(case.cell)
+    students: dict[tuple[str, str, tuple[str, ...], Text], list[str]] = defaultdict(list)
+    for (kind, notebook, reason, student), names in cells.items():
+        together = tuple(dict.fromkeys(filter(None, names)))
+        # Written answers are marked one question at a time, so each cell is a matter of its own.
+        for group in [(name,) for name in together] if kind == "manual" else [together]:
+            students[kind, notebook, group, reason].append(student)
+    by_kind = defaultdict(list)
+    for (kind, notebook, group, reason), who in students.items():
+        by_kind[kind].append(Matter(notebook, group, reason, tuple(who)))
+    return {kind: by_kind[kind] for kind in KINDS if kind in by_kind}

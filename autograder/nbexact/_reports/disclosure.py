@@ -1,0 +1,192 @@
+"""What a student may see of their autograded notebook, which holds hidden tests and mark schemes.
+
+A locked cell shows its released text. A cell that had more than that shows no output. No traceback is
+shown anywhere: a failure is told by pointing at lines that are on the page already.
+"""
+
+import base64
+import builtins
+import difflib
+import html
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+#: Text kept of one output.
+MAX_OUTPUT = 10_000
+#: An image or an HTML output that is larger is left out.
+MAX_IMAGE, MAX_HTML = 5_000_000, 200_000
+
+_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_FRAME = re.compile(r"^ *Cell In ?\[(\d+)\], line (\d+)(, in )?", re.MULTILINE)
+_ERRORS = {*vars(builtins), "LinAlgError", "NotFittedError", "ShapeError", "StdinNotImplementedError"}
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+
+Notebook = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Output:
+    kind: Literal["text", "stderr", "html", "markdown", "image", "withheld", "large"]
+    content: str = ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    #: The exception's name; empty when even that could carry something hidden.
+    error: str
+    message: str
+    #: The index of the failing line in the cell as shown.
+    line: int | None
+    #: The failing line is known to be a hidden one.
+    hidden: bool
+    #: The line of another cell, such as the student's function, that raised the error.
+    origin: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    id: str
+    grade_id: str
+    #: "code", "markdown" or "raw".
+    kind: str
+    source: str
+    #: The student's to fill in.
+    answer: bool = False
+    has_hidden: bool = False
+    outputs: tuple[Output, ...] = ()
+    failure: Failure | None = None
+    images: Mapping[str, str] = field(default_factory=dict)
+
+
+def disclose(autograded: Notebook, released: Notebook) -> list[Cell]:
+    originals = {_grade_id(cell): cell for cell in released["cells"]}
+    views = [_View(cell, originals) for cell in autograded["cells"]]
+    censor = _Censor(views)
+    return [_disclosed(view, censor) for view in views]
+
+
+def _grade_id(cell: Mapping[str, Any]) -> str:
+    return str(cell["metadata"].get("nbgrader", {}).get("grade_id") or "")
+
+
+class _View:
+    """A cell as it ran, and as it is shown. Roles come from the release: students can edit metadata."""
+
+    def __init__(self, cell: Mapping[str, Any], originals: Mapping[str, Any]) -> None:
+        self.cell, self.grade_id = cell, _grade_id(cell)
+        original = originals.get(self.grade_id) if self.grade_id else None
+        role = original["metadata"]["nbgrader"] if original else {}
+        self.answer = bool(role.get("solution"))
+        self.source: str = cell["source"]
+        if self.grade_id and not self.answer:
+            self.source = original["source"] if original else ""
+        self.has_hidden = self.source.split() != cell["source"].split()
+
+    def shown_line(self, number: int) -> int | None:
+        """Where a line of a traceback is in the cell as shown; None if it is not shown."""
+        ran, shown = self.cell["source"].split("\n"), self.source.split("\n")
+        # IPython counts from the first line that is not blank.
+        index = number - 1 + next((n for n, line in enumerate(ran) if line.strip()), 0)
+        if ran == shown:
+            return index if 0 <= index < len(shown) else None
+        for block in difflib.SequenceMatcher(None, ran, shown, autojunk=False).get_matching_blocks():
+            if block.a <= index < block.a + block.size:
+                return block.b + index - block.a
+        return None
+
+
+class _Censor:
+    def __init__(self, views: list[_View]) -> None:
+        self.visible = "\n".join(view.source for view in views)
+        self.by_count = {str(view.cell.get("execution_count")): view for view in views}
+        lines = {
+            line.strip() for view in views if view.has_hidden for line in view.cell["source"].split("\n")
+        }
+        # Shorter lines, such as `else:`, tell nothing and would match by chance.
+        self.secrets = [line for line in lines if len(line) >= 8 and line not in self.visible]
+
+    def quotes(self, text: str) -> bool:
+        """Warnings and printed tracebacks quote the lines that they come through."""
+        return any(secret in text for secret in self.secrets)
+
+    def frames(self, traceback: str) -> list[tuple[_View, int, bool]]:
+        """Each frame's cell and line, and whether it is inside a function."""
+        found = _FRAME.findall(traceback)
+        return [
+            (self.by_count[n], int(line[:9]), bool(inner)) for n, line, inner in found if n in self.by_count
+        ]
+
+
+def _disclosed(view: _View, censor: _Censor) -> Cell:
+    outputs = view.cell.get("outputs", [])
+    errors = [output for output in outputs if output["output_type"] == "error"]
+    others = [output for output in outputs if output["output_type"] != "error" and not view.has_hidden]
+    attachments = view.cell.get("attachments", {})
+    return Cell(
+        id=view.cell.get("id", ""),
+        grade_id=view.grade_id,
+        kind=view.cell["cell_type"],
+        source=view.source,
+        answer=view.answer,
+        has_hidden=view.has_hidden,
+        outputs=tuple(shown for output in others if (shown := _output(output, censor))),
+        failure=_failure(errors[0], view, censor) if errors else None,
+        images={name: url for name, data in attachments.items() if (url := _image(data))},
+    )
+
+
+def _failure(error: Mapping[str, Any], view: _View, censor: _Censor) -> Failure:
+    traceback = _COLOURS.sub("", "\n".join(error["traceback"]))
+    frames = censor.frames(traceback)
+    own = [number for place, number, inner in frames if place is view and not inner]
+    line = view.shown_line(own[-1]) if own else None
+    origin = ""
+    if frames and (place := frames[-1][0]) is not view and not place.has_hidden:
+        index = place.shown_line(frames[-1][1])
+        origin = "" if index is None else place.source.split("\n")[index].strip()
+    name, message = error["ename"], _COLOURS.sub("", error["evalue"])
+    if view.has_hidden or any(place.has_hidden for place, *_ in frames) or censor.quotes(traceback + message):
+        # A student's code chooses the name of what it raises, and could spell a test's arguments in it.
+        defined = re.search(rf"\bclass {re.escape(name[:80])}\b", censor.visible)
+        name, message = name[:80] if name in _ERRORS or defined else "", ""
+    return Failure(
+        name[:80], _shortened(message), line, bool(own) and line is None and view.has_hidden, origin
+    )
+
+
+def _output(output: Mapping[str, Any], censor: _Censor) -> Output | None:
+    data = output.get("data", {})
+    texts = [output.get("text", ""), *(value for key, value in data.items() if key.startswith("text/"))]
+    if censor.secrets:
+        marked_up = re.sub(r"<[^<>]*>", "", data.get("text/html", "") + data.get("image/svg+xml", ""))
+        if censor.quotes(_COLOURS.sub("", "\n".join([*texts, html.unescape(marked_up)]))):
+            return Output("withheld")
+    if output["output_type"] == "stream":
+        text = _shortened(_COLOURS.sub("", output["text"]))
+        return Output("stderr" if output["name"] == "stderr" else "text", text) if text.strip() else None
+    if any(kind in data for kind in _IMAGES):
+        return Output("image", url) if (url := _image(data)) else Output("large")
+    if "text/html" in data and len(data["text/html"]) <= MAX_HTML:
+        return Output("html", data["text/html"])
+    for kind in ("text/markdown", "text/latex"):
+        if kind in data and len(data[kind]) <= MAX_OUTPUT:
+            return Output("markdown", data[kind])
+    return Output("text", _shortened(_COLOURS.sub("", data["text/plain"]))) if "text/plain" in data else None
+
+
+def _image(data: Mapping[str, str]) -> str | None:
+    """In an `img` element, an SVG runs no script and loads nothing."""
+    kind = next((kind for kind in _IMAGES if kind in data), None)
+    if kind is None or len(data[kind]) > MAX_IMAGE:
+        return None
+    content = data[kind]
+    if content.lstrip().startswith("<"):
+        content = base64.b64encode(content.encode(errors="replace")).decode()
+    return f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', content)}"
+
+
+def _shortened(text: str) -> str:
+    half = MAX_OUTPUT // 2
+    return text if len(text) <= MAX_OUTPUT else f"{text[:half]}\n[…]\n{text[-half:]}"

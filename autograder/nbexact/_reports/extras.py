@@ -1,0 +1,82 @@
+"""What a feedback page needs from an exercise's own code. This runs in a worker process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import cleandoc
+from pathlib import Path
+from typing import Any
+
+from nbexact._errors import AuthorError
+from nbexact._exercise.loading import explain, load_once
+from nbexact._exercise.worksheet import Worksheet
+from nbexact._kinds.verdict import NotRead
+from nbexact._marking.bound import OutOfTime, time_bound
+from nbexact._records import ExerciseRecord, PartRecord
+
+
+@dataclass(frozen=True)
+class Extras:
+    #: The student's numbers, as LaTeX; None when the exercise cannot be loaded.
+    data: str | None = None
+    #: A data URL.
+    figure: str = ""
+    #: Markdown.
+    worked: str = ""
+    problems: tuple[str, ...] = ()
+    #: The code ran into its time bound, or ended its process.
+    stuck: bool = False
+
+
+def extras(root: Path, exercise: ExerciseRecord, language: str, solutions: bool) -> Extras:
+    # Imported here, as the process that asks has no use for matplotlib.
+    from nbexact._exercise.cells import data_latex
+    from nbexact._reports.figures import draw
+
+    try:
+        solved = load_once(root, exercise.name)
+    except AuthorError as error:
+        return Extras(problems=(str(error),))
+    sheet = Worksheet(solved, exercise.parameters)
+    failures: dict[str, BaseException] = {}
+
+    def attempt(what: str, make: Callable[[], str]) -> str:
+        try:
+            with time_bound():
+                return make()
+        except (Exception, OutOfTime, SystemExit) as error:
+            failures[what] = error
+            return ""
+
+    def figure() -> str:
+        return draw(sheet, {part.name: value_of(sheet, part) for part in exercise.parts}, language)
+
+    return Extras(
+        data=attempt("data", lambda: data_latex(solved, exercise.parameters, language)),
+        figure=attempt("figure", figure) if solved.figure else "",
+        worked=attempt("worked solution", lambda: worked(sheet, language)) if solutions else "",
+        problems=tuple(
+            f"The {what} of {exercise.name} is left out: {explain(error, root)}"
+            for what, error in failures.items()
+        ),
+        stuck=any(isinstance(error, OutOfTime) for error in failures.values()),
+    )
+
+
+def worked(sheet: Worksheet, language: str) -> str:
+    rule = sheet.solved.worked
+    if rule is None:
+        return ""
+    text = sheet.call(rule, {"language": language})
+    if not isinstance(text, str):
+        raise AuthorError(f"{rule.where}: worked() returned {type(text).__name__}: return Markdown text.")
+    return cleandoc(text)
+
+
+def value_of(sheet: Worksheet, part: PartRecord) -> Any:
+    """The student's answer as references receive it, or None."""
+    if part.captured is None or part.name not in sheet.solved.parts:
+        return None
+    try:
+        return sheet.solved.parts[part.name].part.kind._read(part.captured, sheet.target(part.name))
+    except NotRead:
+        return None

@@ -1,0 +1,51 @@
+"""An author's figure, as the data URL of an SVG image."""
+
+import base64
+import io
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
+
+from nbexact._exercise.worksheet import Worksheet
+
+_STYLE: Any = {
+    "axes.edgecolor": "#8a929c",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 10,
+    "legend.fontsize": 9,
+    "legend.edgecolor": "#dde1e6",
+    "axes.titlesize": 10.5,
+    # The same answers give the same page.
+    "svg.hashsalt": "nbexact",
+    "xtick.color": "#59616b",
+    "ytick.color": "#59616b",
+}
+
+
+class _DecimalComma(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return super().__call__(x, pos).replace(".", ",")
+
+
+def draw(sheet: Worksheet, values: Mapping[str, Any], language: str) -> str:
+    """Empty when the exercise has no figure, or nothing to draw. A part missing from `values` is None."""
+    if sheet.solved.figure is None:
+        return ""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=(5.4, 3.7))
+        # Fixed margins: an automatic layout would draw everything twice.
+        ax = figure.add_axes((0.14, 0.13, 0.82, 0.74))
+        given = {name: values.get(name) for name in sheet.solved.parts} | {"ax": ax, "language": language}
+        if sheet.call(sheet.solved.figure, given) is False:
+            return ""
+        for axis in (ax.xaxis, ax.yaxis):
+            if language == "fr" and type(axis.get_major_formatter()) is ScalarFormatter:
+                axis.set_major_formatter(_DecimalComma())
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()

@@ -1,0 +1,78 @@
+"""Fill in the templates: one self-contained HTML file for each page."""
+
+import base64
+import hashlib
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from nbexact._catalogue import Text, say
+from nbexact._reports import markup
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_FONT_PLACE = "<!--font-->"
+
+
+def _number(value: float, language: str, places: int, style: str) -> str:
+    text = format(round(value, places) + 0.0, style)
+    return text.replace("-", "−").replace(".", "," if language == "fr" else ".")
+
+
+def _duration(seconds: float, language: str) -> str:
+    minutes = -int(-seconds // 60)
+    units = {say("feedback.days")[language]: minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
+    return " ".join(f"{count}\N{NO-BREAK SPACE}{unit}" for unit, count in units.items() if count)
+
+
+@cache
+def _environment(language: str) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: value[language] if isinstance(value, Text) else value,
+    )
+    script = (_TEMPLATES / "sorting.js").read_text(encoding="utf-8")
+    environment.globals.update(
+        language=language,
+        say=say,
+        sorting=Markup(script),
+        sorting_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+    def moment(when: datetime) -> str:
+        return when.strftime(say("feedback.moment")[language])
+
+    environment.filters.update(
+        clean=markup.clean,
+        code_lines=markup.code_lines,
+        duration=lambda seconds: _duration(seconds, language),
+        comment=markup.comment,
+        fixed=lambda value: _number(value, language, 2, ".2f"),
+        formula=markup.formula,
+        formulas=markup.formulas,
+        inline=markup.inline,
+        markdown=markup.markdown,
+        moment=moment,
+        number=lambda value, places=2: _number(value, language, places, ".10g"),
+        percent=lambda share: say("feedback.percent", value=round(100 * share))[language],
+    )
+    return environment
+
+
+@cache
+def _font() -> str:
+    """Brackets stretch only in a font made for maths, and most phones have none."""
+    data = base64.b64encode((_TEMPLATES / "maths.woff2").read_bytes()).decode()
+    return f'<style>@font-face{{font-family:"Page Math";src:url(data:font/woff2;base64,{data})}}</style>'
+
+
+def render(template: str, language: str, **values: object) -> str:
+    page = _environment(language).get_template(f"{template}.html").render(values)
+    return page.replace(_FONT_PLACE, _font() if "<math" in page else "", 1)
