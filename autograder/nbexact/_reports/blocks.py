@@ -92,7 +92,7 @@ def is_open(note: Note, marks: NotebookMarks | None) -> bool:
     """A review lasts as long as its cell needs a manual grade, or any cell if it names none that can."""
     if note.level != "review" or marks is None:
         return note.level == "review"
-    return marks.cells[note.cell].needs_manual_grade if note.cell in marks.cells else marks.needs_manual_grade
+    return (marks.cells.get(note.cell or "") or marks).needs_manual_grade
 
 
 def arrange(
@@ -145,9 +145,8 @@ def _comments(marks: NotebookMarks, *grade_ids: str) -> tuple[str, ...]:
 
 def _cell_block(cell: Cell, marks: NotebookMarks) -> CellBlock:
     mark = marks.cells.get(cell.grade_id)
-    return CellBlock(
-        cell, mark and standing(mark, failed=bool(cell.failure)), _comments(marks, cell.grade_id)
-    )
+    found = standing(mark, failed=bool(cell.failure)) if mark else None
+    return CellBlock(cell, found, _comments(marks, cell.grade_id))
 
 
 def _exercise_block(
@@ -179,7 +178,7 @@ def _exercise_block(
         for part in exercise.parts
         if (mark := marks.cells.get(layout.check_id(name, part.name)))
     ]
-    blocks = (*map(CellBlock, work[None]), *parts)
+    blocks: tuple[PartBlock | CellBlock, ...] = (*map(CellBlock, work[None]), *parts)
     return ExerciseBlock(
         name, source(layout.statement_id(name)), extras, named.get(layout.data_id(name)), blocks
     )
