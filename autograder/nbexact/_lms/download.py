@@ -1,0 +1,149 @@
+"""Tell from the names in a Canvas or Moodle download whose files are whose."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from nbexact._errors import CourseError
+from nbexact._lms.account import Account
+from nbexact._lms.archive import Member
+from nbexact._lms.roster import Roster, Student
+from nbexact._lms.sheet import key, words
+
+_MOODLE = re.compile(
+    r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.+)", re.DOTALL
+)
+_CANVAS = re.compile(
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?:(?P<upload>\d{1,20})_|(?=(?:text|link)\.html$))"
+    r"(?P<file>.+)",
+    re.DOTALL,
+)
+_ANONYMOUS = re.compile(r"(LATE_)?anon_[A-Za-z0-9]{5}_")
+#: What Canvas and browsers add to a name that they have seen before.
+_COPY = r"(-\d+| ?\(\d+\))+"
+_SHEETS = {
+    "canvas": "a Canvas download, so the roster must be its gradebook with the ID column (Grades, Export)",
+    "worksheet": "a Moodle download, so the roster must be the grading worksheet of the same assignment "
+    "(tick Offline grading worksheet in its feedback types): no other sheet has the participant ids",
+}
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One student's files in a download."""
+
+    student: Student
+    #: With their paths in the student's folder, the latest upload first.
+    members: list[Member]
+    #: Canvas numbers uploads in order. 0 for Moodle.
+    upload: int
+    #: Canvas's marker.
+    late: bool
+
+    @property
+    def packed(self) -> str:
+        """The latest date in the zip: of the upload or of the download, in an unknown time zone."""
+        return "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*max(m.info.date_time for m in self.members))
+
+
+@dataclass(frozen=True)
+class _File:
+    form: str
+    name: str
+    lms_id: str
+    upload: int
+    late: bool
+    member: Member
+
+
+def sort_out(
+    members: list[Member], roster: Roster, released: Collection[str], account: Account
+) -> list[Delivery]:
+    owners: dict[tuple[str, str], list[_File]] = defaultdict(list)
+    strays = []
+    for member in members:
+        if file := _parse(member):
+            if file.form != roster.columns.form or roster.columns.lms_id is None:
+                strays.append((member, file.form))
+            else:
+                owners[file.lms_id, file.name].append(file)
+        else:
+            strays.append((member, ""))
+    if not owners:
+        raise CourseError(_mismatch(strays, roster))
+    account.problems += [
+        f"{str(m.path)!r} is left out: its name does not say whose it is." for m, _ in strays
+    ]
+
+    students = {student.lms_id: student for student in roster.students}
+    matched: dict[Student, list[_File]] = defaultdict(list)
+    for (lms_id, name), files in owners.items():
+        student = students.get(lms_id)
+        left_out = f"The submission of {name!r} is left out"
+        if student is None:
+            account.problems.append(
+                f"{left_out}: no usable row of the roster has the number {lms_id}. "
+                "Download the roster again, and import again."
+            )
+        elif roster.columns.form == "worksheet" and _differ(name, student.person.name):
+            account.problems.append(
+                f"{left_out}: in the roster, {lms_id} is {student.person.name!r}. "
+                "If it is a group's, copy it into submitted/ for each member."
+            )
+        else:
+            matched[student] += files
+    return [_delivery(student, files, released) for student, files in matched.items()]
+
+
+def _parse(member: Member) -> _File | None:
+    if found := "_assignsubmission_" in str(member.path) and _MOODLE.fullmatch(str(member.path)):
+        form, upload, late = "worksheet", 0, False
+    elif found := not _ANONYMOUS.match(member.path.name) and _CANVAS.fullmatch(member.path.name):
+        form, upload, late = "canvas", int(found["upload"] or 0), bool(found["late"])
+    else:
+        return None
+    # Taking the prefix off can uncover a path that the check of the whole name did not see.
+    path = PurePosixPath(found["file"])
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        return None
+    return _File(form, found["name"], found["id"], upload, late, Member(path, member.info))
+
+
+def _mismatch(strays: list[tuple[Member, str]], roster: Roster) -> str:
+    if any(_ANONYMOUS.match(member.path.name) for member, _ in strays):
+        return "This download is anonymous. Turn anonymous grading off in Canvas, and download it again."
+    if form := next((form for _, form in strays if form), None):
+        return f"This is {_SHEETS[form]}. {roster.sheet.path} is not."
+    return (
+        "No file in the archive is named as Canvas or Moodle names a submission. Give the zip from "
+        "Download Submissions (Canvas) or Download all submissions (Moodle)."
+    )
+
+
+def _differ(folder: str, name: str) -> bool:
+    """Moodle numbers a group's folder by the group, and that number may also be some participant's."""
+    # Windows-1252 leaves question marks for the letters that it lacks.
+    if not key(name) or "?" in name or key(folder) == "participant":
+        return False
+    own, other = (set(words(re.sub(r"[^\w\s]", "", text))) for text in (folder, name))
+    return own.isdisjoint(other) and set(words(folder)).isdisjoint(words(name))
+
+
+def _delivery(student: Student, files: list[_File], released: Collection[str]) -> Delivery:
+    members = []
+    taken = {str(file.member.path) for file in files}
+    for file in sorted(files, key=lambda file: -file.upload):
+        path = file.member.path
+        if file.form == "canvas" and path.name not in released:
+            copies = (name for name in released if _is_copy(path.name, name) and name not in taken)
+            path = PurePosixPath(max(copies, key=len, default=path.name))
+            taken.add(path.name)
+        members.append(Member(path, file.member.info))
+    return Delivery(student, members, max(file.upload for file in files), any(file.late for file in files))
+
+
+def _is_copy(name: str, original: str) -> bool:
+    stem, suffix = PurePosixPath(original).stem, PurePosixPath(original).suffix
+    return bool(re.fullmatch(f"{re.escape(stem)}{_COPY}{re.escape(suffix)}", name))

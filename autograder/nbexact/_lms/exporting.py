@@ -1,0 +1,131 @@
+"""Marks as our own CSV or JSON, or in the instructor's LMS sheet."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from nbexact._errors import CourseError
+from nbexact._lms.account import Account
+from nbexact._lms.filling import fill
+from nbexact._lms.results import Result, results, warn
+from nbexact._lms.roster import open_roster
+from nbexact._lms.sheet import as_text, encode
+from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.marks import Marks, read_marks
+from nbexact._storage import write_whole
+
+JSON_VERSION = 1
+_PERSON = ("student_id", "last_name", "first_name", "email", "status", "timestamp")
+_TOTALS = ("raw_score", "late_penalty", "score", "max_score")
+#: How an earlier export of ours begins.
+_OWN = (encode([_PERSON]).rstrip(), b'{\n  "version"')
+
+
+def export_marks(
+    course: Course, assignment: str, form: str, roster_path: Path | None, output: Path
+) -> Account:
+    sheet = form in ("canvas", "moodle")
+    if sheet and roster_path is None:
+        raise CourseError(
+            f"--format {form} fills in your own sheet: download it, and give it as --roster FILE."
+        )
+    _check_output(output, roster_path, sheet)
+    marks = read_marks(course, assignment)
+    roster = open_roster(course, assignment, roster_path) if roster_path else None
+    account = roster.account() if roster else Account()
+    everyone = results(course, marks, roster.people if roster else {})
+    warn(everyone, assignment, account)
+    if roster and sheet:
+        scores = {result.person.id: result.marks.score for result in everyone if result.marks}
+        content = fill(roster, form, marks, scores, account)
+    else:
+        content = _csv(marks, everyone) if form == "csv" else _json(marks, everyone)
+        marked = sum(result.marks is not None for result in everyone)
+        account.done.append(f"Students with a mark: {marked} of {len(everyone)}.")
+    write_whole(output.resolve(), content)
+    account.done.append(f"Wrote {output}.")
+    return account
+
+
+def _check_output(output: Path, roster: Path | None, sheet: bool) -> None:
+    if not output.exists():
+        return
+    if roster and output.samefile(roster):
+        raise CourseError(f"{output} is the roster itself. Give -o another name.")
+    if not output.is_file():
+        raise CourseError(f"{output} is not an ordinary file. Give -o another name.")
+    with output.open("rb") as file:
+        start = file.read(200)
+    if start and not sheet and not start.startswith(_OWN):
+        raise CourseError(
+            f"{output} exists and is not an earlier export. Give -o another name, or delete it."
+        )
+
+
+def _tidy(points: float) -> float:
+    """Without the noise of summing floats."""
+    return round(points, 6)
+
+
+def _time(time: datetime | None) -> str | None:
+    return time.replace(tzinfo=UTC).isoformat(timespec="seconds") if time else None
+
+
+def _summary(marks: Marks, result: Result) -> dict[str, Any]:
+    person, own = result.person, result.marks
+    about = person.id, person.last_name, person.first_name, person.email, result.status
+    totals = map(_tidy, (own.raw_score, own.late_penalty, own.score)) if own else [None] * 3
+    values = (*about, _time(own.timestamp if own else None), *totals, _tidy(marks.maximum))
+    return dict(zip(_PERSON + _TOTALS, values, strict=True))
+
+
+def _csv(marks: Marks, everyone: list[Result]) -> bytes:
+    def text(value: str | float | None) -> str:
+        return "" if value is None else as_text(value) if isinstance(value, str) else f"{value:.12g}"
+
+    plain = len(marks.notebooks) == 1 and not any(cell.name in _PERSON + _TOTALS for cell in marks.cells)
+    titles = [cell.name if plain else f"{cell.notebook}/{cell.name}" for cell in marks.cells]
+    rows = [[*_PERSON, *_TOTALS, *map(as_text, titles)]]
+    for result in everyone:
+        scores = {(cell["notebook"], cell["grade_id"]): cell["score"] for cell in _cells(result)}
+        parts = (scores.get((cell.notebook, cell.name)) for cell in marks.cells)
+        rows.append([text(value) for value in (*_summary(marks, result).values(), *parts)])
+    return encode(rows)
+
+
+def _json(marks: Marks, everyone: list[Result]) -> bytes:
+    document = {
+        "version": JSON_VERSION,
+        "assignment": marks.assignment,
+        "due": _time(marks.due),
+        "students": [_summary(marks, result) | {"cells": list(_cells(result))} for result in everyone],
+    }
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def _cells(result: Result) -> Iterator[dict[str, Any]]:
+    verdicts = {
+        (notebook.name, f"{exercise.name}-{part.name}"): {
+            "exercise": exercise.name,
+            "part": part.name,
+            "variant": exercise.variant,
+            "outcome": part.outcome,
+            "mistake": part.mistake,
+        }
+        for notebook in (result.record.notebooks if result.record else ())
+        for exercise in notebook.exercises
+        for part in exercise.parts
+    }
+    for notebook in result.marks.notebooks.values() if result.marks else ():
+        for name, mark in notebook.cells.items():
+            yield {
+                "notebook": notebook.name,
+                "grade_id": name,
+                "score": _tidy(mark.score),
+                "max_score": _tidy(mark.cell.maximum),
+                "marked_by_hand": mark.manual_score is not None,
+                "open": mark.needs_manual_grade,
+                **verdicts.get((notebook.name, name), {}),
+            }

@@ -1,0 +1,161 @@
+"""Write marks into the instructor's own Canvas or Moodle sheet, and keep all else."""
+
+import re
+from collections.abc import Mapping
+from decimal import ROUND_HALF_UP, Decimal
+
+from nbexact._errors import CourseError
+from nbexact._lms.account import Account
+from nbexact._lms.columns import OWN_ID
+from nbexact._lms.roster import Roster
+from nbexact._lms.sheet import as_text, encode, key, number, value
+from nbexact._nbgrader.marks import Marks
+
+Rows = list[list[str]]
+#: Canvas's words for a student who is excused, and for one to whom the work was not assigned.
+_KEPT = ("EX", "N/A")
+_CANVAS_TITLE = re.compile(r"(.*?)(?: ?\(\d+\))?")
+#: Moodle writes `Assignment: Title (Real)`, and may add the same mark as a percentage or a letter.
+_MOODLE_TITLE = re.compile(r"(?:[^:]*: ?)?(.*?)(?: ?\((?:Real|Brut|Brute|Réel|Valeur)\))?", re.IGNORECASE)
+
+
+def fill(roster: Roster, form: str, marks: Marks, scores: Mapping[str, float], account: Account) -> bytes:
+    sheet, columns = roster.sheet, roster.columns
+    if (form == "canvas") != (columns.form == "canvas"):
+        advice = "Use --format canvas." if form == "moodle" else "Download it from Grades, Export."
+        raise CourseError(f"{sheet.path} is {'' if form == 'moodle' else 'not '}a Canvas gradebook. {advice}")
+    rows, point = [list(row) for row in sheet.rows], _decimal_mark(roster)
+    if columns.form == "worksheet":
+        column, maximum = _worksheet_column(roster)
+    else:
+        column, maximum = _titled_column(roster, rows, marks, point, account)
+    scale = _scale(roster, maximum, marks.maximum, account)
+
+    written, kept, changed, left, above = set(), [], [], [], []
+    for student in roster.students:
+        row = rows[student.row]
+        before = value(row, column)
+        if student.id not in scores:
+            if number(before) is not None:
+                left.append(student.id)
+        elif before.upper() in _KEPT:
+            kept.append(student.id)
+        else:
+            _put(row, column, _spell(scores[student.id] * scale, point))
+            written.add(student.id)
+            if before not in ("", "-") and number(before) != number(row[column]):
+                changed.append(student.id)
+            if columns.form == "worksheet" and round(scores[student.id] - marks.maximum, 6) > 0:
+                above.append(student.id)
+    account.done.append(f"Marks in the column {value(rows[columns.header], column)!r}: {len(written)}.")
+    account.warn_of(kept, "EX or N/A is kept in place of a mark")
+    account.warn_of(changed, "A different mark in the sheet is replaced")
+    account.warn_of(left, "No mark here, so the one in the sheet is kept")
+    account.warn_of(above, "Above the maximum", "Moodle skips such a mark: enter it in its gradebook.")
+    account.problems += [
+        f"{name} has a mark, but no usable row of {sheet.path} has that id. Download the sheet again, "
+        "or give the ids in a column `student_id`."
+        for name in sorted(scores.keys() - roster.people.keys())
+    ]
+    _prepare_upload(roster, rows, account)
+    return encode(rows, sheet.separator, sheet.newline)
+
+
+def _worksheet_column(roster: Roster) -> tuple[int, str]:
+    columns = roster.columns
+    if columns.grade is None or columns.maximum is None:
+        raise CourseError(
+            f"{roster.sheet.path} has no columns for the grade and its maximum. In Moodle, set the "
+            "assignment's grade type to Point, and download the worksheet again."
+        )
+    maxima = [text for student in roster.students if (text := roster.cell(student, columns.maximum))]
+    if len(set(map(number, maxima))) > 1:
+        raise CourseError(f"{roster.sheet.path} has several maximum grades. Download the worksheet again.")
+    return columns.grade, maxima[0] if maxima else ""
+
+
+def _titled_column(roster: Roster, rows: Rows, marks: Marks, point: str, account: Account) -> tuple[int, str]:
+    """The column named as the assignment, or a new one, with its maximum if the sheet gives one."""
+    canvas, top = roster.columns.form == "canvas", roster.columns.header
+    titles = [value(rows[top], n) for n in range(len(rows[top]))]
+    possible = next((row for row in rows[top:] if canvas and "pointspossible" in key("".join(row[:3]))), [])
+    pattern = _CANVAS_TITLE if canvas else _MOODLE_TITLE
+    found = [
+        n for n, title in enumerate(titles) if key(pattern.sub(r"\1", title, 1)) == key(marks.assignment)
+    ]
+    if len(found) > 1:
+        raise CourseError(
+            f"{roster.sheet.path} has several columns for {marks.assignment}: "
+            f"{', '.join(repr(titles[n]) for n in found)}. Delete all but one."
+        )
+    if found:
+        return found[0], value(possible, found[0])
+    for row in rows[top:]:
+        if any(row):
+            _put(row, len(titles), "", insert=True)
+    rows[top][len(titles)] = as_text(marks.assignment)
+    maximum = _spell(marks.maximum, point)
+    if possible:
+        possible[len(titles)] = maximum
+    example = f"{marks.assignment} (1234)', keeping Canvas's number" if canvas else f"{marks.assignment}'"
+    account.warnings.append(
+        f"No column is named after {marks.assignment}, so one is added, out of {marks.maximum:g}. "
+        f"To fill an existing column instead, retitle it '{example}."
+    )
+    return len(titles), f"{marks.maximum:.2f}"
+
+
+def _scale(roster: Roster, text: str, ours: float, account: Account) -> float:
+    theirs = number(text)
+    if text and theirs is None:
+        raise CourseError(
+            f"{roster.sheet.path} gives the maximum as {text!r}, which is not a number beyond doubt. "
+            "Write it with at most two decimals and no thousands separator."
+        )
+    if not theirs or not ours:
+        account.warnings.append(f"The sheet gives no maximum to scale to, so the marks are out of {ours:g}.")
+    elif abs(theirs - ours) > 0.005:
+        account.warnings.append(f"The marks are scaled from {ours:g} points to the sheet's {theirs:g}.")
+        return theirs / ours
+    return 1
+
+
+def _decimal_mark(roster: Roster) -> str:
+    """That of the sheet's own numbers or, without any, the one that goes with its separator."""
+    cells = (cell.strip() for row in roster.sheet.rows[roster.columns.header + 1 :] for cell in row)
+    used = [found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d{1,2}", cell))]
+    return max(".,", key=used.count) if used else "," if roster.sheet.separator == ";" else "."
+
+
+def _spell(points: float, point: str) -> str:
+    """With the two decimals that both LMSs show."""
+    return str(Decimal(f"{points:.8f}").quantize(Decimal("0.01"), ROUND_HALF_UP)).replace(".", point)
+
+
+def _put(row: list[str], column: int, text: str, insert: bool = False) -> None:
+    row += [""] * (column - len(row))
+    row[column : column + (not insert)] = [text]
+
+
+def _prepare_upload(roster: Roster, rows: Rows, account: Account) -> None:
+    columns, body = roster.columns, rows[roster.columns.header :]
+    # Students choose their own names. Neither LMS matches on them when it has an id.
+    for row in body:
+        for column in (columns.first_name, columns.last_name, columns.full_name):
+            if column is not None and column < len(row) and as_text(row[column]) != row[column]:
+                row[column] = as_text(value(row, column))
+    # Canvas would take our column for a new assignment.
+    if (
+        columns.form == "canvas"
+        and columns.id is not None
+        and key(value(body[0], columns.id)) == key(*OWN_ID)
+    ):
+        for row in body:
+            del row[columns.id : columns.id + 1]
+    if columns.header:
+        account.warnings.append("The LMS wants the header first: delete the rows above it before uploading.")
+    if roster.sheet.separator not in (",;" if columns.form == "canvas" else ","):
+        account.warnings.append(
+            f"The separator is {roster.sheet.separator!r}, as in your sheet. "
+            "Choose it in the upload form, or save the file with commas."
+        )

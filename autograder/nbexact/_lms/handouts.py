@@ -1,0 +1,53 @@
+"""One copy of a released assignment for each student, with their id filled in."""
+
+import re
+import shutil
+from pathlib import Path
+
+import nbformat
+
+from nbexact._errors import CourseError
+from nbexact._exercise.layout import IDENTITY
+from nbexact._lms.account import Account
+from nbexact._lms.roster import enrol, open_roster
+from nbexact._nbgrader.course import Course
+from nbexact._storage import write_whole
+
+_UNSET = re.compile(r"^STUDENT_ID = None$", re.MULTILINE)
+
+
+def handouts(course: Course, assignment: str) -> Path:
+    return course.root / "handouts" / assignment
+
+
+def hand_out(course: Course, assignment: str, roster_path: Path) -> Account:
+    released = course.released(assignment)
+    notebooks = {path.name: _read(path, assignment) for path in sorted(released.glob("*.ipynb"))}
+    if not notebooks:
+        course.require_source(assignment)
+        raise CourseError(f"{released} has no notebook yet: run `nbexact release {assignment}` first.")
+    roster = open_roster(course, assignment, roster_path)
+    enrol(course, assignment, roster)
+    identities = [(c, c.source) for nb in notebooks.values() for c in nb.cells if c.get("id") == IDENTITY]
+    ignored = shutil.ignore_patterns(*course.directory.ignore)
+    for student in roster.people:
+        folder = handouts(course, assignment) / student
+        shutil.copytree(released, folder, ignore=ignored, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        for cell, source in identities:
+            cell.source = _UNSET.sub(f"STUDENT_ID = {student!r}", source)
+        for name, notebook in notebooks.items():
+            write_whole(folder / name, nbformat.v4.writes(notebook) + "\n")
+    account = roster.account()
+    account.done.append(f"Wrote a folder for each in {handouts(course, assignment)}.")
+    if not identities:
+        account.warnings.append(
+            f"{assignment} has no numbers of each student's own: all copies are the same."
+        )
+    return account
+
+
+def _read(path: Path, assignment: str) -> nbformat.NotebookNode:
+    try:
+        return nbformat.read(path, 4)
+    except (ValueError, nbformat.ValidationError) as error:
+        raise CourseError(f"{path} is damaged: run `nbexact release {assignment}` again.") from error

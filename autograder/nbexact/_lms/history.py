@@ -1,0 +1,116 @@
+"""Put an imported submission in place, never losing an earlier one nor replacing a later one."""
+
+import hashlib
+import shutil
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from nbgrader.utils import parse_utc
+
+from nbexact._nbgrader.course import Course
+from nbexact._storage import restore, store, write_whole
+
+TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
+
+
+class Age(NamedTuple):
+    """What a download says about when a submission was made, the surest sign first."""
+
+    upload: int
+    packed: str
+    modified: str
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The last import that was put in place for a student."""
+
+    digest: str
+    age: Age
+    #: What it wrote in `timestamp.txt`, if anything.
+    timestamp: str
+    #: When it was put in place, in seconds since 1970.
+    imported: float
+    #: The digests of those that came before it.
+    earlier: tuple[str, ...] = ()
+
+
+class History:
+    def __init__(self, course: Course, assignment: str, student: str) -> None:
+        self.current = course.submitted(assignment, student)
+        self.folder = course.root / "imports" / assignment / student
+        self._receipt = self.folder / "receipt.json"
+
+    def receipt(self) -> Receipt | None:
+        """None unless the current submission came from an import. Only the exchange writes a secret."""
+        if not self._receipt.exists() or not self.current.exists() or (self.current / SECRET).exists():
+            return None
+        return restore(self._receipt, Receipt, "Delete it, and import again.")
+
+    def take(self, staged: Path, age: Age, timestamp: str) -> Literal["new", "same", "newer", "not newer"]:
+        """Move a staged folder into `submitted/`, or beside the earlier ones if it is not the latest."""
+        old, new = self.receipt(), Receipt(_digest(staged), age, timestamp, time.time())
+        # The receipt is asked first so that the instructor's repairs in submitted/ survive.
+        if old and old.digest == new.digest:
+            self._retime(old, new)
+            return "same"
+        if timestamp:
+            write_whole(staged / TIMESTAMP, timestamp)
+        exists = self.current.exists() and any(self.current.iterdir())
+        if exists and _digest(self.current) == new.digest:
+            return "same"
+        if exists and not self._is_later(new, old):
+            self._keep(staged)
+            return "not newer"
+        if exists:
+            self._keep(self.current)
+        if self.current.exists():
+            shutil.rmtree(self.current)
+        self.current.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(staged, self.current)
+        store(self._receipt, replace(new, earlier=(*old.earlier, old.digest) if old else ()))
+        return "newer" if exists else "new"
+
+    def _is_later(self, new: Receipt, old: Receipt | None) -> bool:
+        if old:
+            # A newer worksheet does not make an older zip newer.
+            if new.digest in old.earlier:
+                return new.age[:2] > old.age[:2]
+            return new.age >= old.age
+        try:
+            return bool(parse_utc(new.timestamp) > parse_utc((self.current / TIMESTAMP).read_text().strip()))
+        except (OSError, ValueError):
+            return False
+
+    def _retime(self, old: Receipt, new: Receipt) -> None:
+        """Follow a corrected time zone, but not a later time: the same files were there before."""
+        kept = replace(old, age=max(old.age, new.age._replace(modified=old.age.modified)))
+        if (
+            new.timestamp != old.timestamp
+            and new.age.modified
+            and new.age.modified <= (old.age.modified or "~")
+        ):
+            if new.timestamp:
+                write_whole(self.current / TIMESTAMP, new.timestamp)
+            else:
+                (self.current / TIMESTAMP).unlink(missing_ok=True)
+            kept = replace(kept, timestamp=new.timestamp, age=kept.age._replace(modified=new.age.modified))
+        if kept != old:
+            store(self._receipt, kept)
+
+    def _keep(self, submission: Path) -> None:
+        target = self.folder / _digest(submission, skip=())[:12]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not target.exists():
+            shutil.move(submission, target)
+
+
+def _digest(folder: Path, skip: tuple[str, ...] = (TIMESTAMP, SECRET)) -> str:
+    whole = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and (name := path.relative_to(folder).as_posix()) not in skip:
+            with path.open("rb") as file:
+                whole.update(ascii(name).encode() + hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()

@@ -1,0 +1,118 @@
+"""A Canvas or Moodle download, into `submitted/`."""
+
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+from nbexact._errors import CourseError
+from nbexact._lms.account import Account
+from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
+from nbexact._lms.download import Delivery, sort_out
+from nbexact._lms.handouts import handouts
+from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
+from nbexact._lms.roster import enrol, open_roster
+from nbexact._lms.times import timestamps, wall_clock
+from nbexact._nbgrader.course import Course
+
+#: Megabytes and files, unpacked.
+DOWNLOAD_LIMIT = 2000, 50_000
+STUDENT_LIMIT = 200, 2000
+
+
+def import_download(course: Course, assignment: str, download: Path, roster_path: Path) -> Account:
+    roster = open_roster(course, assignment, roster_path)
+    account = roster.account()
+    released = {path.name for path in course.released(assignment).glob("*")}
+    # In the course, so that a staged folder is put in place by one rename.
+    with TemporaryDirectory(prefix=".import-", dir=course.root) as scratch:
+        try:
+            with opened(download) as (archive, members):
+                allowance = Allowance(*DOWNLOAD_LIMIT, "a download")
+                allowance.spend(members)
+                deliveries = sort_out(members, roster, released, account)
+                staged = [d for d in deliveries if _stage(archive, d, Path(scratch), allowance, account)]
+        except ArchiveError as error:
+            raise CourseError(
+                f"{download} {error}. Nothing was imported: download the submissions again, or fewer at once."
+            ) from error
+        stamps = timestamps(course, assignment, roster, staged, account)
+        enrol(course, assignment, roster)
+        outcomes = defaultdict(list)
+        for delivery in staged:
+            student = delivery.student.id
+            age = Age(delivery.upload, delivery.packed, str(wall_clock(roster, delivery) or ""))
+            history = History(course, assignment, student)
+            outcome = history.take(Path(scratch, student), age, stamps.get(student, ""))
+            outcomes[outcome].append(student)
+            if outcome == "not newer":
+                account.problems.append(
+                    f"{student}: this download is older than {history.current}, or cannot be shown to be "
+                    f"newer, so it is only kept in {history.folder}. To use it, move the first folder away "
+                    "and import again."
+                )
+
+    account.done.append(
+        f"Submissions: {len(outcomes['new'])} new, {len(outcomes['newer'])} replaced, "
+        f"{len(outcomes['same'])} unchanged. Next: `nbexact grade {assignment}`."
+    )
+    account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
+    if absent := [name for name in roster.people if not course.submitted(assignment, name).exists()]:
+        account.done.append(f"No submission ({len(absent)}): {', '.join(absent)}.")
+    if (given := handouts(course, assignment)).exists():
+        account.warn_of(
+            [d.student.id for d in staged if not (given / d.student.id).exists()],
+            "No handout was made under these ids",
+            "The id picks the numbers: check that the roster's ids are those that `handout` used.",
+        )
+    return account
+
+
+def _stage(archive: ZipFile, delivery: Delivery, scratch: Path, whole: Allowance, account: Account) -> bool:
+    student, own = delivery.student.id, Allowance(*STUDENT_LIMIT, "a student")
+    folder = scratch / student
+    try:
+        own.spend(delivery.members)
+        for member in delivery.members:
+            extract(archive, member, folder)
+    except (ArchiveError, OSError) as error:
+        cause = f"cannot be written ({error.strerror})" if isinstance(error, OSError) else error
+        account.problems.append(
+            f"{student} is left out: the submission {cause}. Copy in what matters by hand."
+        )
+        return False
+    # Beside a notebook, a zip is the notebook's data.
+    if not any(folder.rglob("*.ipynb")):
+        for inner in sorted(folder.glob("*.[zZ][iI][pP]")):
+            try:
+                _unpack(inner, scratch / ".inner", own, whole)
+            except (ArchiveError, OSError) as error:
+                cause = f"cannot be unpacked ({error.strerror})" if isinstance(error, OSError) else error
+                account.problems.append(f"{student}: {inner.name!r} {cause}, so it is left packed.")
+    if not any(folder.rglob("*.ipynb")):
+        account.warnings.append(f"{student} handed in no .ipynb file.")
+    # nbgrader believes these two files, which a student must not supply.
+    for name in (TIMESTAMP, SECRET):
+        if (folder / name).exists():
+            (folder / name).replace(folder / f"student-{name}")
+    return True
+
+
+def _unpack(inner: Path, scratch: Path, *allowances: Allowance) -> None:
+    """Replace a student's zip by what it holds, less a single folder that wraps it all."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    with opened(inner) as (archive, members):
+        for allowance in allowances:
+            allowance.spend(members)
+        for member in members:
+            extract(archive, member, scratch)
+    top = list(scratch.iterdir())
+    content = top[0] if len(top) == 1 and top[0].is_dir() else scratch
+    inner.unlink()
+    if any((inner.parent / path.name).exists() for path in content.iterdir()):
+        content.rename(inner)
+    else:
+        for path in list(content.iterdir()):
+            path.rename(inner.parent / path.name)

@@ -1,0 +1,164 @@
+"""The students of a roster, each with the id that picks their numbers and names their folders."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbgrader import api
+
+from nbexact._errors import CourseError
+from nbexact._lms.account import Account
+from nbexact._lms.columns import PARTICIPANT, Columns, recognise
+from nbexact._lms.sheet import Sheet, key, value
+from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.marks import Person
+
+_SAFE_ID = re.compile(r"\w(?:[\w.@+'-]{0,98}\w)?")
+_AS_TEXT = "Download the sheet again, or open it in Excel with that column as text."
+
+
+@dataclass(frozen=True)
+class Student:
+    person: Person
+    #: The position in the sheet's rows.
+    row: int
+    lms_id: str
+
+    @property
+    def id(self) -> str:
+        return self.person.id
+
+
+@dataclass(frozen=True)
+class Roster:
+    sheet: Sheet
+    columns: Columns
+    #: One for each row, so a student who is in two sections may be here twice.
+    students: tuple[Student, ...]
+    #: Why the other rows cannot be used.
+    problems: tuple[str, ...]
+
+    @property
+    def people(self) -> dict[str, Person]:
+        return {student.id: student.person for student in self.students}
+
+    def cell(self, student: Student, column: int | None) -> str:
+        return value(self.sheet.rows[student.row], column)
+
+    def account(self) -> Account:
+        title = value(self.sheet.rows[self.columns.header], self.columns.id)
+        summary = f"Students in {self.sheet.path}: {len(self.people)}, with ids from the column {title!r}."
+        return Account([summary], [], list(self.problems))
+
+
+def open_roster(course: Course, assignment: str, path: Path) -> Roster:
+    with course.gradebook(assignment) as gradebook:
+        known = [name for (name,) in gradebook.db.query(api.Student.id)]
+    return read_roster(path, known)
+
+
+def read_roster(path: Path, known: Collection[str] = ()) -> Roster:
+    """`known` are the ids that the course has met, against which a spreadsheet's damage shows."""
+    sheet, columns = recognise(path)
+    rows = list(_students(sheet, columns))
+    if not rows:
+        raise CourseError(f"{path} has no students under its header.")
+    if columns.id is None:
+        raise CourseError(
+            f"{path} has no column of ids, logins or email addresses that is filled in. If marking is "
+            "anonymous, reveal the students' identities and download it again; or add a column `student_id`."
+        )
+    width = len(sheet.rows[columns.header])
+    namesakes = {_loosely(name): name for name in known} | {name: name for name in known}
+    faults = _clashes(rows)
+    for student in rows:
+        if any(cell.strip() for cell in sheet.rows[student.row][width:]):
+            faults[student] = f"it has more cells than the header. Quote any that holds {sheet.separator!r}."
+        elif fault := _fault(student.id, namesakes.get(student.id) or namesakes.get(_loosely(student.id))):
+            faults[student] = fault
+    problems = [
+        f"{path}, row {s.row + 1}{f' ({s.person.name!r})' if s.person.name else ''} is left out: {faults[s]}"
+        for s in rows
+        if s in faults
+    ]
+    return Roster(sheet, columns, tuple(s for s in rows if s not in faults), tuple(problems))
+
+
+def _students(sheet: Sheet, columns: Columns) -> Iterator[Student]:
+    header = sheet.rows[columns.header]
+    for position, row in enumerate(sheet.rows[columns.header + 1 :], columns.header + 1):
+        own, lms_id = value(row, columns.id), value(row, columns.lms_id)
+        first, last = value(row, columns.first_name), value(row, columns.last_name)
+        if not first:
+            first, last = _split(value(row, columns.full_name) or last)
+        if row == header or not (own or lms_id or last or first or value(row, columns.email)):
+            continue
+        if columns.form == "canvas":
+            placeholder = key(first + last) == "teststudent" and re.fullmatch("|[0-9a-f]{40}", own)
+            if placeholder or (not own and not lms_id and "point" in key(first + last)):
+                continue
+            lms_id = re.sub(r"[.,]0{1,2}$|\W", "", lms_id)
+        elif participant := PARTICIPANT.fullmatch(lms_id):
+            lms_id = participant[2]
+        user = lms_id if columns.form == "canvas" else ""
+        person = Person(own.lower() if "@" in own else own, first, last, value(row, columns.email), user)
+        yield Student(person, position, lms_id)
+
+
+def _split(name: str) -> tuple[str, str]:
+    """First and last name. Without a comma nothing tells which is which, so the name stays whole."""
+    last, _, first = name.partition(",")
+    return first.strip(), last.strip()
+
+
+def _loosely(name: str) -> str:
+    return name.lstrip("0") if name.isdigit() else name.casefold()
+
+
+def _fault(name: str, namesake: str | None) -> str | None:
+    if not name:
+        return "it has no id. Fill it in."
+    if re.fullmatch(r"\d+([.,]\d+)?E[+-]\d+|\d+[.,]0+|\d{1,3}([., ]\d{3})+", name, re.IGNORECASE):
+        return f"a spreadsheet has turned its id into the number {name}. {_AS_TEXT}"
+    if not _SAFE_ID.fullmatch(name):
+        return (
+            f"the id {name!r} cannot name a folder. Use at most 100 letters, digits and _ . @ + ' - "
+            "with a letter or a digit at each end."
+        )
+    if namesake in (None, name):
+        return None
+    if name.isdigit():
+        return (
+            f"its id is {name}, but the course has {namesake}: a spreadsheet drops leading zeros. {_AS_TEXT}"
+        )
+    return f"its id is {name}, but the course has {namesake}. Write it the same way."
+
+
+def _clashes(students: Iterable[Student]) -> dict[Student, str]:
+    """Rows that share an id and are not the same person."""
+    sharing: dict[tuple[str, str], list[Student]] = defaultdict(list)
+    for student in students:
+        sharing["id", student.id.casefold()].append(student)
+        sharing["LMS id", student.lms_id].append(student)
+    faults: dict[Student, str] = {}
+    for (what, name), group in sharing.items():
+        if name and len({(student.person, student.lms_id) for student in group}) > 1:
+            rows = ", ".join(str(student.row + 1) for student in group[:10])
+            faults |= dict.fromkeys(group, f"rows {rows} share the {what} {name!r}. Give each its own.")
+    return faults
+
+
+def enrol(course: Course, assignment: str, roster: Roster) -> None:
+    """Record the roster in the gradebook, so that reports have names and know who handed in nothing."""
+    with course.gradebook(assignment) as gradebook:
+        rows = {row.id: row for row in gradebook.db.query(api.Student)}
+        for person in roster.people.values():
+            row = rows.get(person.id) or api.Student(id=person.id)
+            if person.first_name or (person.last_name and not row.first_name):
+                row.first_name, row.last_name = person.first_name[:128], person.last_name[:128]
+            row.email = person.email[:128] or row.email
+            row.lms_user_id = person.lms_user_id[:128] or row.lms_user_id
+            gradebook.db.add(row)
+        gradebook.db.commit()

@@ -1,0 +1,96 @@
+"""CSV files as an LMS or a spreadsheet saves them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from nbexact._errors import CourseError
+
+MAX_MB = 20
+SAVE_AS = "Save it as CSV UTF-8, or download it again."
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([\d=+@-].*)""")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    #: Untouched, so that they can be written back. Messages number them from 1, as a spreadsheet does.
+    rows: list[list[str]]
+    separator: str
+    newline: str
+    #: Why the rows stop before the end of the file, if they do.
+    damage: str
+
+
+def readings(path: Path) -> Iterator[Sheet]:
+    """The file under each separator. Only the header can tell which is right."""
+    text = _text(path)
+    for separator in ",;\t|":
+        rows: list[list[str]] = []
+        damage = ""
+        try:
+            rows.extend(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
+        except csv.Error as error:
+            damage = f"{path}, row {len(rows) + 1}: a quotation mark is out of place ({error}). {SAVE_AS}"
+        yield Sheet(path, rows, separator, "\r\n" if "\r\n" in text else "\n", damage)
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(MAX_MB * 2**20 + 1)
+    if data.startswith(_WORKBOOKS):
+        raise CourseError(f"{path} is a workbook (.xlsx, .xls, .ods) or a zip, not a CSV file. {SAVE_AS}")
+    if len(data) > MAX_MB * 2**20:
+        raise CourseError(f"{path} is over the limit of {MAX_MB} MB for a roster. Is it the right file?")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    if text is None or "\0" in text:
+        raise CourseError(f"{path} is not text in UTF-8, Windows-1252 or UTF-16 with its mark. {SAVE_AS}")
+    return text
+
+
+def encode(rows: Iterable[Sequence[str]], separator: str = ",", newline: str = "\r\n") -> bytes:
+    """Excel needs the byte-order mark to show accents, and both LMSs write one themselves."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=newline).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def value(row: Sequence[str], column: int | None) -> str:
+    """What a cell says, without padding or the tricks that make a spreadsheet keep it as text."""
+    if column is None or column >= len(row):
+        return ""
+    text = unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", " ".join(row[column].split()))).strip()
+    if kept := _KEPT_AS_TEXT.fullmatch(text):
+        return kept[1] or kept[2] or ""
+    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def as_text(text: str) -> str:
+    """A cell that no spreadsheet will take for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents or punctuation."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", bare.casefold())
+
+
+def key(text: str) -> str:
+    return "".join(words(text))
+
+
+def number(text: str) -> float | None:
+    """None unless it is a number beyond doubt: `1,000` may be one or a thousand."""
+    text = text.replace(" ", "")
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        return None
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:,\d{3})+(?=\.)|\d{1,3}(?:\.\d{3})+(?=,))(?:[.,](\d+))?", text)
+    return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}") if match else None
