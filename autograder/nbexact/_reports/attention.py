@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from nbexact._catalogue import Text, say
+from nbexact._exercise.layout import check_id
 from nbexact._nbgrader.marks import Marks, NotebookMarks
 from nbexact._records import NotebookRecord, SubmissionRecord
 from nbexact._reports.blocks import is_open
@@ -36,15 +38,28 @@ class Matter:
 
 
 def cases(marks: Marks, records: Mapping[str, SubmissionRecord]) -> Iterator[Case]:
+    owners = defaultdict(list)
+    for student, record in records.items():
+        for notebook in record.notebooks:
+            for exercise in notebook.exercises:
+                for part in exercise.parts:
+                    owners[
+                        notebook.name, check_id(exercise.name, part.name), f"variant {exercise.variant}"
+                    ].append(student)
     for student in sorted({*marks.submissions, *records}):
         graded = marks.submissions[student].notebooks if student in marks.submissions else {}
         recorded = {n.name: n for n in records[student].notebooks} if student in records else {}
         for name in sorted({*graded, *recorded}):
-            for kind, reason, cell in _found(graded.get(name), recorded.get(name, NotebookRecord(name))):
+            for kind, reason, cell in _found(
+                graded.get(name), recorded.get(name, NotebookRecord(name)), owners
+            ):
                 yield Case(kind, student, name, reason, cell)
 
 
-def _found(marks: NotebookMarks | None, record: NotebookRecord) -> Iterator[tuple[str, Text, str]]:
+def _found(
+    marks: NotebookMarks | None, record: NotebookRecord, owners: Mapping[Any, list[str]]
+) -> Iterator[tuple[str, Text, str]]:
+    """Each case's kind, reason and cell. `owners` says who had a variant, by notebook, cell and label."""
     waiting = {name: mark for name, mark in marks.cells.items() if mark.needs_manual_grade} if marks else {}
     explained: set[str | None] = set()
     for note in record.notes:
@@ -55,7 +70,12 @@ def _found(marks: NotebookMarks | None, record: NotebookRecord) -> Iterator[tupl
     for name, part in record.parts():
         if part.outcome == "review" and name in waiting:
             explained.add(name)
-            yield "other_variant" if part.other_variant else "review", Text(part.reason), name
+            reason = Text(part.reason)
+            if part.other_variant:
+                reason = say("report.fits", variant=part.other_variant.partition("variant ")[2])
+            if students := owners.get((record.name, name, part.other_variant)):
+                reason += say("report.owners", students=", ".join(students))
+            yield "other_variant" if part.other_variant else "review", reason, name
     for name, mark in waiting.items():
         if name in explained:
             continue

@@ -11,6 +11,8 @@ from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
 from nbexact._reports.disclosure import Cell
 from nbexact._reports.extras import Extras
 
+_SCAFFOLDING = {layout.SETUP, layout.IDENTITY, "nbexact--introduction"}
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -99,7 +101,9 @@ def arrange(
     cells: Sequence[Cell], marks: NotebookMarks, record: NotebookRecord, extras: Mapping[str, Extras]
 ) -> list[CellBlock | ExerciseBlock]:
     """In the notebook's order. An exercise runs from its first cell to its last."""
-    cells = [cell for cell in cells if cell.grade_id != layout.SETUP and cell.id != layout.IDENTITY]
+    cells = [cell for cell in cells if not {cell.grade_id, cell.id} & _SCAFFOLDING]
+    # The message of a missing answer quotes the error that prevented it.
+    quiet = any(cell.failure and cell.failure.withheld and not cell.has_hidden for cell in cells)
     owners = {grade_id: exercise for exercise in record.exercises for grade_id in _grade_ids(exercise)}
     last = {owners[cell.grade_id].name: n for n, cell in enumerate(cells) if cell.grade_id in owners}
     # Each exercise's cells gather in one list, which stands where its first cell does.
@@ -121,7 +125,7 @@ def arrange(
     blocks = [
         _cell_block(item, marks)
         if isinstance(item, Cell)
-        else _exercise_block(item, gathered.get(item.name, []), marks, extras[item.name])
+        else _exercise_block(item, gathered.get(item.name, []), marks, extras[item.name], quiet)
         for item in order
     ]
     shown = {cell.grade_id for cell in cells} | owners.keys()
@@ -150,7 +154,7 @@ def _cell_block(cell: Cell, marks: NotebookMarks) -> CellBlock:
 
 
 def _exercise_block(
-    exercise: ExerciseRecord, cells: list[Cell], marks: NotebookMarks, extras: Extras
+    exercise: ExerciseRecord, cells: list[Cell], marks: NotebookMarks, extras: Extras, quiet: bool
 ) -> ExerciseBlock:
     name = exercise.name
     named = {cell.grade_id: cell for cell in cells}
@@ -170,7 +174,9 @@ def _exercise_block(
     parts = [
         PartBlock(
             prompt=source(layout.prompt_id(name, part.name)),
-            record=_as_it_stands(part, mark),
+            record=_as_it_stands(
+                replace(part, message=Text()) if quiet and part.outcome == "missing" else part, mark
+            ),
             standing=standing(mark, part),
             work=tuple(work[part.name]),
             comments=_comments(marks, layout.answer_id(name, part.name)),

@@ -43,6 +43,8 @@ class Failure:
     hidden: bool
     #: The line of another cell, such as the student's function, that raised the error.
     origin: str
+    #: The error came through a cell with hidden lines, so its message is left out.
+    withheld: bool
 
 
 @dataclass(frozen=True)
@@ -147,13 +149,13 @@ def _failure(error: Mapping[str, Any], view: _View, censor: _Censor) -> Failure:
         index = place.shown_line(frames[-1][1])
         origin = "" if index is None else place.source.split("\n")[index].strip()
     name, message = error["ename"], _COLOURS.sub("", error["evalue"])
-    if view.has_hidden or any(place.has_hidden for place, *_ in frames) or censor.quotes(traceback + message):
+    through_hidden = view.has_hidden or any(place.has_hidden for place, *_ in frames)
+    if withheld := through_hidden or censor.quotes(traceback + message):
         # A student's code chooses the name of what it raises, and could spell a test's arguments in it.
         defined = re.search(rf"\bclass {re.escape(name[:80])}\b", censor.visible)
-        name, message = name[:80] if name in _ERRORS or defined else "", ""
-    return Failure(
-        name[:80], _shortened(message), line, bool(own) and line is None and view.has_hidden, origin
-    )
+        name, message = name if name in _ERRORS or defined else "", ""
+    hidden = bool(own) and line is None and view.has_hidden
+    return Failure(name[:80], _shortened(message), line, hidden, origin, withheld)
 
 
 def _output(output: Mapping[str, Any], censor: _Censor) -> Output | None:

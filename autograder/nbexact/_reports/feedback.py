@@ -105,7 +105,8 @@ class _Writer:
         if marks and (path.exists() or marks.raw_score or record.exercises):
             autograded = _read(path, f"Run `nbexact grade {self.assignment} --force` to write it again.")
             blocks = arrange(disclose(autograded, self.released[notebook]), marks, record, made)
-        notes = record.notes
+        # The page tells of these in their place. An error's name may also come from a hidden test.
+        notes = tuple(note for note in record.notes if note.cause not in ("error", "absent"))
         if submission is None and not record.refused:
             notes += tuple(note for other in records for note in other.notes if note.level == "refusal")
         page = render(

@@ -28,8 +28,8 @@ _MATHML_ATTRIBUTES = (
     "movablelimits minsize maxsize lspace rspace linethickness columnalign"
 )
 _HTML = (
-    "a b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol p pre "
-    "s small span strong sub summary sup table tbody td tfoot th thead tr u ul"
+    "a b blockquote br caption center code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol "
+    "p pre s small span strong sub summary sup table tbody td tfoot th thead tr u ul"
 )
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,")
 
@@ -46,7 +46,7 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
 _CLEANER = nh3.Cleaner(
     tags={*_HTML.split(), *_MATHML.split()},
     attributes={tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML.split()}
-    | {"mspace": {"width"}, "a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
+    | {"mspace": {"width", "height"}, "a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
     | {tag: {"colspan", "rowspan"} for tag in ("td", "th")},
     attribute_filter=_attribute,
     url_schemes={"https", "http", "mailto", "data"},
@@ -59,7 +59,9 @@ def clean(html: str) -> Markup:
 
 def _with_maths(parser: MarkdownIt) -> MarkdownIt:
     def formula(_: Any, tokens: Any, index: int, *__: Any) -> str:
-        return mathml(tokens[index].content.strip(), block=tokens[index].type != "math_inline")
+        return mathml(
+            tokens[index].content.strip(), "text" if tokens[index].type == "math_inline" else "block"
+        )
 
     parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
     for token in ("math_inline", "math_inline_double", "math_block", "amsmath"):
@@ -104,14 +106,9 @@ def comment(text: str) -> Markup:
     return clean(_COMMENTS.render(text))
 
 
-def formulas(latex: str) -> Markup:
-    """A row of formulas that can wrap between them, which one MathML element cannot."""
-    return Markup(" ").join(map(formula, latex.split(r" \qquad ")))
-
-
 @lru_cache(maxsize=8192)
 def formula(latex: str) -> Markup:
-    return clean(mathml(rf"\displaystyle {latex}")) if latex else Markup()
+    return clean(mathml(latex, "large")) if latex else Markup()
 
 
 @lru_cache(maxsize=4096)

@@ -3,8 +3,10 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
-from xml.etree.ElementTree import Element, tostring
+from typing import Literal
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from latex2mathml.commands import FUNCTIONS
 from latex2mathml.converter import convert_to_element
@@ -42,7 +44,7 @@ _SCRIPTED = ("msub", "msup", "msubsup", "munder")
 
 
 @lru_cache(maxsize=8192)
-def mathml(latex: str, block: bool = False) -> str:
+def mathml(latex: str, style: Literal["text", "large", "block"] = "text") -> str:
     """Not yet sanitised. What cannot be converted is shown as its source."""
     source = f"<code>{html.escape(latex)}</code>"
     if len(latex) > MAX_CHARACTERS or _REPEATING.search(latex):
@@ -51,14 +53,32 @@ def mathml(latex: str, block: bool = False) -> str:
         latex = re.sub(pattern, replacement, latex)
     try:
         # The library's own serialiser writes the contents of \text{} as markup.
-        math = convert_to_element(latex, display="block" if block else "inline")
+        math = convert_to_element(latex, display="inline" if style == "text" else "block")
         for element in math.iter():
             _mend_token(element)
         for element in list(math.iter()):
             _mend_spacing(element)
-        return tostring(math, encoding="unicode", short_empty_elements=False)
+        pieces = [tostring(piece, "unicode", short_empty_elements=False) for piece in _pieces(math[0])]
     except Exception:
         return source
+    if style == "block" and len(pieces) == 1:
+        return f'<math display="block">{pieces[0]}</math>'
+    opening = "<math>" if style == "text" else '<math displaystyle="true">'
+    row = "".join(f"{opening}{piece}</math>" for piece in pieces)
+    return f"<center>{row}</center>" if style == "block" else row
+
+
+def _pieces(row: Element) -> Iterator[Element]:
+    """A browser breaks no line inside a formula, so a long one is cut where a line may end."""
+    piece = Element("mrow")
+    for child in row:
+        piece.append(child)
+        wide = child.tag == "mspace" and child.get("width") in ("1em", "2em")
+        if wide or (child.tag == "mo" and child.text in (",", ";", "=") and len(piece) >= 10):
+            yield piece
+            piece = Element("mrow")
+    if len(piece):
+        yield piece
 
 
 def _mend_token(element: Element) -> None:
@@ -98,9 +118,12 @@ def _mend_spacing(parent: Element) -> None:
     if parent.tag == "msup" and parent[-1].text in ("′", "″", "‴"):
         # The font's primes are raised already.
         parent.tag = "mrow"
+    if parent.tag == "msqrt":
+        # Over a short letter, the sign would hang below the line.
+        SubElement(parent, "mspace", height="0.7em")
     if parent.tag not in _ROWS:
         return
-    children = [child for child in parent if child.tag != "mspace"]
+    children = [child for child in parent if child.tag != "mspace" and child.text != "\xa0"]
     if parent.tag == "mrow" and len(children) == 1 and children[0].tag == "mo":
         # An operator in braces, as in the decimal comma of 1{,}5.
         children[0].attrib.update(lspace="0", rspace="0")

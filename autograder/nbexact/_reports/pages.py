@@ -56,7 +56,6 @@ def _environment(language: str) -> jinja2.Environment:
         comment=markup.comment,
         fixed=lambda value: _number(value, language, 2, ".2f"),
         formula=markup.formula,
-        formulas=markup.formulas,
         inline=markup.inline,
         markdown=markup.markdown,
         moment=moment,
