@@ -12,7 +12,7 @@ def draw(rng):
         ys = [level + trend * x + rng.randint(-3, 3) for x in xs]
         spreads = [4 * x - sum(xs) for x in xs]
         slope = Fraction(4 * sum(s * y for s, y in zip(spreads, ys, strict=True)), sum(s**2 for s in spreads))
-        if slope.denominator <= 10 and max(map(abs, ys)) < 20:
+        if slope.denominator <= 10 and max(map(abs, ys)) < 20 and sum(xs) and sum(ys) != slope * sum(xs):
             return dict(xs=xs, ys=ys)
 
 

@@ -21,3 +21,11 @@ def solve(rows: Sequence[Sequence[Any]], right: Sequence[Any]) -> list[Any]:
         return [QQ.to_sympy(entry) for entry in matrix.lu_solve(column).to_list_flat()]
     except DMNonInvertibleMatrixError:
         raise ValueError("the system is singular: give data whose columns are independent.") from None
+
+
+def normal_system(X: Sequence[Sequence[Any]], y: Sequence[Any]) -> tuple[list[list[Any]], list[Any]]:
+    """XᵀX and Xᵀy."""
+    if len(X) != len(y) or len({len(row) for row in X}) != 1:
+        raise ValueError("give X as rows of the same length, and one y for each row.")
+    columns = list(zip(*X, strict=True))
+    return [[dot(u, v) for v in columns] for u in columns], [dot(u, y) for u in columns]

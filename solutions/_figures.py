@@ -38,3 +38,14 @@ def frame(ax: Any, x: Any, y: Any, across: str, up: str, square: bool = False) -
         reach = max(0.7 * span, 1e-6 * abs(middle)) if span else 1 + abs(middle) / 10
         limit(middle - reach, middle + reach)
     axes(ax, across, up)
+
+
+def path(ax: Any, language: str, iterates: list[Any], landmark: Any, across: str, up: str) -> None:
+    """An optimiser's iterates from the first, without those that are None. The landmark stays in view."""
+    known = {k: floats(theta) for k, theta in enumerate(iterates) if theta is not None}
+    ax.plot(
+        *np.transpose(list(known.values())), "o-", label=label(language, "your path", "votre trajectoire")
+    )
+    for k, point in known.items():
+        ax.annotate(f"θ{'₀₁₂'[k]}", point, xytext=(7, 5), textcoords="offset points")
+    frame(ax, *np.transpose([*known.values(), floats(landmark)]), across, up)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from sympy import MatrixBase, Rational
 
 from ._algebra import dot, solve
 from ._svm import Points, machine
@@ -14,7 +15,9 @@ SLACK = 0.006
 
 
 def array(vector: Any) -> np.ndarray:
-    return np.array([float(entry) for entry in vector])
+    entries = vector.flat() if isinstance(vector, MatrixBase) else vector
+    # sympy's own conversion of a fraction is ten times slower.
+    return np.array([x.p / x.q if isinstance(x, Rational) else float(x) for x in entries])
 
 
 def close(vector: Any, target: Any) -> bool:

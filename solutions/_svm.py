@@ -33,11 +33,12 @@ def machine(points: Points, labels: Sequence[Any]) -> Machine:
         raise ValueError("give every point, the new one too, as a list of the same number of coordinates.")
     if set(labels) != {1, -1}:
         raise ValueError("every label must be 1 or -1, and both must occur.")
-    return _machine(tuple(tuple(map(Rational, point)) for point in points), tuple(map(int, labels)))
+    return _machine(tuple(map(tuple, points)), tuple(labels))
 
 
 @lru_cache(maxsize=4096)
 def _machine(points: Points, labels: Sequence[int]) -> Machine:
+    points = [list(map(Rational, point)) for point in points]
     positive, negative = ([i for i, y in enumerate(labels) if y == sign] for sign in (1, -1))
     # A pair of points of opposite classes stands for their difference.
     weights = {(positive[0], negative[0]): Rational(1)}

@@ -37,7 +37,7 @@ def _scalar(value: sympy.Expr) -> str:
     digits = Decimal(f"{float(value):.14g}")
     if len(digits.as_tuple().digits) <= 6:
         return f"{digits:f}"
-    if value.is_Rational and value.q < 1000 and abs(value.p) < 10_000:
+    if value.is_Rational and value.q < 1000 and abs(value.p) < 1000:
         return sympy.latex(value)
     # Cut, not rounded, so that the dots and an equals sign before them are true.
     return rf"{Context(max(5, digits.adjusted() + 2), ROUND_DOWN).plus(digits):f}\ldots"

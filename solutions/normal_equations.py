@@ -1,5 +1,7 @@
 """Fit a line through the normal equations."""
 
+from sympy import flatten
+
 from nbexact import also, mistake
 
 from ._algebra import dot
@@ -105,12 +107,12 @@ def rhs_of_x_on_y(xs, ys):
 
 @mistake(slope, like=x_on_y)
 def slope_of_x_on_y(xs, ys):
-    return slope(sum(gram(ys, xs), []), rhs(ys, xs)) if len(set(ys)) > 1 else None
+    return slope(flatten(gram(ys, xs)), rhs(ys, xs)) if len(set(ys)) > 1 else None
 
 
 @mistake(intercept, like=x_on_y)
 def intercept_of_x_on_y(xs, ys):
-    return intercept(sum(gram(ys, xs), []), rhs(ys, xs)) if len(set(ys)) > 1 else None
+    return intercept(flatten(gram(ys, xs)), rhs(ys, xs)) if len(set(ys)) > 1 else None
 
 
 @mistake(

@@ -1,9 +1,9 @@
 """How Ridge speeds up gradient descent."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
-from sympy import ceiling, log
 
 from nbexact import mistake
 
@@ -26,7 +26,8 @@ def ridge_rate(low, high, lam):
 def steps(rate):
     if not 0 < rate < 1:
         raise ValueError("the error shrinks step by step only for a factor between 0 and 1.")
-    return ceiling(log(1000, 1 / rate))
+    # Decimal's logarithm is correctly rounded, exact at powers of ten, and far quicker than sympy's.
+    return math.ceil(3 / -Decimal(str(rate.evalf(40))).log10())
 
 
 def ridge_steps(ridge_rate):

@@ -275,8 +275,8 @@ def worked(language, points, labels, new_point, new_label, w, b, margin, alpha, 
         )
     else:
         change = (
-            "The new point breaks its constraint, so the boundary moves. The nearest points of the hulls "
-            r"now lie among, or between, the points $@support$: solve $y_i (w \cdot x_i + b) = 1$ and the "
+            "The new point breaks its constraint, so the boundary moves. The shortest segment between the "
+            r"hulls now rests on the points $@support$: solve $y_i (w \cdot x_i + b) = 1$ and the "
             "KKT equations on those.",
             "Le nouveau point viole sa contrainte, donc la frontière se déplace. Le plus court segment entre "
             r"les enveloppes s’appuie désormais sur les points $@support$ : on résout pour eux "

@@ -168,8 +168,8 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
         for role in getattr(function, "_roles", ()):
             if role.part not in exercise._parts:
                 raise AuthorError(
-                    f"solutions/{name}.py, line {function.__code__.co_firstlineno}: @{role.role}({role.part}) "
-                    f"names no part. {suggestion(role.part, exercise._parts)}"
+                    f"solutions/{name}.py, line {function.__code__.co_firstlineno}: "
+                    f"@{role.role}({role.part}) names no part. {suggestion(role.part, exercise._parts)}"
                 )
     known, parts = list(sample), {}
     for part in exercise._parts.values():

@@ -13,7 +13,7 @@ from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.worksheet import Worksheet
 from nbexact._kinds.verdict import NotRead, Outcome
 from nbexact._marking.bound import OutOfTime, time_bound
-from nbexact._marking.part import Marked, mark_part, mark_value
+from nbexact._marking.part import Marked, mark_part, mark_value, written
 from nbexact._plain.capture import capture
 
 #: Drawing gives up after this many draws in a row that bring nothing new.
@@ -34,7 +34,8 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
     kept: list[tuple[Parameters, Worksheet]] = []
     seen: set[str] = set()
     failures: Counter[str] = Counter()
-    fruitless = 0
+    passed: set[object] = set()
+    crashed, fruitless = False, 0
     while len(kept) < size and fruitless < PATIENCE:
         fruitless += 1
         parameters = _draw(solved, rng)
@@ -43,12 +44,13 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
         seen.add(key)
         sheet = Worksheet(solved, parameters)
         try:
-            if clashes := _audit(sheet):
+            if clashes := _audit(sheet, passed):
                 raise AuthorError(clashes[0])
         except AuthorError as error:
             if isinstance(error.__cause__, OutOfTime):
                 raise
             failures[str(error)] += 1
+            crashed |= _is_crash(error)
         else:
             kept.append((parameters, sheet))
             fruitless = 0
@@ -57,14 +59,16 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
     remarks = list(_variety(solved, [sheet for _, sheet in kept]))
     if len(kept) < size and solved.parameters:
         remarks.append(f"draw() gives only {len(kept)} good variants, not {size}: widen its ranges.")
-    if failures:
+    # A few draws that a reference turns down, or on which a mistake does not show, are routine.
+    if crashed or failures.total() > len(kept):
         remarks.append(f"Redrawn: {failures.total()}, most often for {failures.most_common(1)[0][0]}")
     return Audit(tuple(parameters for parameters, _ in kept), tuple(remarks))
 
 
 def audit_fixed(solved: Solved, variants: Sequence[Parameters]) -> Audit:
     """Numbers that cannot be redrawn. A mistake that gives the right answer on them is only remarked on."""
-    clashes = [clash for parameters in variants for clash in _audit(Worksheet(solved, parameters))]
+    passed: set[object] = set()
+    clashes = [clash for parameters in variants for clash in _audit(Worksheet(solved, parameters), passed)]
     return Audit(tuple(variants), tuple(dict.fromkeys(clashes)))
 
 
@@ -76,16 +80,31 @@ def _draw(solved: Solved, rng: random.Random) -> Parameters:
         raise AuthorError(explain(error, solved.root, solved.draw.where)) from error
 
 
-def _audit(sheet: Worksheet) -> list[str]:
-    """Raise if a right answer could lose marks; return the mistakes that could earn them."""
+def _is_crash(error: BaseException) -> bool:
+    while isinstance(error, AuthorError) and error.__cause__:
+        error = error.__cause__
+    return type(error) not in (AuthorError, ValueError)
+
+
+def _audit(sheet: Worksheet, passed: set[object]) -> list[str]:
+    """Raise if a right answer could lose marks; return the mistakes that could earn them.
+
+    `passed` holds the results of the functions already audited, which most variants share.
+    """
     earlier: dict[str, Marked] = {}
     clashes: list[str] = []
     try:
         with time_bound():
             for name, part in sheet.solved.parts.items():
+                rules = (part.reference, *part.mistakes) if part.groups else ()
+                results = tuple(sheet.values(part, rule) for rule in rules)
+                if results and results in passed:
+                    continue
                 right = _right_answer(sheet, part, earlier)
                 clashes += _accepted_mistakes(sheet, part, earlier)
                 earlier[name] = right
+                if not clashes:
+                    passed.add(results)
     except (Exception, OutOfTime) as error:
         raise AuthorError(explain(error, sheet.solved.root, part.reference.where)) from error
     return clashes
@@ -94,7 +113,7 @@ def _audit(sheet: Worksheet) -> list[str]:
 def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Marked:
     name, kind = part.part.name, part.part.kind
     target = sheet.target(name)
-    right = mark_part(sheet, part, kind._as_captured(target), earlier)
+    right = mark_part(sheet, part, written(kind, target), earlier)
     where = f"{part.reference.where}: {name}()"
     if right.outcome is not Outcome.CORRECT or not (part.groups or kind._compare(target, target)):
         raise AuthorError(f"{where} does not earn full marks itself. {right.verdict.message}".strip())
@@ -103,7 +122,7 @@ def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]
     if mark_part(sheet, part, capture({}, name), earlier).verdict.credit:
         raise AuthorError(f"{where} gives marks to a blank.")
     for rule in part.conditions:
-        if not (sheet.call(rule) and sheet.call(rule, {name: right.value})):
+        if not all(sheet.call(rule, {name: value}) for value in dict.fromkeys([target, right.value])):
             raise AuthorError(
                 f"{rule.where}: the reference, exact or rounded, fails {rule.name}(): allow for it."
             )
@@ -114,9 +133,11 @@ def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]
 
 
 def _is_right(sheet: Worksheet, part: SolvedPart, value: Any) -> bool:
-    if part.conditions:
-        return all(sheet.call(rule, {part.part.name: value}) for rule in part.conditions)
-    return bool(part.part.kind._compare(value, sheet.target(part.part.name)))
+    if part.part.kind._compare(value, sheet.target(part.part.name)):
+        return True
+    return bool(part.conditions) and all(
+        sheet.call(rule, {part.part.name: value}) for rule in part.conditions
+    )
 
 
 def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Iterator[str]:
@@ -124,10 +145,10 @@ def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Ma
 
     def accepted(wrong: Any) -> bool:
         try:
-            written = kind._read(kind._as_captured(wrong), target)
+            rounded = kind._read(written(kind, wrong), target)
         except NotRead:
             return False
-        return bool(kind._compare(wrong, target) or mark_value(sheet, part, written, earlier).verdict)
+        return bool(kind._compare(wrong, target) or mark_value(sheet, part, rounded, earlier).verdict)
 
     for rule in part.mistakes:
         if any(map(accepted, sheet.values(part, rule))):
@@ -140,6 +161,6 @@ def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Ma
 def _variety(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
     for name, part in solved.parts.items():
         if len(sheets) > 1 and not part.groups:
-            answers = Counter(part.part.kind._as_captured(sheet.target(name)) for sheet in sheets)
+            answers = Counter(written(part.part.kind, sheet.target(name)) for sheet in sheets)
             if (count := answers.most_common(1)[0][1]) > COMMON * len(sheets):
                 yield f"{name} hardly varies: {count} of {len(sheets)} variants have the same answer."

@@ -43,6 +43,8 @@ def mark_part(sheet: Worksheet, part: SolvedPart, captured: str, earlier: Mappin
     try:
         value = kind._read(captured, target)
     except NotRead as rejection:
+        if rejection.verdict.outcome is not Outcome.UNREADABLE:
+            return Marked(rejection.verdict)
         return _misshapen_mistake(sheet, part, captured, earlier) or Marked(rejection.verdict)
     best = mark_value(sheet, part, value, earlier)
     if best.outcome in (Outcome.CORRECT, Outcome.FOLLOW_THROUGH):
@@ -71,10 +73,15 @@ def mark_value(sheet: Worksheet, part: SolvedPart, value: Any, earlier: Mapping[
 
 
 @lru_cache(maxsize=16384)
+def written(kind: Kind, value: Any) -> str:
+    """The value as a student would hand it in, rounded as far as the prompt allows."""
+    return kind._as_captured(value)
+
+
+@lru_cache(maxsize=16384)
 def _rounded(kind: Kind, value: Any) -> Any:
-    """The value as far as the prompt allows it to be rounded."""
     try:
-        return kind._read(kind._as_captured(value), value)
+        return kind._read(written(kind, value), value)
     except NotRead:
         return value
 
