@@ -62,7 +62,7 @@ def _encode(value: Any) -> Any:
     if isinstance(value, dict) and all(isinstance(key, str | int) for key in value):
         return {"dict": [[key, _encode(item)] for key, item in value.items()]}
     raise ValueError(
-        f"an argument cannot be a {type(value).__name__}: use numbers, text, lists, dicts or numpy arrays of numbers."
+        f"an argument cannot be a {type(value).__name__}: use numbers, text, lists, dicts or numeric arrays."
     )
 
 
@@ -73,7 +73,7 @@ def nudged(case: Case) -> dict[str, Any]:
     def nudge(text: str) -> float:
         return float(text) * (1 + rng.uniform(-1e-15, 1e-15))
 
-    return json.loads(json.dumps(case.arguments), parse_float=nudge)  # type: ignore[no-any-return]
+    return json.loads(json.dumps(case.arguments), parse_float=nudge)
 
 
 def brief(value: Any) -> str:

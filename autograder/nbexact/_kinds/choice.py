@@ -49,11 +49,11 @@ class Choice(Kind):
 
     def _target(self, reference: object) -> Any:
         try:
-            return self._value(read_node(describe(reference), self._spec(None)))
+            return self._value(read_node(describe(reference), self._spec(None)), None)
         except Rejected as rejection:
             raise ValueError(f"the expected value does not suit this Choice. {refusal(rejection)}") from None
 
-    def _value(self, tree: Tree) -> Any:
+    def _value(self, tree: Tree, target: Any) -> Any:
         return frozenset(tree[1:]) if self._several else tree[1]
 
     def _compare(self, value: Any, target: Any) -> Verdict:

@@ -7,7 +7,7 @@ its form. Equations and inequalities are compared as sets of solutions, along li
 import contextlib
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from nbexact._catalogue import say
@@ -25,13 +25,14 @@ from nbexact._kinds.intervals import (
     middle,
 )
 from nbexact._kinds.points import Points, Variable, ordinary_points, special_points
-from nbexact._kinds.roots import SCAN_BITS, Line, Root, names_in
+from nbexact._kinds.roots import SCAN_BITS, Line, Root
 from nbexact._kinds.structure import (
     breaks,
     canonical,
     gap,
     has_float,
     is_smooth,
+    names_in,
     substitute,
     without_infinity,
 )
@@ -67,7 +68,7 @@ def _expressions(answer: Tree, target: Tree, variables: Variables, budget: Budge
     smooth = is_smooth(answer, variables) and is_smooth(target, variables)
     ordinary, special = ordinary_points(variables), special_points(variables)
     # Analytic functions that agree at a few unrelated points agree everywhere.
-    stages = [ordinary[:8], special[:3]] if smooth else [ordinary, special]
+    stages: list[Iterable[Point]] = [ordinary[:8], special[:3]] if smooth else [ordinary, special]
     crossings = (
         {**line.base, line.name: x}
         for line, variable, roots in _lines([answer, target], variables, 0 if smooth else 3, budget, 48)
@@ -152,12 +153,14 @@ def _stops(variable: Variable, roots: list[Root]) -> Iterator[Fraction | Root]:
 
 
 def _relations(answer: Tree, target: Tree, variables: Variables, budget: Budget) -> Verdict:
-    if (has_float(answer) or has_float(target)) and _proportional(answer, target, variables, budget):
+    sides = [side for tree in (answer, target) for side in tree[1:]]
+    simple = all(is_smooth(side, variables) for side in sides) or any(map(has_float, sides))
+    if simple and _proportional(answer, target, variables, budget):
         return CORRECT
     seen, differs_on_boundary, unsure = set(), False, False
     points: list[tuple[Point, bool]] = [(point, False) for point in ordinary_points(variables)[:12]]
     resolution = math.inf
-    for line, variable, roots in _lines([answer, target], variables, 6, budget, SCAN_BITS):
+    for line, variable, roots in _lines([answer, target], variables, 4, budget, SCAN_BITS):
         resolution = min(resolution, line.resolution)
         for x in _stops(variable, roots):
             at = enclose(*x, 4 * FIRST_BITS) if isinstance(x, Root) else x

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy
 
 from nbexact._catalogue import Text, say
 from nbexact._kinds.equivalence import judge
+from nbexact._kinds.intervals import Budget
 from nbexact._kinds.kind import Kind
 from nbexact._kinds.latex import latex
 from nbexact._kinds.points import Variable
@@ -42,15 +43,21 @@ class Formula(Kind):
                     f"{name!r} is not among the variables: add it, as in Formula({name!r}, ...)."
                 )
         self._variables = tuple(Variable(name, name in positive, name in integer) for name in names)
-        self._symbols = {
-            name: sympy.Symbol(
-                name, real=True, positive=name in positive or None, integer=name in integer or None
-            )
-            for name in names
+        self._names = {plain_name(name): name for name in names}
+
+    def _symbols(self, target: Any) -> dict[str, Any]:
+        """The target's own symbols where it has them, so that later references can work on an answer."""
+        own = (
+            (symbol for entry in entries(target) for symbol in entry.atoms(sympy.Symbol))
+            if target is not None
+            else ()
+        )
+        return {name: sympy.Symbol(name) for name in self._names.values()} | {
+            symbol.name: symbol for symbol in own
         }
 
     def _target(self, reference: object) -> Any:
-        target = target_of(reference, self._spec(None), self._entry, self._adopt)
+        target = target_of(reference, self._spec(None), lambda tree: self._value(tree, None), self._adopt)
         if len({form_of(tree_of(entry)) == "expression" for entry in entries(target)}) > 1:
             raise ValueError(
                 "the expected value mixes expressions with equations: ask for them in two parts."
@@ -58,30 +65,21 @@ class Formula(Kind):
         return target
 
     def _adopt(self, value: Any) -> Any:
-        """The author's expression over this kind's symbols, which carry the assumptions."""
+        """The author's expression, with its symbols spelt as this kind's names are."""
         if value in (sympy.true, sympy.false):
             raise ValueError(f"sympy has reduced the expected value to {value}: return it as text instead.")
         if value.has(sympy.Derivative, sympy.Sum, sympy.Integral):
             value = value.doit()
-        known = {plain_name(name): symbol for name, symbol in self._symbols.items()}
         for symbol in value.free_symbols:
-            if plain_name(str(symbol)) not in known:
+            if (name := self._names.get(plain_name(str(symbol)))) is None:
                 raise ValueError(f"the expected value uses {symbol}: add it to the names given to Formula.")
-        adopted = value.xreplace({symbol: known[plain_name(str(symbol))] for symbol in value.free_symbols})
-        if adopted in (sympy.true, sympy.false):
-            raise ValueError(
-                f"{value} is always {adopted} under the assumptions given to Formula: loosen them."
-            )
-        if adopted.has(sympy.Float):
-            return self._entry(tree_of(adopted))
-        tree_of(adopted)  # Refuses functions that cannot be worked out.
-        return adopted
+            if name != str(symbol) or not isinstance(symbol, sympy.Symbol):
+                value = value.xreplace({symbol: sympy.Symbol(name)})
+        tree = tree_of(value)  # Refuses functions that cannot be worked out.
+        return self._value(tree, value) if value.has(sympy.Float) else value
 
-    def _value(self, tree: Tree) -> Any:
-        return build(tree, self._entry)
-
-    def _entry(self, tree: Tree) -> Any:
-        return expression(tree, self._symbols)
+    def _value(self, tree: Tree, target: Any) -> Any:
+        return build(tree, partial(expression, symbols=self._symbols(target), budget=Budget()))
 
     def _compare(self, value: Any, target: Any) -> Verdict:
         if shape_of(value) != shape_of(target):
@@ -95,7 +93,7 @@ class Formula(Kind):
         return verdict
 
     def _spec(self, target: Any) -> dict[str, Any]:
-        spec: dict[str, Any] = {"kind": "formula", "names": list(self._symbols)}
+        spec: dict[str, Any] = {"kind": "formula", "names": list(self._names.values())}
         if target is not None:
             shape = list(shape_of(target))
             spec["shape"] = shape[:1] if shape[1:] == [1] else shape

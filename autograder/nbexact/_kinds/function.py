@@ -1,5 +1,6 @@
 """Function: code that is called beside the student's notebook, and judged here by its results."""
 
+import contextlib
 import json
 import random
 from collections.abc import Callable, Mapping
@@ -86,7 +87,7 @@ class Function(Kind):
     def _target(self, reference: object) -> Any:
         raise ValueError("a Function's target comes from its cases: it cannot be given as a value.")
 
-    def _value(self, tree: Tree) -> Any:
+    def _value(self, tree: Tree, target: Any) -> Any:
         # A function was there, but the runner did not call it.
         raise NotRead(UNDECIDED)
 
@@ -97,7 +98,7 @@ class Function(Kind):
                     return Results(target.cases, tuple(map(self._result, nodes, target.each)))
         except Rejected as rejection:
             raise refusal(rejection) from None
-        return super()._read(captured, target)  # type: ignore[no-any-return]
+        return super()._read(captured, target)
 
     def _result(self, node: Any, wanted: Result) -> Result:
         match node:
@@ -121,7 +122,7 @@ class Function(Kind):
         for targets in filter(None, [wanted.values, [None] * len(parts)]):
             try:
                 triples = zip(self._returns, parts, targets, strict=True)
-                values = tuple(kind._value(read_node(part, kind._spec(t))) for kind, part, t in triples)
+                values = tuple(kind._value(read_node(part, kind._spec(t)), t) for kind, part, t in triples)
                 return Result(values, text=text or say("kinds.returned", result=brief(_plain(node))))
             except Rejected as rejection:
                 text = text or say("kinds.returned_unreadable", reason=refusal(rejection).verdict.text)
@@ -222,7 +223,8 @@ def _plain(node: Any) -> Any:
     """A node that was read, as built-in values to show."""
     if node[0] in ("list", "tuple", "set"):
         return [_plain(item) for item in node[1][:20]]
-    if node[0] == "number" and len(node[1]) < 300:
+    if node[0] == "number":
         top, _, bottom = node[1].partition("/")
-        return int(top) if bottom == "1" else float(top) / float(bottom or 1)
+        with contextlib.suppress(ValueError, ZeroDivisionError):
+            return int(top) if bottom == "1" else float(top) / float(bottom or 1)
     return node[-1]

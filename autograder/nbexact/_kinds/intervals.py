@@ -207,7 +207,7 @@ class Evaluation:
             if n.bit_length() > 40 or (abs(magnitude(base)) > 2**60 and not holds_zero(base)):
                 raise Unknown
             self.budget.spend(n.bit_length() * (1 + (self.bits / 1500) ** 2))
-            return mp.mpi_pow_int(self.interval(base), n, self.bits)  # type: ignore[no-any-return]
+            return mp.mpi_pow_int(self.interval(base), n, self.bits)
         side = self.sign(base)
         if side < 0 or (side == 0 and self.sign(exponent) <= 0):
             raise Undefined
@@ -215,7 +215,7 @@ class Evaluation:
             return Fraction(0)
         if exponent == Fraction(1, 2):
             self.budget.spend(2 + (self.bits / 1000) ** 2)
-            return mp.mpi_sqrt(self.interval(base), self.bits)  # type: ignore[no-any-return]
+            return mp.mpi_sqrt(self.interval(base), self.bits)
         return self.function("exp", self.multiply(exponent, self.function("log", base)))
 
     def function(self, op: str, x: Real) -> Real:
@@ -241,7 +241,7 @@ class Evaluation:
             x = enclose(Fraction(-1, 2**self.bits), Fraction(1, 2**self.bits), 8)
         self.budget.spend((8 + (self.bits / 200) ** 2) * (10 if op == "erf" else 1))
         if op in ("sin", "cos"):
-            return mp.mpi_cos_sin(self.interval(x), self.bits)[op == "sin"]  # type: ignore[no-any-return]
+            return mp.mpi_cos_sin(self.interval(x), self.bits)[op == "sin"]
         low, high = (_INCREASING[op](end, self.bits + 20) for end in self.interval(x))
         return (
             mp.mpf_sub(low, mp.mpf_shift(mp.mpf_abs(low), -self.bits), self.bits, mp.round_floor),
@@ -284,9 +284,8 @@ def equal_at(a: Tree, b: Tree, point: Point, budget: Budget) -> bool | None:
     return None
 
 
-def approximate(tree: Tree) -> Fraction:
+def approximate(tree: Tree, budget: Budget) -> Fraction:
     """A constant to 50 figures or more; zero if no precision tells it from zero. May be `Undefined`."""
-    budget = Budget()
     for bits in (250, 1500, MAX_BITS):
         work = Evaluation({}, bits, budget, settle=bits == MAX_BITS)
         try:

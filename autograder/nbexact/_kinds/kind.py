@@ -38,12 +38,12 @@ class Kind(ABC):
     def _read(self, captured: str, target: Any) -> Any:
         """The value of the text that `_plain.capture` made of an answer, or `NotRead`."""
         try:
-            return self._value(read_node(load(captured), self._spec(target)))
+            return self._value(read_node(load(captured), self._spec(target)), target)
         except Rejected as rejection:
             raise refusal(rejection) from None
 
     @abstractmethod
-    def _value(self, tree: Tree) -> Any:
+    def _value(self, tree: Tree, target: Any) -> Any:
         """The value of a tree that fits the kind's spec, or `Rejected`."""
 
     @abstractmethod

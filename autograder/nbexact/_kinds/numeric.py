@@ -1,12 +1,13 @@
 """Number, Vector, Matrix and Set: numbers within a tolerance."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Any, ClassVar
 
 import sympy
 
 from nbexact._catalogue import Text, say
-from nbexact._kinds.intervals import Exhausted, Undefined, Unknown
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown
 from nbexact._kinds.kind import Kind
 from nbexact._kinds.latex import latex
 from nbexact._kinds.references import target_of
@@ -19,9 +20,10 @@ from nbexact._kinds.values import (
     nested,
     rational,
     shape_of,
+    simple_fraction,
 )
-from nbexact._kinds.verdict import CORRECT, UNDECIDED, WRONG, NotRead, Outcome, Verdict
-from nbexact._plain.tree import EXACT, Rejected, Tree, literal
+from nbexact._kinds.verdict import CORRECT, UNDECIDED, WRONG, Outcome, Verdict
+from nbexact._plain.tree import EXACT, FLOAT, Tree, literal
 
 #: Anything that reads as a number: an int, a float, a fraction, a sympy constant.
 Amount = Any
@@ -66,10 +68,7 @@ class _Numeric(Kind):
             raise ValueError(f"between={between!r} is empty: give the lower end first.")
 
     def _target(self, reference: object) -> Any:
-        try:
-            return target_of(reference, self._spec(None), self._number, self._constant)
-        except NotRead:
-            raise ValueError("the expected value is too hard to work out: simplify it.") from None
+        return target_of(reference, self._spec(None), partial(self._number, Budget()), self._constant)
 
     def _constant(self, value: Any) -> Any:
         if value.is_Rational:
@@ -77,7 +76,7 @@ class _Numeric(Kind):
         if not isinstance(value, sympy.Expr) or value.free_symbols:
             raise ValueError(f"{value} is not a number: substitute its symbols, or ask for a Formula.")
         if value.is_Float:
-            return self._number(literal(repr(float(value)) if value._prec == 53 else str(value)))
+            return self._number(Budget(), literal(repr(float(value)) if value._prec == 53 else str(value)))
         try:
             exact = fraction(value)
         except (
@@ -96,20 +95,16 @@ class _Numeric(Kind):
             return rational(literal(str(real))[1], rounded=True)
         return rational(rounded(exact, 15), rounded=True) if value.has(sympy.Float) else value
 
-    def _value(self, tree: Tree) -> Any:
-        return build(tree, self._number)
+    def _value(self, tree: Tree, target: Any) -> Any:
+        return build(tree, partial(self._number, Budget()))
 
-    def _number(self, tree: Tree) -> Any:
+    def _number(self, budget: Budget, tree: Tree) -> Any:
         if tree[0] == "number":
-            return rational(tree[1], rounded=tree[2] != EXACT)
-        value = expression(tree, {})
-        try:
-            near = fraction(value)
-        except Undefined:
-            raise Rejected("not_real") from None
-        except (Unknown, Exhausted):
-            raise NotRead(UNDECIDED) from None
-        return rational(rounded(near, 15), rounded=True) if value.has(sympy.Float) else value
+            # Exact later answers follow from the 1/3 that was typed, not from the float that Python made.
+            meant = simple_fraction(tree[1]) if self._tolerance.exact and tree[2] == FLOAT else None
+            return rational(tree[1] if meant in (None, 1, -1) else meant, rounded=tree[2] != EXACT)
+        value = expression(tree, {}, budget)
+        return rational(rounded(fraction(value), 15), rounded=True) if value.has(sympy.Float) else value
 
     def _compare(self, value: Any, target: Any) -> Verdict:
         if shape_of(value) != shape_of(target):

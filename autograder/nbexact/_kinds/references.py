@@ -7,6 +7,7 @@ import sympy
 
 from nbexact._kinds.kind import refusal
 from nbexact._kinds.values import build
+from nbexact._kinds.verdict import NotRead
 from nbexact._plain.capture import describe
 from nbexact._plain.reading import read_node
 from nbexact._plain.tree import Rejected, Tree
@@ -44,3 +45,5 @@ def target_of(
     except Rejected as rejection:
         problem = f"the expected value does not suit {spec['kind'].title()}. {refusal(rejection)}"
         raise ValueError(problem) from None
+    except NotRead:
+        raise ValueError("the expected value is too hard to work out: simplify it.") from None

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.polys.rings import ring
 
-from nbexact._kinds.intervals import Budget, Evaluation, Point, Undefined, Unknown, middle
+from nbexact._kinds.intervals import Budget, Evaluation, Point, Undefined, Unknown, enclose, middle
+from nbexact._kinds.structure import names_in
 from nbexact._plain.tree import Tree
 
 MAX_DEGREE = 12
@@ -19,14 +20,12 @@ MAX_BRANCHES = 16
 ALGEBRA_BITS, SCAN_BITS = 380, 140
 
 _RING, _T = ring("t", sympy.QQ)
-_GRID = sorted(
-    {Fraction(2 * n + 1, 3) + Fraction(1, 97) for n in range(-12, 12)}
-    | {
-        sign * Fraction(101, 97) * Fraction(10) ** n
-        for n in (-9, -6, -3, -2, -1, 1, 2, 3, 6, 9)
-        for sign in (1, -1)
-    }
-)
+_POWERS = (-300, -100, -30, -9, -3, -1, 1, 2, 3, 6, 9, 30, 100, 300)
+_GRID = {Fraction(n) + Fraction(47, 97) for n in range(-7, 7)} | {
+    sign * Fraction(101, 97) * Fraction(10) ** n for n in _POWERS for sign in (1, -1)
+}
+#: Grid points added where a root cannot be ruled out between two others.
+EXTRA_POINTS = 40
 
 
 class Root(NamedTuple):
@@ -36,12 +35,6 @@ class Root(NamedTuple):
 
 class _NotRational(Exception):
     pass
-
-
-def names_in(tree: Tree) -> set[str]:
-    if tree[0] in ("name", "number"):
-        return {tree[1]} if tree[0] == "name" else set()
-    return set().union(*map(names_in, tree[1:]))
 
 
 class Line:
@@ -135,29 +128,50 @@ class Line:
         return kept
 
     def _by_scanning(self, tree: Tree, known: list[Root]) -> Iterator[Root]:
-        """Changes of sign on a grid, which is finer around the roots already known."""
-        steps = [sign * Fraction(1, 10**n) for n in (0, 3, 12) for sign in (1, -1)]
-        grid = sorted(
-            {*_GRID, *(Fraction(round(r.low * 2**60), 2**60) + s for r in known[:8] for s in steps)}
-        )
-        signs = [(x, sign) for x in grid if (sign := self._sign(tree, x, 80))]
-        changes = [(a, b, sign) for (a, sign), (b, other) in itertools.pairwise(signs) if sign != other]
+        """Changes of sign on a grid, which is finer around known roots and where the tree nears zero."""
         self.resolution = min(self.resolution, self.scan_bits)
-        for low, high, sign in sorted(changes, key=lambda change: abs(change[0]))[:6]:
-            for _ in range(self.scan_bits):
-                half = (low + high) / 2
-                if not (side := self._sign(tree, half, 2 * self.scan_bits + 80)):
-                    low, high = (half, half) if side == 0 else (low, high)
-                    break
-                low, high = (half, high) if side == sign else (low, half)
-            if (high - low) * 2 ** (self.scan_bits - 32) <= 1:
-                yield Root(low, high)
+        steps = [sign * Fraction(1, 10**n) for n in (0, 3, 12) for sign in (1, -1)]
+        grid = {*_GRID, *(Fraction(round(r.low * 2**60), 2**60) + s for r in known[:8] for s in steps)}
+        signs = [(x, sign) for x in sorted(grid) if (sign := self._sign(tree, x, x, 80))]
+        cells = sorted(itertools.pairwise(signs), key=lambda cell: -abs(cell[0][0] + cell[1][0]))
+        changes = [(low, high, sign) for (low, sign), (high, other) in cells if sign != other]
+        level = [(low, high, sign, 0) for (low, sign), (high, other) in cells if sign == other]
+        level = [cell for cell in level if not -1e-8 < cell[0] < cell[1] < 1e-8]
+        extra = EXTRA_POINTS
+        while level and extra:
+            low, high, sign, depth = level.pop()
+            if depth < 12 and not self._sign(tree, low, high, 80):
+                extra, half = extra - 1, _between(low, high)
+                if (side := self._sign(tree, half, half, 80)) == -sign:
+                    changes += [(low, half, sign), (half, high, -sign)]
+                elif side:
+                    level += [(low, half, sign, depth + 1), (half, high, sign, depth + 1)]
+        for low, high, sign in sorted(changes, key=lambda change: abs(change[0] + change[1]))[:6]:
+            yield self._bisect(tree, low, high, sign)
 
-    def _sign(self, tree: Tree, x: Fraction, bits: int) -> int | None:
-        work = Evaluation({**self.base, self.name: x}, bits, self.budget)
+    def _bisect(self, tree: Tree, low: Fraction, high: Fraction, sign: int) -> Root:
+        for _ in range(self.scan_bits + 12):
+            half = _between(low, high)
+            if not (side := self._sign(tree, half, half, 2 * self.scan_bits + 80)):
+                return Root(half, half)
+            low, high = (half, high) if side == sign else (low, half)
+        return Root(low, high)
+
+    def _sign(self, tree: Tree, low: Fraction, high: Fraction, bits: int) -> int | None:
+        """The one sign that the tree has from low to high, if that can be shown."""
+        work = Evaluation({**self.base, self.name: enclose(low, high, bits)}, bits, self.budget)
         with contextlib.suppress(Undefined, Unknown):
             return work.sign(work.value(tree))
         return None
+
+
+def _between(low: Fraction, high: Fraction) -> Fraction:
+    """Halfway, on a logarithmic scale where the two differ greatly."""
+    if low < 0 < high:
+        return Fraction(0)
+    ratio = high / low if low and high else Fraction(1)
+    doublings = ratio.numerator.bit_length() - ratio.denominator.bit_length()
+    return low * Fraction(2) ** (doublings // 2) if abs(doublings) > 3 else (low + high) / 2
 
 
 def _fraction(number: Any) -> Fraction:

@@ -12,9 +12,15 @@ _ANALYTIC = ("add", "mul", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "
 
 
 def nodes(tree: Tree) -> Iterator[Tree]:
-    yield tree
-    for arg in () if tree[0] in _LEAVES else tree[1:]:
-        yield from nodes(arg)
+    """Each node before its operands."""
+    waiting = [tree]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += () if node[0] in _LEAVES else node[1:]
+
+
+def names_in(tree: Tree) -> set[str]:
+    return {node[1] for node in nodes(tree) if node[0] == "name"}
 
 
 def has_float(tree: Tree) -> bool:
@@ -115,7 +121,7 @@ def is_smooth(tree: Tree, variables: tuple[Variable, ...]) -> bool:
 
 
 def breaks(tree: Tree, variables: tuple[Variable, ...]) -> Iterator[Tree]:
-    """The expressions at whose zeros the tree may have a kink, a jump, a pole or an edge. Inner ones first."""
+    """The expressions at whose zeros the tree may have a kink, jump, pole or edge, innermost first."""
     for node in reversed(list(nodes(tree))):
         op = node[0]
         if op in ("=", "!=", "<", "<="):

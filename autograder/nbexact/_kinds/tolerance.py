@@ -22,7 +22,7 @@ EXACT_WANTED = Verdict(Outcome.WRONG, 0.0, say("kinds.exact_wanted"))
 @lru_cache(maxsize=16384)
 def fraction(number: Any) -> Fraction:
     """A rational exactly, and any other constant to 50 figures."""
-    return Fraction(number.p, number.q) if number.is_Rational else approximate(tree_of(number))
+    return Fraction(number.p, number.q) if number.is_Rational else approximate(tree_of(number), Budget())
 
 
 def unit(x: Fraction, figure: int) -> Fraction:
@@ -78,9 +78,10 @@ class Tolerance:
             return False
         if not self.exact or is_rounded(number) or number == target:
             return True
+        if is_rounded(target) and _figures(fraction(target)) >= FLOAT_FIGURES:
+            return True  # The reference gave a float, which is itself known to no more figures.
         if number.is_Rational and target.is_Rational:
-            # A float target is itself known to 12 figures only.
-            return is_rounded(target) and _figures(fraction(target)) >= FLOAT_FIGURES
+            return False
         if (equal := equal_at(tree_of(number), tree_of(target), {}, Budget())) is None:
             raise Unknown
         return equal

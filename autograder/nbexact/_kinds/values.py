@@ -4,15 +4,29 @@ Values from a tree are built unevaluated: sympy's automatic simplification has n
 and would hide where a formula is undefined.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import sympy
+from sympy.functions.elementary.piecewise import ExprCondPair
 
-from nbexact._plain.tree import ELEMENTARY, EXACT, FLOAT, Tree, literal, whole
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, approximate
+from nbexact._kinds.structure import names_in
+from nbexact._kinds.verdict import UNDECIDED, NotRead
+from nbexact._plain.tree import (
+    CONDITIONS,
+    ELEMENTARY,
+    EXACT,
+    FLOAT,
+    Rejected,
+    Tree,
+    is_infinite,
+    literal,
+    whole,
+)
 
 _OPERATIONS: dict[str, Any] = {
     **{name: getattr(sympy, name) for name in [*ELEMENTARY, "sign", "factorial"] if name != "ceil"},
@@ -71,7 +85,29 @@ def simple_fraction(value: Fraction) -> Fraction | None:
     return near if error <= abs(value) * Fraction(5, 10**15) and near.numerator < 10**7 else None
 
 
-def expression(tree: Tree, symbols: Mapping[str, Any]) -> Any:
+def expression(tree: Tree, symbols: Mapping[str, Any], budget: Budget) -> Any:
+    """Refuses constants that are not real, or that nobody could work out later on."""
+    try:
+        for constant in _constants(tree):
+            approximate(constant, budget)
+    except Undefined:
+        raise Rejected("not_real") from None
+    except (Unknown, Exhausted):
+        raise NotRead(UNDECIDED) from None
+    return _unevaluated(tree, symbols)
+
+
+def _constants(tree: Tree) -> Iterator[Tree]:
+    if tree[0] in ("number", "name") or is_infinite(tree):
+        return
+    if tree[0] in CONDITIONS or names_in(tree):
+        for arg in tree[1:]:
+            yield from _constants(arg)
+    else:
+        yield tree
+
+
+def _unevaluated(tree: Tree, symbols: Mapping[str, Any]) -> Any:
     op = tree[0]
     if op == "number":
         exact = simple_fraction(tree[1]) if tree[2] == FLOAT else tree[1]
@@ -84,9 +120,15 @@ def expression(tree: Tree, symbols: Mapping[str, Any]) -> Any:
         return _CONSTANTS[op]
     if tree == _ATOMS[sympy.E] or tree == _ATOMS[-sympy.oo]:
         return sympy.E if op == "exp" else -sympy.oo
-    args = [expression(arg, symbols) for arg in tree[1:]]
+    args = [_unevaluated(arg, symbols) for arg in tree[1:]]
+    # The constructors of these reason about their arguments even when told not to evaluate.
     if op == "cases":
-        return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True), evaluate=False)
+        pairs = (sympy.Basic.__new__(ExprCondPair, *pair) for pair in zip(args[::2], args[1::2], strict=True))
+        return sympy.Basic.__new__(sympy.Piecewise, *pairs)
+    if op in ("max", "min", "and", "or"):
+        lattice = sympy.Basic.__new__(_OPERATIONS[op], *args)
+        lattice._argset = frozenset(args)
+        return lattice
     if op == "mul":
         args = [factor for arg in args for factor in sympy.Mul.make_args(arg) if factor is not sympy.S.One]
     return _OPERATIONS[op](*args, evaluate=False)
@@ -111,7 +153,8 @@ def tree_of(value: Any) -> Tree:
         return tree_of(rewritten)
     if value.func not in _NAMES or (value.func is sympy.log and len(value.args) > 1):
         raise ValueError(f"{value} cannot be worked out: use real numbers and elementary functions.")
-    return (_NAMES[value.func], *map(tree_of, value.args))
+    # `args` would sort the operands of And and Or, which evaluates them.
+    return (_NAMES[value.func], *map(tree_of, value._args))
 
 
 def build(tree: Tree, entry: Callable[[Tree], Any]) -> Any:

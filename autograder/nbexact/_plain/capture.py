@@ -39,12 +39,13 @@ class _Discard(io.TextIOBase):
 
 def capture(namespace: Any, name: str, calls: "str | None" = None) -> str:
     """The variable as JSON text; with `calls`, what the function returns on each case. Never raises."""
-    value = namespace.get(name)
-    if calls is not None and callable(value):
-        node = ["calls", _call_all(value, json.loads(calls))]
-    else:
-        node = describe(value)
-    text = json.dumps(node, separators=(",", ":"))
+    try:
+        value = namespace.get(name)
+        called = calls is not None and callable(value)
+        node = ["calls", _call_all(value, json.loads(calls or ""))] if called else describe(value)
+        text = json.dumps(node, separators=(",", ":"))
+    except Exception:  # The notebook may have broken anything, numpy and json included.
+        return "null"
     return text if len(text) <= MAX_BYTES else '["limit","bytes"]'
 
 
@@ -166,7 +167,7 @@ def rebuild(node: Any) -> Any:
 def _call_all(function: Any, groups: list[Any]) -> list[Any]:
     results: list[Any] = []
     deadline, seconds = time.monotonic() + TOTAL_SECONDS, CALL_SECONDS
-    with contextlib.redirect_stdout(_Discard()), contextlib.redirect_stderr(_Discard()):  # type: ignore[type-var]
+    with contextlib.redirect_stdout(_Discard()), contextlib.redirect_stderr(_Discard()):
         for cases in groups:
             result = None
             for arguments in cases:

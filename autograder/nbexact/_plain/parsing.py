@@ -217,7 +217,8 @@ class _Parser:
                 raise Rejected("ambiguous_power")
             exponent = self.atom()
         if name == "frac" and self.at("{"):
-            args = [self.atom(), self.atom()]
+            args = [self.atom()]
+            args += [self.atom()] if self.at("{") else []
         elif self.take("("):
             args = list(self.bracket(")", "list")[1:])
         elif self.at(*_CLOSING, "|"):

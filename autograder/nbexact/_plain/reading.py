@@ -82,7 +82,7 @@ def _entries(node: Any, spec: Spec) -> Tree:
     if tag == "text":
         return _read_text(node[1], {**spec, "shape": [], "kind": "formula" if _symbolic(spec) else "number"})
     if tag == "other":
-        raise Rejected("formula_type" if _symbolic(spec) else "type", found=ascii(node[1][:60])[1:-1])
+        raise Rejected("formula_type" if _symbolic(spec) else "type", found=node[1][:60])
     raise Rejected({"missing": "gap", "bool": "boolean", "function": "uncalled"}[tag])
 
 
@@ -90,17 +90,41 @@ def _symbolic(spec: Spec) -> bool:
     return bool(spec["kind"] == "formula")
 
 
-def _read_text(text: str, spec: Spec) -> Tree:
-    """Read commas the likelier way first, and the other way only if that does not fit."""
-    text, names = normalise(text), spec.get("names") if _symbolic(spec) else []
-    single = spec["kind"] == "number" or spec.get("shape") == []
+def _bare(text: str, spec: Spec) -> str:
+    """The text without what people put around an answer, such as `a =` or a transpose."""
     label = re.match(r"(?:([^\W\d][\w']*)(?:\([\w, ]*\))?\s*)?[=≈~]", text)
     expression = not _symbolic(spec) or spec.get("form") == "expression"
-    if label and expression and plain_name(label[1] or "") not in map(plain_name, names or ()):
+    if label and expression and plain_name(label[1] or "") not in map(plain_name, spec.get("names", ())):
         text = text[label.end() :].strip()
-    if not _symbolic(spec):
-        text = re.sub(r"(?<=[\d ])[xX](?= ?10\^)", "*", text)
-        text = re.sub(r"^c(?=\()" + (r"|(\^|\.)?T$" if spec["kind"] == "vector" else ""), "", text)
+    if spec["kind"] == "vector" or len(spec.get("shape", ())) == 1:
+        text = re.sub(r"(?<=[)\]])[\^.]?T$", "", text)
+    if _symbolic(spec):
+        return _without_interval(text)
+    text = re.sub(r"(?<=[\d ])[xX](?= ?10\^)", "*", text)
+    return re.sub(r"^c(?=\()", "", re.sub(r" (et|and) ", ", ", text))
+
+
+def _without_interval(text: str) -> str:
+    """`x ∈ ]0, 2]` as `0 < x <= 2`."""
+    if text.startswith(("Interval", "Union")):
+        raise Rejected("want_inequality")
+    match = re.fullmatch(r"(\w+) +in +([\[\](])(.*)([\[\])])", text)
+    ends = (
+        next((e for e in (match[3].split(s) for s in (";", ", ", ",")) if len(e) == 2), None)
+        if match
+        else None
+    )
+    if not (match and ends):
+        return text
+    return f"{ends[0]} <{'=' * (match[2] == '[')} {match[1]} <{'=' * (match[4] == ']')} {ends[1]}"
+
+
+def _read_text(text: str, spec: Spec) -> Tree:
+    """Read commas the likelier way first, and the other way only if that does not fit."""
+    text, names = _bare(normalise(text), spec), spec.get("names") if _symbolic(spec) else []
+    single = spec["kind"] == "number" or spec.get("shape") == []
+    if re.search(r"\d\.10\^", text):  # In France, 2.10^3 is 2000.
+        raise Rejected("ambiguous_point")
     if single:
         text = re.sub(r"(?<=\d) (?=\d{3}(?!\d))", "", text)
         doubt = _DOUBTFUL_COMMA.search(text)
@@ -110,7 +134,9 @@ def _read_text(text: str, spec: Spec) -> Tree:
         text = re.sub(r"(?<=[\w.)])[ \t\r]*\n\s*(?=[-+\w.])", ";", text)
     pointed = with_decimal_points(text)
     readings = [pointed] if single or pointed == text else [text, pointed]
-    if len(readings) > 1 and re.search(r";|\d, |\d +[-\d]", text):
+    if len(readings) > 1 and (
+        re.search(r"\d, |\d +[-\d]", text) or (";" in text and spec["kind"] != "matrix")
+    ):
         if spec["kind"] == "set" and ";" not in text and "," in pointed:
             raise Rejected("ambiguous_comma", found=text[:40])
         readings.reverse()
@@ -201,7 +227,7 @@ def _wrong_shape(found: list[int], wanted: Any, leaves: list[Tree]) -> Rejected:
         return Rejected("comma_in_list", **fields)
     if len(wanted) == 2:
         return Rejected("matrix_shape" if len(found) == 2 else "want_rows", **fields)
-    return Rejected("vector_length" if found else "want_vector", **{**fields, "found": len(leaves)})
+    return Rejected("vector_length" if found else "want_vector", found=len(leaves), wanted=wanted[0])
 
 
 def choice_key(text: str) -> str:

@@ -17,7 +17,7 @@ _SIGNS = str.maketrans(
         **dict.fromkeys("≤⩽", "<="),
         **dict.fromkeys("≥⩾", ">="),
         **dict.fromkeys("$\u200b\ufeff", ""),
-        **{"≠": "!=", "∞": "oo", "∅": "{}", "∧": "&", "∨": " or "},
+        **{"≠": "!=", "∞": "oo", "∅": "{}", "∧": "&", "∨": " or ", "∈": " in "},
     }
 )
 _REWRITES = (
@@ -35,6 +35,7 @@ _REWRITES = (
     (r"\{,\}", "."),
     (r"_\{(\w+)\}", r"_\1 "),
     (r"\*\*", "^"),
+    (r"(,\d+)\.(?=10[\^⁻⁰¹²³⁴-⁹])", r"\1*"),
     (r"==", "="),
     (r"\) \| (?=\(|Eq)", ") or "),
     (r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))", ""),
@@ -48,7 +49,7 @@ _TOKEN = re.compile(
 
 def normalise(text: str) -> str:
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     text = re.sub("[Α-ΡΣ-Ωα-ρσ-ω]", _spell_greek, text)
     return text.replace("lamda", "lambda").replace("Lamda", "Lambda").strip()
@@ -70,7 +71,7 @@ def tokenise(text: str, names: "dict[str, str] | None", functions: Any) -> list[
     for match in _TOKEN.finditer(text):
         space, number, word, sign, other = match.groups()
         if other:
-            raise Rejected("character", found=other if other.isprintable() else ascii(other))
+            raise Rejected("character", found=other)
         if word:
             called = text[match.end() :].lstrip().startswith("(")
             pieces = _split_word(word, names, functions, called)

@@ -28,7 +28,8 @@ class Rejected(Exception):
 
     def __init__(self, key: str, **fields: "str | int") -> None:
         super().__init__(key)
-        self.key, self.fields = key, fields
+        self.key = key
+        self.fields = {k: v if str(v).isprintable() else ascii(v)[1:-1] for k, v in fields.items()}
         self.outcome = "missing" if key == "missing" else "unreadable"
 
 
@@ -111,10 +112,10 @@ def check_size(tree: Tree) -> None:
         except OverflowError:
             value = math.inf
         except ValueError:
-            # A positive number too small for a float reads as zero; the grader decides on those.
-            if 0 in values and node[1][:2] != ("number", 0):
-                return None
-            raise Rejected("not_real") from None
+            underflow = op in ("pow", "log") and values[0] == 0 and node[1][0] in ("exp", "pow")
+            if not underflow:
+                raise Rejected("not_real") from None
+            value = math.inf
         if not math.isfinite(value):
             raise Rejected("not_real") if op == "oo" else Rejected("too_large", limit=MAX_EXPONENT)
         return value
