@@ -1,12 +1,11 @@
 """The commands that exchange files with Canvas and Moodle."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from nbexact._errors import CourseError
+from nbexact._cli.teaching import assignment_argument, open_course
 
 if TYPE_CHECKING:
     from nbexact._lms.account import Account
@@ -15,28 +14,28 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.option("--roster", type=_FILE, required=True, help="A Canvas or Moodle sheet, or a list of ids (CSV).")
 def handout(assignment: str, roster: Path) -> None:
     """Write one self-contained notebook per student, for an LMS or Colab."""
     from nbexact._lms.handouts import hand_out
 
-    _run(hand_out, assignment, roster)
+    _tell(hand_out(open_course(), assignment, roster))
 
 
 @click.command("import")
-@click.argument("assignment")
+@assignment_argument
 @click.argument("download", metavar="ZIP", type=_FILE)
 @click.option("--roster", type=_FILE, required=True, help="Canvas's gradebook or Moodle's worksheet (CSV).")
 def import_(assignment: str, download: Path, roster: Path) -> None:
     """Put a Canvas or Moodle download into submitted/."""
     from nbexact._lms.importing import import_download
 
-    _run(import_download, assignment, download, roster)
+    _tell(import_download(open_course(), assignment, download, roster))
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.option(
     "--format",
     "form",
@@ -56,16 +55,10 @@ def export(assignment: str, form: str, roster: Path | None, output: Path) -> Non
     """Write the marks, for a spreadsheet, a program or an LMS."""
     from nbexact._lms.exporting import export_marks
 
-    _run(export_marks, assignment, form, roster, output)
+    _tell(export_marks(open_course(), assignment, form, roster, output))
 
 
-def _run(job: Callable[..., "Account"], assignment: str, *arguments: object) -> None:
-    from nbexact._nbgrader.course import Course
-
-    try:
-        account = job(Course.open(), assignment.rstrip("/"), *arguments)
-    except OSError as error:
-        raise CourseError(f"{error}. Check the path, its permissions and the free space.") from error
+def _tell(account: "Account") -> None:
     for line in account.done:
         click.echo(line)
     for line in account.warnings:

@@ -75,7 +75,7 @@ def _checked(info: ZipInfo) -> PurePosixPath:
 
 
 def extract(archive: ZipFile, member: Member, folder: Path) -> None:
-    """Of two files with one name, the first keeps it and the second gets a number."""
+    """Of two files with one name, the first keeps it and the second gets a prefix."""
     target = folder / member.path
     target.parent.mkdir(parents=True, exist_ok=True)
     if target.exists():

@@ -153,8 +153,10 @@ def _participant(table: _Table) -> int | None:
             return column
     # Ids such as s001 look the same, so another language needs a worksheet's other features too.
     first = next(n for n, title in enumerate(table.titles) if title)
-    foreign = table.titled("id", "login") is None and len(table.titles) >= 7
-    return first if foreign and table.holds(first, PARTICIPANT) and _maximum(table) is not None else None
+    if len(table.titles) < 7 or not table.holds(first, re.compile(rf"(?=[^a-z]\D\D){PARTICIPANT.pattern}")):
+        return None
+    maximum = _maximum(table)
+    return first if maximum is not None and maximum + 2 < len(table.titles) else None
 
 
 def _maximum(table: _Table) -> int | None:

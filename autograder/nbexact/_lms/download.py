@@ -90,7 +90,7 @@ def sort_out(
         elif roster.columns.form == "worksheet" and _differ(name, student.person.name):
             account.problems.append(
                 f"{left_out}: in the roster, {lms_id} is {student.person.name!r}. "
-                "If it is a group's, copy it into submitted/ for each member."
+                "Correct the name there or, if this is a group's, copy it into submitted/ for each member."
             )
         else:
             matched[student] += files

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from unicodedata import normalize
 
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
@@ -78,11 +79,12 @@ def _titled_column(roster: Roster, rows: Rows, marks: Marks, point: str, account
     """The column named as the assignment, or a new one, with its maximum if the sheet gives one."""
     canvas, top = roster.columns.form == "canvas", roster.columns.header
     titles = [value(rows[top], n) for n in range(len(rows[top]))]
-    possible = next((row for row in rows[top:] if canvas and "pointspossible" in key("".join(row[:3]))), [])
+    possible = next((row for row in rows[top:] if canvas and "pointspossible" in key("".join(row))), [])
     pattern = _CANVAS_TITLE if canvas else _MOODLE_TITLE
-    found = [
-        n for n, title in enumerate(titles) if key(pattern.sub(r"\1", title, 1)) == key(marks.assignment)
+    names = [
+        key(match[1]) if (match := pattern.fullmatch(normalize("NFKC", title))) else "" for title in titles
     ]
+    found = [n for n, name in enumerate(names) if name == key(marks.assignment)]
     if len(found) > 1:
         raise CourseError(
             f"{roster.sheet.path} has several columns for {marks.assignment}: "

@@ -78,20 +78,17 @@ class History:
             # A newer worksheet does not make an older zip newer.
             if new.digest in old.earlier:
                 return new.age[:2] > old.age[:2]
-            return new.age >= old.age
+            contradicted = new.age.modified and new.age.modified < old.age.modified
+            return new.age[:2] >= old.age[:2] and not contradicted
         try:
             return bool(parse_utc(new.timestamp) > parse_utc((self.current / TIMESTAMP).read_text().strip()))
         except (OSError, ValueError):
             return False
 
     def _retime(self, old: Receipt, new: Receipt) -> None:
-        """Follow a corrected time zone, but not a later time: the same files were there before."""
+        """Follow a corrected time zone, but not another time: the same files were there before."""
         kept = replace(old, age=max(old.age, new.age._replace(modified=old.age.modified)))
-        if (
-            new.timestamp != old.timestamp
-            and new.age.modified
-            and new.age.modified <= (old.age.modified or "~")
-        ):
+        if new.timestamp != old.timestamp and new.age.modified and old.age.modified in ("", new.age.modified):
             if new.timestamp:
                 write_whole(self.current / TIMESTAMP, new.timestamp)
             else:

@@ -13,7 +13,8 @@ from nbexact._lms.download import Delivery, sort_out
 from nbexact._lms.handouts import handouts
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
 from nbexact._lms.roster import enrol, open_roster
-from nbexact._lms.times import timestamps, wall_clock
+from nbexact._lms.sheet import words
+from nbexact._lms.times import forget_times, timestamps, wall_clock
 from nbexact._nbgrader.course import Course
 
 #: Megabytes and files, unpacked.
@@ -52,12 +53,16 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
                     f"newer, so it is only kept in {history.folder}. To use it, move the first folder away "
                     "and import again."
                 )
+    forget_times(course, assignment, outcomes["newer"] + outcomes["same"])
 
     account.done.append(
         f"Submissions: {len(outcomes['new'])} new, {len(outcomes['newer'])} replaced, "
         f"{len(outcomes['same'])} unchanged. Next: `nbexact grade {assignment}`."
     )
     account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
+    statuses = {d.student.id: words(roster.cell(d.student, roster.columns.status)) for d in staged}
+    drafts = [name for name, status in statuses.items() if "draft" in status or "brouillon" in status]
+    account.warn_of(drafts, "Imported, though Moodle has them as drafts")
     if absent := [name for name in roster.people if not course.submitted(assignment, name).exists()]:
         account.done.append(f"No submission ({len(absent)}): {', '.join(absent)}.")
     if (given := handouts(course, assignment)).exists():

@@ -16,6 +16,7 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.marks import Person
 
 _SAFE_ID = re.compile(r"\w(?:[\w.@+'-]{0,98}\w)?")
+_FOOTERS = {"total", "totals", "average", "mean", "moyenne"}
 _AS_TEXT = "Download the sheet again, or open it in Excel with that column as text."
 
 
@@ -94,6 +95,8 @@ def _students(sheet: Sheet, columns: Columns) -> Iterator[Student]:
         if not first:
             first, last = _split(value(row, columns.full_name) or last)
         if row == header or not (own or lms_id or last or first or value(row, columns.email)):
+            continue
+        if key(next(cell for cell in row if cell.strip())) in _FOOTERS and key(own) in {"", *_FOOTERS}:
             continue
         if columns.form == "canvas":
             placeholder = key(first + last) == "teststudent" and re.fullmatch("|[0-9a-f]{40}", own)

@@ -72,6 +72,16 @@ def timestamps(
     return stamps
 
 
+def forget_times(course: Course, assignment: str, students: list[str]) -> None:
+    """nbgrader keeps a submission's old time, and so its penalty, when `timestamp.txt` has gone."""
+    with course.gradebook(assignment) as gradebook:
+        for submission in gradebook.assignment_submissions(assignment):
+            stamp = course.submitted(assignment, submission.student_id) / "timestamp.txt"
+            if not stamp.exists() and submission.student_id in students:
+                submission.timestamp = None
+        gradebook.db.commit()
+
+
 def _zone(course: Course) -> ZoneInfo | None:
     """Only a zone that the instructor stated: nbgrader's default, UTC, says nothing about Moodle."""
     name = course.parent.config.Exchange.get("timezone")

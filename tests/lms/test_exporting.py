@@ -1,0 +1,168 @@
+import csv
+import io
+import json
+
+import pytest
+from lms.downloads import CANVAS, FEUILLE, GRADEBOOK, TABELLE, WORKSHEET
+
+IDS = {"00417": "zoe@example.org", "lmartin": "lmartin@example.org", "lmartin2": "lmartin2@example.org"}
+
+
+@pytest.fixture(scope="module")
+def graded(released_ps1, tmp_path_factory):
+    """Out of 8: 00417 has 6.5 with her essay, lmartin 2 with his still open, and lmartin2 is refused."""
+    course = released_ps1.copy(tmp_path_factory.mktemp("graded") / "course")
+    course.take(
+        {
+            "z_1101_1_ps1.ipynb": json.dumps(course.released("ps1", {"x": "x = 2", "why": "Because."})),
+            "l_1102_2_ps1.ipynb": json.dumps(course.released("ps1", {"x": "x = 1", "why": "Hm."})),
+            "l_1103_3_ps1.pdf": "%PDF",
+        }
+    )
+    course.nbexact("grade", "ps1", "--no-sandbox", "--jobs", 1, status=1)
+    with course.gradebook() as gradebook:
+        grade = gradebook.find_grade("why", "ps1", "ps1", "00417")
+        grade.manual_score, grade.needs_manual_grade = 1.5, False
+        gradebook.db.commit()
+    return course
+
+
+@pytest.fixture
+def course(graded, tmp_path):
+    return graded.copy(tmp_path / "course")
+
+
+def export(course, form, roster=None, status=0):
+    more = ["--roster", course.write("sheet.csv", roster)] if roster else []
+    output = course.nbexact("export", "ps1", "--format", form, "-o", "out", *more, status=status)
+    return output, (course.root / "out").read_bytes().decode("utf-8-sig") if status < 2 else None
+
+
+def table(course):
+    output, text = export(course, "csv")
+    return output, {row["student_id"]: row for row in csv.DictReader(io.StringIO(text))}
+
+
+def with_ids(sheet):
+    """A Moodle sheet with the course's own ids added, as the manual says."""
+    header, *rows = sheet.splitlines()
+    return "".join(f"{row},{name}\n" for row, name in zip([header, *rows], ["student_id", *IDS], strict=True))
+
+
+def test_the_csv_has_a_column_per_cell_and_no_zero_for_no_mark(course):
+    output, rows = table(course)
+    columns = "status", "one", "two", "why", "score", "max_score"
+    assert {name: [row[column] for column in columns] for name, row in rows.items()} == {
+        "00417": ["graded", "2", "3", "1.5", "6.5", "8"],
+        "lmartin": ["open", "2", "0", "0", "2", "8"],
+        "lmartin2": ["refused", "", "", "", "", "8"],
+        "soneil": ["no submission", "", "", "", "", "8"],
+    }
+    assert "Manually graded cells are still open (1): lmartin." in output
+    assert "Refused, so with no mark (1): lmartin2." in output
+    assert (course.root / "out").read_bytes().startswith(b"\xef\xbb\xbfstudent_id,")
+
+
+def test_names_stay_text_in_a_spreadsheet(course):
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_student("00417", first_name="=1+1", last_name='Lefèvre, "Z"')
+    row = table(course)[1]["00417"]
+    assert (row["first_name"], row["last_name"], row["score"]) == ("'=1+1", 'Lefèvre, "Z"', "6.5")
+    assert "\n'=1+1,1104," in export(course, "canvas", CANVAS.replace('"O\'Neil, Sam"', "=1+1"))[1]
+
+
+def test_reviews_and_work_not_graded_yet_are_pointed_out(course):
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("two", "ps1", "ps1", "lmartin").needs_manual_grade = True
+        gradebook.db.commit()
+    course.take({"s_1104_4_ps1.ipynb": "{}", "z_1101_5_ps1.ipynb": "{}"})
+    output, rows = table(course)
+    assert "Reviews are still open (1): lmartin." in output
+    assert "Not graded yet, so with no mark (1): soneil." in output
+    assert "with their earlier mark (1): 00417." in output
+    assert (rows["soneil"]["score"], rows["00417"]["status"]) == ("", "outdated")
+
+
+def test_canvas_gets_its_own_sheet_with_scaled_marks(course):
+    output, text = export(course, "canvas", CANVAS)
+    assert text == CANVAS.replace("4.50,,", "4.50,16.25,").replace("EX,,", "EX,5.00,")
+    assert "scaled from 8 points to the sheet's 20" in output
+
+
+def test_a_sheet_from_excel_keeps_its_separator_decimal_mark_and_title(course):
+    sheet = (
+        "Notes;;;;\r\nStudent;ID;SIS Login ID;Section;ps1 (12)\r\n    Points Possible;;;;8\r\n;;;;\r\n"
+        "Lefèvre, Zoé;1101;00417;A;{}\r\nM;1102;lmartin;A;EX\r\nM;1103;lmartin2;A;3,5\r\n"
+    )
+    output, text = export(course, "canvas", sheet.format("1").encode("cp1252"))
+    assert text == sheet.format("6,50")
+    assert "scaled" not in output
+    assert "is kept in place of a mark (1): lmartin." in output
+    assert "is replaced (1): 00417." in output
+    assert "the one in the sheet is kept (1): lmartin2." in output
+
+
+def test_another_assignments_column_is_never_filled(course):
+    sheet = "Student,ID,SIS Login ID,Section,PS 10 (3)\nPoints Possible,,,,5\nZ,1,00417,A,4\nL,2,lmartin,A\n"
+    output, text = export(course, "canvas", sheet)
+    assert text == (
+        "Student,ID,SIS Login ID,Section,PS 10 (3),ps1\nPoints Possible,,,,5,8.00\n"
+        "Z,1,00417,A,4,6.50\nL,2,lmartin,A,,2.00\n"
+    )
+    assert "one is added" in output
+
+
+def test_canvas_does_not_get_our_id_column_back(course):
+    sheet = "Student,ID,Section,student_id,ps1 (3)\nZ,1,A,00417,\nL,2,A,lmartin,\n"
+    assert export(course, "canvas", sheet)[1] == "Student,ID,Section,ps1 (3)\nZ,1,A,6.50\nL,2,A,2.00\n"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        (WORKSHEET, ["81.25", "25.00", ""]),
+        (FEUILLE, ["16,25", "5,00", ""]),
+        (TABELLE, ["16,25", "5,00", ""]),
+        (GRADEBOOK, ["6.50", "2.00", "-"]),
+    ],
+    ids=["en", "fr", "de", "gradebook"],
+)
+def test_moodle_gets_its_own_sheet_with_only_the_grades_changed(course, sheet, expected):
+    rows = list(csv.reader(io.StringIO(with_ids(sheet))))
+    for row, mark in zip(rows[1:], expected, strict=True):
+        row[4] = mark
+    assert list(csv.reader(io.StringIO(export(course, "moodle", with_ids(sheet))[1]))) == rows
+
+
+def test_a_mark_with_no_row_is_named(course):
+    output, text = export(course, "canvas", CANVAS.replace("lmartin,", "other,"), status=1)
+    assert "lmartin has a mark, but no usable row" in output
+    assert ",16.25," in text
+
+
+@pytest.mark.parametrize(
+    ("form", "sheet", "cause"),
+    [
+        ("canvas", None, "--roster FILE"),
+        ("canvas", WORKSHEET, "not a Canvas gradebook"),
+        ("moodle", CANVAS, "Use --format canvas"),
+        ("canvas", CANVAS.replace("Quiz", "ps1"), "several columns"),
+        ("canvas", CANVAS.replace("20.00", "1.000"), "not a number beyond doubt"),
+        ("moodle", WORKSHEET.replace("Maximum Grade", "Scale"), "grade type to Point"),
+    ],
+    ids=range(6),
+)
+def test_a_sheet_that_cannot_be_filled_is_refused(course, form, sheet, cause):
+    assert cause in export(course, form, sheet, status=2)[0]
+    assert not (course.root / "out").exists()
+
+
+@pytest.mark.parametrize("more", [["canvas", "--roster", "./roster.csv"], ["csv"], ["json"]])
+def test_the_roster_is_never_overwritten(course, more):
+    course.nbexact("export", "ps1", "-o", "roster.csv", "--format", *more, status=2)
+    assert (course.root / "roster.csv").read_text() == CANVAS
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_an_earlier_export_is_overwritten(course, form):
+    assert export(course, form) == export(course, form)
