@@ -38,7 +38,7 @@ from nbexact._kinds.structure import (
 )
 from nbexact._kinds.tolerance import EXACT_WANTED
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
-from nbexact._plain.reading import form_of
+from nbexact._plain.shapes import form_of
 from nbexact._plain.tree import Tree
 
 NOT_EQUAL = Verdict(Outcome.WRONG, 0.0, say("kinds.not_equal"))

@@ -16,7 +16,7 @@ from nbexact._kinds.points import Variable
 from nbexact._kinds.references import target_of
 from nbexact._kinds.values import build, entries, expression, nested, shape_of, tree_of
 from nbexact._kinds.verdict import CORRECT, WRONG, Outcome, Verdict
-from nbexact._plain.reading import form_of
+from nbexact._plain.shapes import form_of
 from nbexact._plain.tokens import plain_name
 from nbexact._plain.tree import Tree
 

@@ -88,7 +88,7 @@ def _describe(value: Any, depth: int, left: dict[str, int]) -> list[Any]:
         tag = "tuple" if isinstance(value, tuple) else "list"
     else:
         return ["function"] if callable(value) else ["other", type(value).__name__[:60]]
-    _spend(left, "entries", len(value))
+    _spend(left, "entries", len(value[: LIMITS["entries"] + 1] if isinstance(value, range) else value))
     return [tag, [_describe(item, depth + 1, left) for item in value]]
 
 

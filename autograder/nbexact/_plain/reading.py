@@ -6,19 +6,10 @@ from typing import Any
 
 from nbexact._plain.capture import LIMITS, MAX_BYTES
 from nbexact._plain.parsing import parse, with_decimal_points
+from nbexact._plain.shapes import Spec, fit, is_symbolic
 from nbexact._plain.tokens import normalise, plain_name
-from nbexact._plain.tree import (
-    COLLECTIONS,
-    CONDITIONS,
-    EXACT,
-    Rejected,
-    Tree,
-    check_size,
-    literal,
-    past_limit,
-)
+from nbexact._plain.tree import COLLECTIONS, Rejected, Tree, literal, past_limit
 
-Spec = dict[str, Any]
 #: 1,000 may be one or a thousand, and log(8,2) may have one argument or two.
 _DOUBTFUL_COMMA = re.compile(
     r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\deE]| ?\* ?10\^)|(?<=log\()([2-9]|\d\d+),\d+(?=\))"
@@ -51,7 +42,7 @@ def read_node(node: Any, spec: Spec) -> Tree:
     if kind == "choice":
         return _read_choice(node, spec)
     if node[0] != "text":
-        return _fit(_entries(node, spec), spec)
+        return fit(_entries(node, spec), spec)
     return _read_text(node[1], spec)
 
 
@@ -80,25 +71,23 @@ def _entries(node: Any, spec: Spec) -> Tree:
     if tag == "number":
         return literal(node[1])
     if tag == "text":
-        return _read_text(node[1], {**spec, "shape": [], "kind": "formula" if _symbolic(spec) else "number"})
+        return _read_text(
+            node[1], {**spec, "shape": [], "kind": "formula" if is_symbolic(spec) else "number"}
+        )
     if tag == "other":
-        raise Rejected("formula_type" if _symbolic(spec) else "type", found=node[1][:60])
+        raise Rejected("formula_type" if is_symbolic(spec) else "type", found=node[1][:60])
     raise Rejected({"missing": "gap", "bool": "boolean", "function": "uncalled"}[tag])
-
-
-def _symbolic(spec: Spec) -> bool:
-    return bool(spec["kind"] == "formula")
 
 
 def _bare(text: str, spec: Spec) -> str:
     """The text without what people put around an answer, such as `a =` or a transpose."""
     label = re.match(r"(?:([^\W\d][\w']*)(?:\([\w, ]*\))?\s*)?[=≈~]", text)
-    expression = not _symbolic(spec) or spec.get("form") == "expression"
+    expression = not is_symbolic(spec) or spec.get("form") == "expression"
     if label and expression and plain_name(label[1] or "") not in map(plain_name, spec.get("names", ())):
         text = text[label.end() :].strip()
     if spec["kind"] == "vector" or len(spec.get("shape", ())) == 1:
         text = re.sub(r"(?<=[)\]])[\^.]?T$", "", text)
-    if _symbolic(spec):
+    if is_symbolic(spec):
         return _without_interval(text)
     text = re.sub(r"(?<=[\d ])[xX](?= ?10\^)", "*", text)
     return re.sub(r"^c(?=\()", "", re.sub(r" (et|and) ", ", ", text))
@@ -121,7 +110,7 @@ def _without_interval(text: str) -> str:
 
 def _read_text(text: str, spec: Spec) -> Tree:
     """Read commas the likelier way first, and the other way only if that does not fit."""
-    text, names = _bare(normalise(text), spec), spec.get("names") if _symbolic(spec) else []
+    text, names = _bare(normalise(text), spec), spec.get("names") if is_symbolic(spec) else []
     single = spec["kind"] == "number" or spec.get("shape") == []
     if re.search(r"\d\.10\^", text):  # In France, 2.10^3 is 2000.
         raise Rejected("ambiguous_point")
@@ -142,92 +131,13 @@ def _read_text(text: str, spec: Spec) -> Tree:
         readings.reverse()
     failures = []
     for reading in readings:
-        spaced = not single and not _symbolic(spec) and not re.search(r"[^\])],", reading)
+        spaced = not single and not is_symbolic(spec) and not re.search(r"[^\])],", reading)
         spaced = spaced and not (spec["kind"] != "matrix" and ";" in reading)
         try:
-            return _fit(parse(reading, names, spaced), spec)
+            return fit(parse(reading, names, spaced), spec)
         except Rejected as failure:
             failures.append(failure)
     raise failures[0]
-
-
-def _shape(tree: Tree) -> list[int]:
-    if tree[0] not in COLLECTIONS:
-        return []
-    inner = [_shape(item) for item in tree[1:]]
-    if any(shape != inner[0] for shape in inner):
-        raise Rejected("ragged")
-    return [len(inner), *(inner[0] if inner else [])]
-
-
-def _leaves(tree: Tree) -> list[Tree]:
-    return [leaf for item in tree[1:] for leaf in _leaves(item)] if tree[0] in COLLECTIONS else [tree]
-
-
-def _unordered(tree: Tree) -> bool:
-    return tree[0] in COLLECTIONS and ((tree[0] == "set" and len(tree) > 2) or any(map(_unordered, tree[1:])))
-
-
-def form_of(tree: Tree) -> str:
-    if tree[0] in ("and", "or"):
-        return "equation" if all(form_of(part) == "equation" for part in tree[1:]) else "inequality"
-    return "equation" if tree[0] == "=" else "inequality" if tree[0] in CONDITIONS else "expression"
-
-
-def _fit(tree: Tree, spec: Spec) -> Tree:
-    """A leaf, a "set" or "list" of leaves, or a "list" of such lists. Nothing is broadcast."""
-    check_size(tree)
-    kind, wanted = spec["kind"], spec.get("shape")
-    found, leaves = _shape(tree), _leaves(tree)
-    form = spec.get("form") if _symbolic(spec) else "expression"
-    if form and any(form_of(leaf) != form for leaf in leaves):
-        raise Rejected(f"want_{form}" if _symbolic(spec) else "want_value")
-    if wanted == [] and form == "inequality" and len(leaves) > 1 and tree[0] == "tuple":
-        return ("and", *leaves)
-    long = [size for size in found if size != 1]
-    rank = {"number": 0, "vector": 1, "set": 1, "matrix": 2}.get(
-        kind, len(long if wanted is None else wanted)
-    )
-    if rank == 0:
-        if tree[0] == "tuple" and found == [2] and _split_by_comma(leaves):
-            raise Rejected("decimal_comma")
-        if long:
-            raise Rejected("want_single", found=len(leaves))
-        return leaves[0]
-    if kind != "set" and _unordered(tree):
-        raise Rejected("unordered")
-    if rank == 1 and len(long) > 1:
-        raise Rejected("want_flat", found=" × ".join(map(str, found)))
-    if kind == "set":
-        return ("set", *leaves)
-    if not leaves:
-        raise Rejected("empty")
-    fits = wanted is None or found == wanted
-    if wanted and not fits and (rank == 1 or len(found) != 2):
-        fits = long == [size for size in wanted if size != 1]
-    if not fits or len(long) > 2 or (wanted is None and rank == 2 and len(found) != 2 and len(long) > 1):
-        raise _wrong_shape(found, wanted, leaves)
-    if rank == 1:
-        return ("list", *leaves)
-    width = (wanted or found or [1])[-1]
-    return ("list", *(("list", *leaves[i : i + width]) for i in range(0, len(leaves), width)))
-
-
-def _split_by_comma(leaves: list[Tree]) -> bool:
-    """Whether Python may have cut a number such as 0,5 in two."""
-    whole = [leaf[0] == "number" and leaf[1].denominator == 1 and leaf[2] == EXACT for leaf in leaves]
-    return any(whole[i - 1] and whole[i] and leaves[i][1] > 0 for i in range(1, len(leaves)))
-
-
-def _wrong_shape(found: list[int], wanted: Any, leaves: list[Tree]) -> Rejected:
-    fields = {"found": " × ".join(map(str, found)), "wanted": " × ".join(map(str, wanted or []))}
-    if not wanted or len(found) > 2:
-        return Rejected("too_deep", found=fields["found"])
-    if len(found) == len(wanted) and wanted[-1] < found[-1] <= 2 * wanted[-1] and _split_by_comma(leaves):
-        return Rejected("comma_in_list", **fields)
-    if len(wanted) == 2:
-        return Rejected("matrix_shape" if len(found) == 2 else "want_rows", **fields)
-    return Rejected("vector_length" if found else "want_vector", found=len(leaves), wanted=wanted[0])
 
 
 def choice_key(text: str) -> str:

@@ -1,0 +1,104 @@
+"""Whatever comes from the student's process ends in a verdict or a clean rejection."""
+
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nbexact import Choice, Formula, Function, Matrix, Number, Set, Vector
+from nbexact._kinds.verdict import NotRead
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+FUNCTION = Function((Number(), Choice(["x", "y"])), only=lambda rng: {})
+PARTS = [
+    (kind, kind._target(expected))
+    for kind, expected in [
+        (Number(), 1),
+        (Number(exact=True), "sqrt(2)"),
+        (Vector(partial=True), [1, 2]),
+        (Matrix(), [[1, 2], [3, 4]]),
+        (Set(), {1, 2}),
+        (Formula("x", "y"), "x"),
+        (Formula("x", "y", positive="y"), "x < y"),
+        (Formula("x", "y", integer="y"), ["x = 1", "y = 2"]),
+        (Choice(["x", "y"], several=True), "a"),
+    ]
+] + [(FUNCTION, FUNCTION._results(FUNCTION._cases(FUNCTION.groups), lambda: (1, "a")))]
+
+PIECES = r"""0 1 2 0,5 1e9 1e-300 .5 x y e pi oo True + - * / ^ ! % ( ) [ ] { } | , ; < <= = != & or in √ ² ½
+    \frac sin log max exp Piecewise Eq"""
+soup = st.lists(st.sampled_from([*PIECES.split(), " ", "\n", "\ud800", "\0"]), max_size=10).map("".join)
+terms = st.recursive(
+    st.sampled_from(["x", "y", "0", "1", "-2", "0.5", "1e200", "pi", "oo", "1.23456789012345"]),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            ["({}+{})", "({}*{})", "({}/{})", "({})^({})", "max({}, {})", "Piecewise(({}, {} < 1))", "({})!"]
+            + [
+                f"{name}({{}})"
+                for name in ["sqrt", "log", "exp", "abs", "sign", "floor", "tan", "acos", "erf"]
+            ]
+        ),
+        inner,
+        inner,
+    ),
+    max_leaves=5,
+)
+formulas = st.builds(
+    str.format,
+    st.sampled_from(["{}", "{}", "{} < {}", "0 <= {} < {}", "{} = 1, {} = y", "[{}, {}]"]),
+    terms,
+    terms,
+)
+tags = st.sampled_from(
+    ["number", "text", "list", "tuple", "set", "bool", "other", "limit", "missing", "raised", "function"]
+)
+nodes = st.recursive(
+    st.one_of(
+        st.tuples(tags),
+        st.tuples(tags, soup | st.booleans() | st.floats() | st.none()),
+        st.tuples(tags, soup, soup),
+    ),
+    lambda inner: st.tuples(tags, st.lists(inner, max_size=3)) | st.dictionaries(tags, inner, max_size=1),
+    max_leaves=5,
+)
+
+
+def ends_cleanly(captured):
+    for kind, target in PARTS:
+        try:
+            value = kind._read(captured, target)
+        except NotRead as rejection:
+            verdict = rejection.verdict
+            assert verdict.outcome in ("missing", "unreadable", "review")
+        else:
+            hash(value)
+            verdict = kind._compare(value, target)
+            assert verdict.outcome in ("correct", "partial", "wrong", "review")
+            assert not set(kind._latex(value, "fr")) & set('$%#"\n')
+        assert 0 < len(verdict.text.fr.encode()) < 2000
+
+
+@seeded
+@given(st.binary(max_size=40))
+def test_any_bytes(data):
+    ends_cleanly(data.decode(errors="replace"))
+
+
+@seeded
+@given(nodes)
+def test_any_json(node):
+    ends_cleanly(json.dumps(node))
+    ends_cleanly(json.dumps(["calls", [node] * 5]))
+
+
+@seeded
+@given(soup | st.text(max_size=10))
+def test_any_typed_text(text):
+    ends_cleanly(json.dumps(["text", text]))
+
+
+@seeded
+@given(formulas)
+def test_any_formula(text):
+    ends_cleanly(json.dumps(["text", text]))
