@@ -13,7 +13,9 @@ from nbexact._course.creating import create_course
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # Stock nbgrader as it is, less a second of import time.
-_NBGRADER = "import sys; sys.modules['rfc3987_syntax'] = None; from nbgrader.apps.nbgraderapp import main; main()"
+_NBGRADER = (
+    "import sys; sys.modules['rfc3987_syntax'] = None; from nbgrader.apps.nbgraderapp import main; main()"
+)
 
 
 def tracked(cell, grade_id, **flags):
@@ -82,7 +84,11 @@ class TestCourse:
     def run(self, *command, status=0):
         """Returns stdout and stderr together."""
         done = subprocess.run(
-            list(map(str, command)), cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=400
+            list(map(str, command)),
+            cwd=self.root,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=400,
         )
         output = done.stdout.decode()
         assert status is None or done.returncode == status, output

@@ -105,17 +105,20 @@ def opening_cells(entries: Mapping[str, Any], language: str, student_id: str | N
     program = f"{_student_source()}\nhelper = Helper(notebook, *json.loads({arguments!r}))"
     packed = base64.b64encode(zlib.compress(program.encode(), 9)).decode()
     setup = (
-        f"# {words['setup']}\n"
+        f"# @title {words['setup']}\n"
         "import base64 as _base64, zlib as _zlib\n"
         '_nbexact = {"__name__": "builtins", "notebook": globals()}\n'
         f'{layout.UNPACK}"{packed}")), _nbexact)\n'
         '_nbexact = _nbexact["helper"]'
     )
     identity = _cell("code", layout.IDENTITY, layout.identity_code(words["identity"], student_id))
+    folded = _cell("code", layout.SETUP, setup)
+    # In JupyterLab and VS Code, and in Colab, which shows the `@title` instead.
+    folded["metadata"] |= {"jupyter": {"source_hidden": True}, "cellView": "form"}
     return [
         _cell("markdown", "nbexact--introduction", words["introduction"]),
         identity | {"metadata": {"deletable": False}},
-        _cell("code", layout.SETUP, setup),
+        folded,
     ]
 
 

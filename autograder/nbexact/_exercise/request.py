@@ -37,7 +37,7 @@ def read_request(cell: Mapping[str, Any]) -> Request | None:
     if not re.search(r"""^[ {"']*exerci[sc]e["' ]*:""", source, re.MULTILINE | re.IGNORECASE):
         return None
     if cell["cell_type"] != "raw":
-        if re.fullmatch(r"exercise: *[a-z]\w*_\w+(\s+(variant|values|points):.*)*", source.strip()):
+        if re.fullmatch(r"exercise: *[a-z]\w*(\s+(variant|values|points):.*)*", source.strip()):
             raise AuthorError(f"this {cell['cell_type']} cell asks for an exercise: make it a raw cell.")
         return None
     fields = {key.lower().replace("exercice", "exercise"): value for key, value in _yaml(source).items()}

@@ -68,11 +68,11 @@ def find_notebooks(
     files = set(files)
     found = {name: [exact] for name in names if (exact := PurePath(f"{name}.ipynb")) in files}
     spare = sorted(set(filter(is_notebook, files)) - set(handed_out) - {exact for (exact,) in found.values()})
-    for name in sorted(set(names) - set(found), key=len, reverse=True):
-        # The longest name chooses first, and `ps1` is not in `ps10`.
-        pattern = re.compile(rf"{re.escape(name)}(?!\d)", re.IGNORECASE)
+    for name in sorted(names, key=len, reverse=True):
+        # The longest name chooses first, and a name counts as a whole word: `ps1` is not in `ps10`.
+        pattern = re.compile(rf"(?<![^\W\d_]){re.escape(name)}(?![^\W_])", re.IGNORECASE)
         if alike := [file for file in spare if pattern.search(file.name)]:
-            found[name] = alike
+            found.setdefault(name, alike)
             spare = [file for file in spare if file not in alike]
     missing = [name for name in names if name not in found]
     # A single stray file could be any of several missing notebooks: listed twice, it counts as several.

@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import pytest
+from courses import TestCourse
+
+
+@pytest.fixture
+def course(tmp_path):
+    return TestCourse(tmp_path)
+
+
+def test_help_imports_neither_nbgrader_nor_sympy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "nbexact", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"nbgrader", "sympy", "numpy", "nbformat"}
+    assert "grade" in done.stdout
+
+
+def test_the_demo_runs_in_french_and_replaces_only_itself(course):
+    output = course.nbexact("demo", "tried", "--students", 9, "--lang", "fr")
+    demo = TestCourse(course.root / "tried", plain=True)
+    totals = demo.totals("optimisation")
+    assert totals["s001"] == 16
+    assert len(totals) == 8
+    assert "s004" in output and "copied" in output and "16/16" in output
+    assert 'lang="fr"' in (demo.root / "feedback/s002/optimisation/optimisation.html").read_text()
+    assert (demo.root / "reports/optimisation.html").exists()
+    assert len(list(demo.root.glob("exchange/tried/feedback/*.html"))) == 8
+    assert "not an earlier demo" in course.nbexact("demo", "exercises", status=2)
+
+
+def test_a_new_exercise_passes_check_and_previews(course):
+    course.nbexact("new", "parabola")
+    assert "ok      parabola: 20 variants" in course.nbexact("check", "exercises/parabola.py")
+    assert "already exists" in course.nbexact("new", "parabola", status=2)
+    course.nbexact("preview", "parabola")
+    assert "<math" in (course.root / "previews/parabola.html").read_text()
+    path = course.root / "solutions/parabola.py"
+    path.write_text(path.read_text().replace("def best(a, b)", "def best(a, bb)"))
+    output = course.nbexact("check", "parabola", "ridge_conditioning", status=1)
+    assert "solutions/parabola.py, line 4" in output and "Did you mean b?" in output
+    assert "ok      ridge_conditioning" in output
+    assert "ridge_conditioning" in course.nbexact("list", status=1)
+
+
+def test_init_in_an_existing_course_overwrites_nothing(tmp_path):
+    course = TestCourse(tmp_path, plain=True)
+    mine = course.write("exercises/adam.py", "# mine")
+    config = (tmp_path / "nbgrader_config.py").read_text()
+    assert "nbexact.configure(c)" in course.nbexact("init", ".")
+    assert (mine.read_text(), (tmp_path / "nbgrader_config.py").read_text()) == ("# mine", config)
+    assert "NO  nbgrader's own commands" in course.nbexact("doctor", status=2)
+
+
+def test_doctor_passes_a_new_course(course):
+    assert "NO " not in course.nbexact("doctor", status=None).partition("The course in")[2]
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "message"),
+    [
+        ("", ["release", "optimization"], "Did you mean optimisation?"),
+        ("", ["grade", "optimisation"], "no submission"),
+        ("", ["report", "optimisation"], "nbexact release optimisation"),
+        ("c.Nbexact.langage = 'fr'", ["list"], "c.Nbexact.langage is no setting"),
+        ("c.Nbexact.language = 'de'", ["list"], "'de'"),
+    ],
+)
+def test_a_wrong_call_is_one_message(course, config, arguments, message):
+    course.configure(config)
+    output = course.nbexact(*arguments, status=2)
+    assert message in output
+    assert output.count("\n") == 1

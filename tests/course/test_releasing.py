@@ -1,0 +1,91 @@
+import base64
+import json
+import re
+import zlib
+
+import pytest
+from courses import TestCourse, cell_of, exercise
+
+from nbexact._course.releasing import release
+from nbexact._errors import AuthorError
+from nbexact._nbgrader.course import Course
+
+
+@pytest.fixture
+def course(tmp_path):
+    return TestCourse(tmp_path, pool_size=10)
+
+
+def released(course, *cells):
+    course.source("ps", list(cells))
+    return release(Course.open(course.root), "ps")
+
+
+def test_releasing_again_never_changes_the_numbers(course):
+    released(course, exercise("ridge_conditioning"))
+    frozen, source = (course.root / "source/ps" / name for name in ("ps.variants.json", "ps.ipynb"))
+    before = frozen.read_bytes(), source.read_bytes(), course.released("ps")
+    path = course.root / "exercises/ridge_conditioning.py"
+    path.write_text(path.read_text().replace("def draw(rng):", "def draw(rng):\n    rng.seed(rng.random())"))
+    course.configure("c.Nbexact.pool_size = 30")
+    release(Course.open(course.root), "ps")
+    assert (frozen.read_bytes(), source.read_bytes(), course.released("ps")) == before
+
+    with pytest.raises(AuthorError, match="numbers are frozen"):
+        released(course, exercise("ridge_conditioning", "variant: chapter"))
+    assert (frozen.read_bytes(), course.released("ps")) == (before[0], before[2])
+
+
+def test_nothing_released_holds_a_solution(course):
+    course.write(
+        "exercises/secret.py",
+        "from nbexact import Exercise, Number\n"
+        "exercise = Exercise(lambda rng: dict(n=1), en='Statement')\n"
+        "exercise.ask('result', Number(), en='Prompt')\n",
+    )
+    course.write(
+        "solutions/secret.py",
+        "from nbexact import mistake\n"
+        "def result(n):\n    return 918273645 * n\n"
+        "@mistake(result, en='Telltale hint')\ndef telltale(n):\n    return 5\n",
+    )
+    released(course, exercise("secret"))
+    packed = re.search(r'b64decode\("(.*?)"', cell_of(course.released("ps"), "nbexact--setup").source)[1]
+    texts = [path.read_text() for path in course.root.glob("exchange/**/*.*")]
+    texts += [
+        zlib.decompress(base64.b64decode(packed)).decode(),
+        (course.root / "source/ps/ps.variants.json").read_text(),
+    ]
+    assert len(texts) == 3
+    assert not [text for text in texts if re.search(r"(?i)918273|918000000|telltale", text)]
+
+
+def test_an_instructors_decimals_are_read_exactly(course):
+    released(course, exercise("ridge_conditioning", "values: {low: 1e-1, high: 90.5, lam: 8}"))
+    frozen = json.loads((course.root / "source/ps/ps.variants.json").read_text())
+    assert frozen["exercises"]["ridge_conditioning"]["variants"] == [{"low": 0.1, "high": 90.5, "lam": 8}]
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "message"),
+    [
+        ("normal_equations", "values: {xs: [1, 1, 1], ys: [0, 1, 2]}", "singular"),
+        (
+            "support_vectors",
+            "values: {points: [[0, 0], [1, 1], [2, 2]], labels: [1, -1, 1], new_point: [5, 0], new_label: 1}",
+            "separa",
+        ),
+        (
+            "ridge_conditioning",
+            "values: {low: 1, hihg: 9, lam: 1}",
+            "high is missing, hihg is not a parameter",
+        ),
+        ("ridge_conditioning", "variant: chaptre", "Did you mean chapter"),
+        ("ridge_conditionning", "", "Did you mean ridge_conditioning"),
+    ],
+)
+def test_bad_data_is_a_clear_error_and_nothing_is_released(course, name, more, message):
+    with pytest.raises(AuthorError, match=f"ps.ipynb, exercise {name}: .*{message}"):
+        released(course, exercise(name, more))
+    assert not (course.root / "exchange").exists()
+    assert not (course.root / "source/ps/ps.variants.json").exists()
