@@ -80,7 +80,7 @@ def warn(everyone: list[Result], assignment: str, account: Account) -> None:
         ]
 
     grade = f"Run `nbexact grade {assignment}`, and export again."
-    settle = "These count for nothing until they are marked in the formgrader."
+    settle = "Their totals are provisional until you settle these in the formgrader."
     account.warn_of(having("not graded"), "Not graded yet, so with no mark", grade)
     account.warn_of(having("outdated"), "Handed in again since grading, so with their earlier mark", grade)
     account.warn_of(having("refused"), "Refused, so with no mark", f"`nbexact report {assignment}` says why.")
