@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from nbexact._runner import outputs, processes, wire
+from nbexact._runner import faults, outputs, processes, wire
 from nbexact._runner.confinement.broker import Broker
 from nbexact._runner.forks import ForkServer
 from nbexact._runner.job import Fault, Limits, RunnerError
@@ -80,10 +80,13 @@ class Attempt:
         fault = self._wait(cell, min(deadline, notebook_deadline))
         if fault is Fault.CELL_TIME:
             processes.signal_group(self._pid, signal.SIGINT)
-            self.usable = not self._wait(cell, time.monotonic() + _GRACE) and not self._usage.exceeded()
+            stuck = self._wait(cell, time.monotonic() + _GRACE)
+            self.usable = not (stuck or self._usage.exceeded() or self._usage.crowded(self._pid))
             return fault if deadline < notebook_deadline else Fault.NOTEBOOK_TIME
         fault = fault or self._usage.exceeded_by_step(time.monotonic() - started)
         self.usable = not fault
+        if not fault and faults.named_by(cell) in (Fault.MEMORY, Fault.PROCESSES):
+            self.usable = not self._usage.crowded(self._pid)
         return fault
 
     def finish(self, cell: Cell) -> None:

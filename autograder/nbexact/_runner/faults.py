@@ -9,7 +9,7 @@ from nbexact._runner.outputs import Cell, error
 
 #: How a refusal by the kernel reads in an uncaught error, in Python and in other languages.
 _SIGNS = {
-    Fault.MEMORY: r"^\w*MemoryError:|[Cc]an(not|'t) allocate (memory|vector)|bad_alloc",
+    Fault.MEMORY: r"^\w*MemoryError\b|[Cc]an(not|'t) allocate (memory|vector)|bad_alloc|Memory allocation",
     Fault.FILE_SIZE: r"File too large",
     Fault.PROCESSES: r"can't start new thread",
     Fault.DENIED: (
@@ -30,13 +30,25 @@ _NAMES = {
 }
 
 
+def named_by(cell: Cell) -> Fault | None:
+    """The fault that the cell's last error speaks of."""
+    for output in reversed(cell.outputs()):
+        if output["output_type"] == "error":
+            text = f"{output['ename']}: {output['evalue'][:2000]}"
+            return next((fault for fault, sign in _SIGNS.items() if re.search(sign, text)), None)
+    return None
+
+
 def result(cell: Cell, fault: Fault | None, setup: Setup, exit_code: int = 0) -> StepResult:
     outputs = cell.outputs()
-    if fault is Fault.CRASH and exit_code == -signal.SIGXFSZ:
-        fault = Fault.FILE_SIZE
-    errors = [f"{output['ename']}: {output['evalue'][:2000]}" for output in outputs if "ename" in output]
-    if errors and not fault:
-        fault = next((fault for fault, sign in _SIGNS.items() if re.search(sign, errors[-1])), None)
+    if fault is Fault.CRASH:
+        last_words = "".join(output["text"][-2000:] for output in outputs if output.get("name") == "stderr")
+        if exit_code == -signal.SIGXFSZ:
+            fault = Fault.FILE_SIZE
+        elif named_by(cell) is Fault.MEMORY or re.search(_SIGNS[Fault.MEMORY], last_words, re.MULTILINE):
+            fault = Fault.MEMORY
+    elif not fault:
+        fault = named_by(cell)
         if fault is Fault.DENIED and not setup.confined:
             fault = None
     if cell.cut:

@@ -17,7 +17,10 @@ from nbexact._runner.kernels import needs_kernel
 
 __all__ = ["LocalRunner", "needs_kernel"]
 
-_START = "import sys; sys.path.append(sys.argv[1]); from nbexact._runner.server import main; main(int(sys.argv[2]))"
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from nbexact._runner.server import main; "
+    "main(int(sys.argv[2]))"
+)
 
 
 class _Server:

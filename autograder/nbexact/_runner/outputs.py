@@ -1,4 +1,4 @@
-"""Turn what a notebook's process sends into valid, bounded nbformat outputs, as nbclient would record them."""
+"""Turn what a notebook's process sends into valid, bounded outputs, as nbclient would record them."""
 
 import codecs
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 from nbexact._plain.capture import MAX_BYTES
 from nbexact._runner.job import MB, Limits
-from nbexact._runner.wire import Message
+from nbexact._runner.wire import Message, encode
 
 Output = dict[str, Any]
 
@@ -18,6 +18,9 @@ _OVERHEAD = 200
 _SHORT = 1000
 _DEPTH = 40
 _JSON_TYPE = re.compile(r"application/(.*\+)?json")
+#: Most steps send nothing else.
+_END = {"type": "done", "answer": None, "error": None}
+_PLAIN_END = encode(_END)
 
 
 class Rejected(Exception):
@@ -31,6 +34,8 @@ def longest_message(limits: Limits) -> int:
 
 def parse(line: bytes) -> Message:
     """A message free of what a notebook file cannot hold: lone surrogates, NaN and infinities."""
+    if line == _PLAIN_END:
+        return _END
     try:
         message = json.loads(line.decode(), parse_constant=str)
         message = json.loads(
@@ -145,7 +150,7 @@ class Cell:
                 data.clear()
 
     def _add(self, output: Output, shortened: Output | None) -> Output | None:
-        """Past the limit only the first error and the first result are kept, shortened: they set the score."""
+        """Past the limit, the first error and the first result are kept, shortened: they set the score."""
         self._before_output()
         kind = output["output_type"]
         if self.used + _size(output) > self._room:
@@ -162,10 +167,8 @@ class Cell:
 
     def _error(self, message: Message) -> None:
         name, value, lines = (message.get(key) for key in ("ename", "evalue", "traceback"))
-        name, value = (
-            _short(name if isinstance(name, str) else "Error"),
-            value if isinstance(value, str) else "",
-        )
+        name = _short(name) if isinstance(name, str) else "Error"
+        value = value if isinstance(value, str) else ""
         output = error(name, value)
         if isinstance(lines, list) and lines and all(isinstance(line, str) for line in lines):
             output["traceback"] = lines

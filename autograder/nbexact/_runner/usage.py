@@ -37,17 +37,23 @@ class Usage:
         """Check at the end of a step that may have gone past a limit, lest the next one be blamed."""
         if seconds < 0.002:
             return None
-        if seconds > _INTERVAL or not 0 <= _newest_pid() - self._newest < self._limits.processes - len(
-            self._running
-        ):
+        room = self._limits.processes - len(self._running)
+        if seconds > max(_INTERVAL, 10 * self._cost) or not 0 <= _newest_pid() - self._newest < room:
             return self.exceeded()
         return self._disk() if seconds > self._cost else None
 
+    def crowded(self, pid: int) -> bool:
+        """Whether a cell that failed has left too little memory for the later ones."""
+        return self._allocated(pid) > self._limits.memory_mb * MB * 0.6
+
+    def _allocated(self, pid: int) -> int:
+        """What counts against the process's rlimit, where the host tells."""
+        with suppress(psutil.Error, AttributeError):
+            return psutil.Process(pid).memory_info().data - psutil.Process(self._ancestor).memory_info().data
+        return 0
+
     def _processes(self) -> Fault | None:
-        newest = _newest_pid()
-        if self._running and newest and newest == self._newest:
-            return None
-        self._newest, self._running, tasks = newest, [], 0
+        self._newest, self._running, tasks = _newest_pid(), [], 0
         for process in processes.below(self._ancestor):
             with suppress(psutil.Error):
                 tasks += process.num_threads()
@@ -57,6 +63,9 @@ class Usage:
         return Fault.PROCESSES if len(self._running) > most or tasks > most * _TASKS_PER_PROCESS else None
 
     def _memory(self) -> Fault | None:
+        # With no room left even to raise MemoryError, Python spins instead of failing.
+        if any(self._allocated(p.pid) > (self._limits.memory_mb - 2) * MB for p in self._running):
+            return Fault.MEMORY
         resident = own = 0
         for process in self._running:
             with suppress(psutil.Error):
@@ -97,7 +106,7 @@ class Usage:
 
 
 def _newest_pid() -> int:
-    """The last process id that the kernel gave out, or 0. While it stays the same, no search is needed."""
+    """The last process id that the kernel gave out, or 0. It bounds how many processes can be new."""
     try:
         return int(Path("/proc/loadavg").read_bytes().split()[-1])
     except OSError:

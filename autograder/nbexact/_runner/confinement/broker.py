@@ -141,7 +141,11 @@ class Broker:
 
     def _open(self, address: int, flags: int) -> int | None:
         path = self._text_if_readable(address)
-        if flags & os.O_DIRECTORY and (folder := path.rstrip("/")) in self._listable:
+        if (
+            flags & os.O_DIRECTORY
+            and path[:1] == "/"
+            and (folder := os.path.realpath(path)) in self._listable
+        ):
             return self._give(os.open(folder, os.O_RDONLY | os.O_DIRECTORY), flags)
         if match := _SHARED_MEMORY.fullmatch(path):
             kept = flags & (os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC)

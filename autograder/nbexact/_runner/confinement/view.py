@@ -23,7 +23,7 @@ _ETC = (
 )
 #: An environment's own `etc` may hold nbgrader's settings too, and its root may be the course itself.
 _PREFIX = "bin lib lib64 libexec include share ssl fonts etc/fonts pyvenv.cfg conda-meta *-conda-linux-gnu"
-_SETTINGS = (Path("/usr/etc"), Path("/usr/local/etc"))
+_NBGRADER = (Path("/usr/etc"), Path("/usr/local/etc"), Path("/usr/local/share/nbgrader"))
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,15 @@ def view(
     for prefix in installations | {Path("/usr"), Path("/usr/local")}:
         libraries.update(prefix.glob("lib*/python3*/*-packages"))
     bundled = _real([_PACKAGE / "_bundled", *(library / "nbexact/_bundled" for library in libraries)])
-    closed = course | bundled | _real(scratch) | _real(_SETTINGS)
-    # Being on the import path does not open a folder of the course: it may well be `solutions`.
-    needed |= {entry for entry in imports if not _within(entry, course)}
-
     opened = _real(readable)
+    closed = ((course | _real(_NBGRADER)) - opened) | bundled | _real(scratch)
+    # Being on the import path does not open a folder of the course: it may well be `solutions`.
+    needed |= {entry for entry in imports if entry.name.endswith("-packages") or not _within(entry, course)}
+
     trees: set[Path] = set()
     listable = {_PACKAGE.parent} - closed
-    for root in (needed - closed) | opened:
-        _carve(root, {path for path in closed - opened if root in path.parents}, trees, listable)
+    for root in (needed | opened) - closed:
+        _carve(root, {path for path in closed if root in path.parents}, trees, listable)
     outermost = sorted(tree for tree in trees if trees.isdisjoint(tree.parents))
     return View(tuple(outermost), frozenset(map(str, listable)))
 

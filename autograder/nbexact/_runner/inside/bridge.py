@@ -29,6 +29,7 @@ class Bridge:
             transport="ipc", ip=str(home / "k"), connection_file=str(home / "k.json")
         )
         self._manager._kernel_spec = KernelSpec(**spec)
+        os.environ["PATH"] = os.pathsep.join([str(Path(spec["argv"][0]).parent), *os.get_exec_path()])
         ipykernel = any("ipykernel" in word for word in spec["argv"])
         self._manager.start_kernel(
             extra_arguments=["--HistoryManager.hist_file=:memory:"] if ipykernel else [],
@@ -49,6 +50,12 @@ class Bridge:
         while step := self._link.next_step(self._interrupt):
             if "code" in step:
                 reply = self._execute(step["code"])
+                # The kernel is about to leave, and the next cell would be blamed.
+                if any(
+                    note.get("source") == "ask_exit" and not note.get("keepkernel")
+                    for note in reply.get("payload", ())
+                ):
+                    os._exit(0)
                 self._link.done(error=None if reply["status"] == "ok" else {"ename": "Error", **reply})
             else:
                 self._link.done(answer=self._probe(step["name"], step["calls"]) if self._python else None)

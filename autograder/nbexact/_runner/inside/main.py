@@ -15,6 +15,8 @@ from nbexact._runner.inside.shell import Shell
 from nbexact._runner.job import MB, Limits, Setup
 from nbexact._runner.outputs import longest_message
 
+_SPARE_TASKS = 4096
+
 
 def run_notebook(setup: Setup, shell: Shell, descriptors: list[int]) -> None:
     connection, receipts, stdout, stderr, *ruleset = descriptors
@@ -56,14 +58,17 @@ def run_notebook(setup: Setup, shell: Shell, descriptors: list[int]) -> None:
 
 
 def _limit(limits: Limits) -> None:
-    inherited = 0
+    inherited = tasks = 0
     with suppress(OSError):
         inherited = int(Path("/proc/self/statm").read_bytes().split()[5]) * resource.getpagesize()
+        tasks = int(Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2])
         # If the host runs out of memory, the kernel then picks a notebook rather than the grader.
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     for which, most in (
         # Unlike RLIMIT_AS, this leaves out address space that libraries only reserve.
         (resource.RLIMIT_DATA, inherited + limits.memory_mb * MB),
+        # This counts all of the user's threads, and none for root: the warden keeps the real limit.
+        (resource.RLIMIT_NPROC, tasks + _SPARE_TASKS + 16 * limits.processes),
         (resource.RLIMIT_FSIZE, limits.file_mb * MB),
         (resource.RLIMIT_NOFILE, 4096),
         (resource.RLIMIT_CORE, 0),

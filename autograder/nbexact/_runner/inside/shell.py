@@ -10,7 +10,7 @@ import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from ipykernel import zmqshell
 from IPython.core.error import StdinNotImplementedError
@@ -59,7 +59,7 @@ class _Session(Session):
     def msg(self, kind: str, content: Message, **_: object) -> Message:  # type: ignore[override]
         return {"msg_type": kind, "content": content}
 
-    def send(self, socket: object, message: Any, content: Any = None, *_: Any, **__: Any) -> None:
+    def send(self, socket: object, message: Any, content: Any = None, *_: Any, **__: Any) -> None:  # type: ignore[override]
         if not isinstance(message, str):
             message, content = message["msg_type"], message["content"]
         if self.link and message in OUTPUT_TYPES:
@@ -75,7 +75,7 @@ class Shell:
         builtins.input = getpass.getpass = _no_input
         kernel = SimpleNamespace(eventloop=None, get_parent=lambda *_: {})
         config = Config({"HistoryManager": {"enabled": False, "hist_file": ":memory:"}})
-        self.ipython: Any = ZMQInteractiveShell.instance(config=config, kernel=kernel)
+        self.ipython = cast(Any, ZMQInteractiveShell).instance(config=config, kernel=kernel)
         self.ipython.displayhook.session = self.ipython.display_pub.session = self._session
         self.ipython.input_transformer_manager = _Transformers()
         self.ipython.InteractiveTB.structured_traceback = tracebacks.render
@@ -85,7 +85,13 @@ class Shell:
 
     def forget(self) -> None:
         """End the warm-up: no cell has run, as far as a notebook can tell."""
+        names = self.ipython.user_ns
+        # A reset drops `__spec__` and its like, which multiprocessing looks for.
+        attributes = {name: names[name] for name in ("__doc__", "__package__", "__loader__", "__spec__")}
         self.ipython.reset(new_session=True)
+        names.update(attributes)
+        # `%cd` and `%store` would write to the server's home.
+        self.ipython.db = {}
         self._preloaded = {name for name in sys.modules if "." not in name}
         self._preloaded -= self._own_modules | sys.stdlib_module_names
 
@@ -147,7 +153,7 @@ class Shell:
         return report
 
     def _make_way_for_helpers(self) -> None:
-        """As in a kernel, a module beside the notebook comes after the standard library and before the rest."""
+        """As in a kernel, the notebook's own modules come after the standard library, before the rest."""
         packages = (
             n for n, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages"))
         )

@@ -20,7 +20,8 @@ _REHEARSALS = {
     "numpy": (
         "import numpy as np, numpy.random, numpy.linalg\n"
         "a = np.array([[2.0, 1], [1, 3]])\n"
-        "np.allclose(np.linalg.solve(a, a @ a.T), a), np.linalg.lstsq(a, a[0], rcond=None), a.mean(), np.unique(a)",
+        "np.allclose(np.linalg.solve(a, a @ a.T), a), np.linalg.lstsq(a, a[0], rcond=None)\n"
+        "a.mean(), np.unique(a)",
     ),
     "sympy": (
         "import sympy as sp\n"
@@ -31,7 +32,7 @@ _REHEARSALS = {
         "display(e, m.inv() * m.T, m.det())",
     ),
     "pandas": ("import pandas as pd\npd.DataFrame({'a': [1.5, 2], 'b': ['x', 'y']}).describe()",),
-    "matplotlib.pyplot": ("import matplotlib.pyplot as plt\nplt.plot([0, 1], label='a')\nplt.legend()",),
+    "matplotlib": ("import matplotlib.pyplot as plt\nplt.plot([0, 1], label='a')\nplt.legend()",),
 }
 
 
