@@ -16,10 +16,12 @@ _STYLE: Any = {
     "axes.edgecolor": "#8a929c",
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titlesize": 10.5,
+    # Left open, it is found by measuring every label.
+    "axes.titley": 1.0,
     "font.size": 10,
     "legend.fontsize": 9,
     "legend.edgecolor": "#dde1e6",
-    "axes.titlesize": 10.5,
     # The same answers give the same page.
     "svg.hashsalt": "nbexact",
     "xtick.color": "#59616b",

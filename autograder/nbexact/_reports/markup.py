@@ -18,6 +18,8 @@ from nbexact._reports.maths import mathml
 
 #: Longer Markdown and code are shown as plain text: the parsers are not linear on all input.
 MAX_CHARACTERS = 30_000
+#: So is HTML with more tags.
+MAX_TAGS = 20_000
 
 _MATHML = (
     "math mrow mi mn mo mtext mspace mfrac msqrt mroot mstyle mpadded mphantom menclose "
@@ -30,6 +32,9 @@ _MATHML_ATTRIBUTES = (
 _HTML = (
     "a b blockquote br caption center code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol "
     "p pre s small span strong sub summary sup table tbody td tfoot th thead tr u ul"
+)
+_REPEATED = re.compile(
+    r"<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*", re.IGNORECASE
 )
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,")
 
@@ -54,6 +59,10 @@ _CLEANER = nh3.Cleaner(
 
 
 def clean(html: str) -> Markup:
+    tags = html.count("<")
+    # An HTML parser repeats an unclosed `<b x>` in each later block, and slows down with depth.
+    if tags > MAX_TAGS or tags * sum(map(len, _REPEATED.findall(html))) > 1000 * MAX_TAGS:
+        return Markup("<pre>{}…</pre>").format(re.sub(r"<[^<>]*>", " ", html)[:MAX_CHARACTERS])
     return Markup(_CLEANER.clean(html))
 
 
@@ -66,7 +75,17 @@ def _with_maths(parser: MarkdownIt) -> MarkdownIt:
     parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
     for token in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(token, formula)
+    parser.add_render_rule("html_block", _html_block)
     return parser
+
+
+def _html_block(_: Any, tokens: Any, index: int, *__: Any) -> str:
+    """Jupyter typesets maths inside a `div` too."""
+
+    def formula(match: re.Match[str]) -> str:
+        return mathml(match[2], "text" if match[1] == "$" else "block")
+
+    return re.sub(r"(\$\$?)([^$]+)\1", formula, tokens[index].content)
 
 
 _MARKDOWN = _with_maths(MarkdownIt("commonmark").enable(["table", "strikethrough"]))

@@ -87,6 +87,10 @@ def _mend_token(element: Element) -> None:
         text = re.sub(r"\\([_%&#$])", r"\1", text)
     if alphabet := _ALPHABETS.get(element.get("mathvariant", "")):
         text = "".join(_in_alphabet(letter, alphabet) for letter in text)
+    if len(text) == 1 and "MONOSPACE" in unicodedata.name(text, ""):
+        # The same type as longer names, which the page's style sets.
+        text = unicodedata.normalize("NFKC", text)
+        element.set("mathvariant", "monospace")
     element.text = text
     if element.tag == "mi" and text in {":", ";", "⟹", "⟺", "⟶", "⩽", "⩾", "⪯", "⪰", "±", "×", "·"}:
         element.tag = "mo"

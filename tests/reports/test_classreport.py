@@ -1,0 +1,87 @@
+import statistics
+
+import pytest
+from bs4 import BeautifulSoup
+
+from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.marks import read_marks
+from nbexact._reports.classreport import write_report
+
+
+def report(course):
+    return BeautifulSoup((course.root / "reports/ps.html").read_text(), "html.parser")
+
+
+def texts(page, selector):
+    return [" ".join(element.get_text(" ").split()) for element in page.select(selector)]
+
+
+def test_the_marks_are_those_of_nbgraders_own_api(graded):
+    marks = read_marks(Course.open(graded.root), "ps")
+    assert {student: found.score for student, found in marks.submissions.items()} == graded.totals("ps")
+    names = ["areas-area", "areas-triple", "areas-sides", "test_square", "why", "tidy"]
+    assert [(cell.name, cell.manual) for cell in marks.cells] == [(n, n in names[4:]) for n in names]
+    assert marks.submissions["late"].seconds_late == 26.5 * 3600
+    assert "absent" in [person.id for person in marks.absent]
+
+
+def test_what_needs_a_person_comes_first_with_its_reason(graded):
+    page = report(graded)
+    assert page.select_one("section")["id"] == "attention"
+    assert texts(page, "#refusal .matter") == ["refused ps.ipynb is a PDF, not a notebook."]
+    [copied] = texts(page, "#other_variant .matter")
+    assert copied.startswith("copied The answers are right for variant 0")
+    assert copied.endswith("areas-area, areas-triple, areas-sides")
+    assert "Manage Students" in texts(page, "#other_variant")[0]
+    assert texts(page, "#manual .people a") == ["markup", "slip"]
+    assert texts(page, "#repair .matter") == ["repaired Deleted cells were restored: test_square."]
+    assert texts(page, "#absent li") == ["absent"]
+
+
+def test_mistakes_are_counted_with_or_without_a_name(graded):
+    page = report(graded)
+    assert texts(page, "#mistakes .shared > b, #mistakes strong, #mistakes a") == ["1", "perimeter", "slip"]
+    found = {texts(group, "strong")[0]: texts(group, "a") for group in page.select("#unexplained .shared")}
+    assert found == {"2 times too small": ["half-1", "half-2"], "The same answer": ["same-1", "same-2"]}
+
+
+def test_the_figures_are_the_gradebooks_and_a_small_class_gets_no_correlation(graded):
+    page, totals = report(graded), graded.totals("ps").values()
+    mean, median, deviation = map(float, texts(page, "#distribution dd")[:3])
+    expected = [statistics.mean(totals), statistics.median(totals), statistics.stdev(totals)]
+    assert [mean, median, deviation] == pytest.approx(expected, abs=0.05)
+    assert texts(page, "#parts tbody tr")[3] == "test_square 2 9 / 11 82% –"
+
+
+def test_every_link_leads_to_a_students_page(graded):
+    links = report(graded).select("#students a")
+    assert len(links) == 12
+    for link in links:
+        target = (graded.root / "reports" / link["href"]).resolve(strict=True)
+        assert target == graded.root / "feedback" / link.get_text() / "ps/ps.html"
+
+
+def test_a_plain_course_of_one_student_gets_a_report_without_statistics(plain):
+    page = report(plain)
+    assert "Too few marks" in texts(page, "#distribution")[0]
+    assert texts(page, "#manual .matter") == ["prying ps / tidy"]
+    assert not page.select("#mistakes")
+
+
+def test_the_report_follows_the_gradebook_and_the_folders(graded, copy_of):
+    course = copy_of(graded)
+    course.hand_in("ps", "new", {})
+    course.write("verdicts/late/ps/verdicts.json", "{")
+    (course.root / "solutions/areas.py").unlink()
+    with course.gradebook() as gradebook:
+        for grade in gradebook.find_submission_notebook("ps", "ps", "copied").grades:
+            grade.manual_score, grade.needs_manual_grade = 0, grade.name == "tidy"
+        gradebook.db.commit()
+    write_report(Course.open(course.root), "ps")
+    page = report(course)
+    assert not page.select("#other_variant")
+    assert texts(page, "#confirm .matter") == ["copied tidy"]
+    assert texts(page, "#ungraded li") == ["late", "new"]
+    assert "is damaged" in texts(page, "#ungraded")[0]
+    assert texts(page, "#unexplained strong") == ["The same answer"]
+    assert "There is no solutions/areas.py" in texts(page, "#unexplained .notice")[0]
