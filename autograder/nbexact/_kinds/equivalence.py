@@ -158,14 +158,18 @@ def _relations(answer: Tree, target: Tree, variables: Variables, budget: Budget)
     if simple and _proportional(answer, target, variables, budget):
         return CORRECT
     seen, differs_on_boundary, unsure = set(), False, False
-    points: list[tuple[Point, bool]] = [(point, False) for point in ordinary_points(variables)[:12]]
     resolution = math.inf
-    for line, variable, roots in _lines([answer, target], variables, 4, budget, SCAN_BITS):
-        resolution = min(resolution, line.resolution)
-        for x in _stops(variable, roots):
-            at = enclose(*x, 4 * FIRST_BITS) if isinstance(x, Root) else x
-            points.append(({**line.base, line.name: at}, isinstance(x, Root) or Root(x, x) in roots))
-    for point, on_boundary in points:
+
+    def points() -> Iterator[tuple[Point, bool]]:
+        nonlocal resolution
+        yield from ((point, False) for point in ordinary_points(variables)[:12])
+        for line, variable, roots in _lines([answer, target], variables, 4, budget, SCAN_BITS):
+            resolution = min(resolution, line.resolution)
+            for x in _stops(variable, roots):
+                at = enclose(*x, 4 * FIRST_BITS) if isinstance(x, Root) else x
+                yield {**line.base, line.name: at}, isinstance(x, Root) or Root(x, x) in roots
+
+    for point, on_boundary in points():
         try:
             ours, theirs = (_holds(tree, point, budget) for tree in (answer, target))
         except Unknown:
