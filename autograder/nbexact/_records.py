@@ -83,6 +83,8 @@ class SubmissionRecord:
     #: False under `--no-sandbox`.
     sandbox: bool
     notebooks: tuple[NotebookRecord, ...]
+    #: A digest of the submitted files alone.
+    handed_in: str = ""
 
 
 def read_record(path: Path) -> SubmissionRecord | None:

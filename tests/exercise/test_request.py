@@ -16,7 +16,8 @@ def read(source, cell_type="raw"):
     "source",
     [
         "exercise: line\nvalues: {xs: [0, 0.1, -2], lam: 0.001}\npoints: 1.5",
-        "---\r\nExercise: line  # the first\r\n\r\nValues:\r\n\txs: [0,.1,-2]\r\n\tlam: 1e-3\r\nPoints: 1,5\r\n---\r\n",
+        "---\r\nExercise: line  # the first\r\n\r\n"
+        "Values:\r\n\txs: [0,.1,-2]\r\n\tlam: 1e-3\r\nPoints: 1,5\r\n---\r\n",
         "\ufeffexercice\u00a0: line\nvalues :\n  xs: [00, 1/10, −2]\n  lam: 0,001\npoints: '1.50'",
         '{"exercise": "line", "values": {"xs": [0, 0.1, -2.0], "lam": 0.001}, "points": 1.5}',
         "  exercise: line\n  points: 3/2\n  values:\n    lam: 0.001\n    xs:\n    - 0\n    - 0.1\n    - -2",

@@ -66,7 +66,8 @@ SECOND = [answer("load"), asserts("handed-on", "assert saved == 'model'", 1.5)]
 
 
 def work(x="3", share="2.0"):
-    return f"import sys, numpy as np\nx = {x}\ndef share():\n    return {share}\nopen('saved', 'w').write('model')"
+    code = f"import sys, numpy as np\nx = {x}\ndef share():\n    return {share}\n"
+    return code + "open('saved', 'w').write('model')"
 
 
 WORK = {

@@ -69,6 +69,11 @@ def test_a_plain_run_regrades_what_changed_and_keeps_manual_marks(course):
     with course.gradebook() as gradebook:
         assert gradebook.find_comment("work", "ps", "ps", "b").comment == "Nearly."
 
+    # The manual mark was given for other work, so it stays and a person is asked again.
+    hand_in(course, "b", x="5")
+    course.nbexact("grade", "ps")
+    assert (course.totals("ps")["b"], course.grades("ps")["b"]["test"]) == (1.5, (0, True))
+
 
 def test_a_broken_second_submission_keeps_the_first_marks_for_a_person(course):
     hand_in(course, "a")

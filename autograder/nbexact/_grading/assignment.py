@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path, PurePath
 
@@ -19,6 +19,7 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.stages import Stages
 from nbexact._nbgrader.templates import read_templates
 from nbexact._runner.job import Limits
+from nbexact._submission.files import Listing
 
 
 class Assignment:
@@ -56,9 +57,9 @@ class Assignment:
             )
         return {exercise: pools[exercise] for exercise in exercises}
 
-    def fingerprint(self, files: Mapping[PurePath, Path], *others: object) -> str:
+    def fingerprint(self, handed_in: str, seconds_late: float) -> str:
         """Changes when anything that bears on a submission's marks does."""
-        return _digest([self._digest, repr(others), *map(str, files)], files.values())
+        return _digest([self._digest, handed_in, repr(seconds_late)], [])
 
     def _common_digest(self) -> str:
         settings, config = self.course.settings, self.converter.config
@@ -77,6 +78,10 @@ class Assignment:
         exercises = [exercise for template in self.templates for exercise in template.exercises]
         files = [path for exercise in exercises for path in exercise_files(self.course.root, exercise)]
         return _digest([re.sub(r" at 0x\w+", "", repr(facts))], [*self.masters.values(), *files])
+
+
+def digest_of(listing: Listing) -> str:
+    return _digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
 
 
 def _own_files(folder: Path, ignore: list[str]) -> dict[PurePath, Path]:

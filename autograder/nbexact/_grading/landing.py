@@ -19,19 +19,19 @@ from nbexact._submission.graded import Graded
 def save_marks(assignment: Assignment, writer: Writer, batch: Sequence[Graded]) -> None:
     """One transaction for the batch, as a commit waits for the disk."""
     for graded in batch:
-        assignment.course.verdicts(assignment.name, graded.student).unlink(missing_ok=True)
+        assignment.course.verdicts(assignment.name, graded.due.student).unlink(missing_ok=True)
         writer.write(graded)
     writer.commit()
 
 
-def save_files(assignment: Assignment, graded: Graded, late: bool, fingerprint: str) -> SubmissionRecord:
-    course, student = assignment.course, graded.student
+def save_files(assignment: Assignment, graded: Graded) -> SubmissionRecord:
+    course, student = assignment.course, graded.due.student
     if not graded.refused:
         for notebook in graded.notebooks:
             if notebook.notebook:
                 final = notebook.notebook
                 if notebook.resources:
-                    final = assignment.stages.after_save(final, notebook.resources, late)
+                    final = assignment.stages.after_save(final, notebook.resources, graded.due.late)
                 # A tenth of the time of nbformat's writer, which also validates what repair has made valid.
                 text = msgspec.json.format(msgspec.json.encode(final), indent=1)
                 (graded.draft / f"{notebook.record.name}.ipynb").write_bytes(text)
@@ -44,7 +44,9 @@ def save_files(assignment: Assignment, graded: Graded, late: bool, fingerprint: 
         shutil.rmtree(old, ignore_errors=True)
     shutil.rmtree(graded.draft, ignore_errors=True)
     records = tuple(notebook.record for notebook in graded.notebooks)
-    fingerprint = "" if graded.failures else fingerprint
-    record = SubmissionRecord(student, assignment.name, fingerprint, course.settings.sandbox, records)
+    fingerprint = "" if graded.failures else graded.due.fingerprint
+    record = SubmissionRecord(
+        student, assignment.name, fingerprint, course.settings.sandbox, records, graded.due.handed_in
+    )
     store(course.verdicts(assignment.name, student), record)
     return record

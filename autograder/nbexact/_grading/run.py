@@ -10,15 +10,16 @@ from filelock import FileLock, Timeout
 from nbgrader.converters import Autograde
 
 from nbexact._errors import CourseError
-from nbexact._grading.assignment import Assignment
+from nbexact._grading.assignment import Assignment, digest_of
 from nbexact._grading.bench import open_bench
 from nbexact._grading.landing import save_files, save_marks
+from nbexact._grading.notebook import Bench
 from nbexact._grading.submission import grade_submission, read_timestamp
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.writer import Writer
 from nbexact._records import SubmissionRecord, read_record
-from nbexact._submission.files import Listing, list_files
-from nbexact._submission.graded import Graded
+from nbexact._submission.files import list_files
+from nbexact._submission.graded import Due, Graded
 
 #: Submissions for each transaction.
 BATCH = 8
@@ -36,13 +37,6 @@ class Result:
     unchanged: bool = False
 
 
-@dataclass(frozen=True)
-class _Due:
-    listing: Listing
-    fingerprint: str
-    late: bool
-
-
 def grade_students(
     converter: Autograde,
     name: str,
@@ -51,65 +45,64 @@ def grade_students(
     scheduler: str | None = None,
     under_stock: bool = False,
 ) -> Iterator[Result]:
-    """`converter` carries the course's settings. Under stock nbgrader it runs its hooks itself."""
+    """`converter` carries the course's settings. Stock nbgrader runs hooks and sets permissions itself."""
     course = Course(converter.coursedir, converter)
     with course.gradebook(name) as gradebook, _lock(course, name, wait=under_stock), chdir(course.root):
         assignment = Assignment(course, converter, gradebook, name)
         writer = Writer(gradebook, name)
         writer.commit()
-        due: dict[str, _Due] = {}
-        for student in students:
-            found = _examine(assignment, writer, student, converter.force or under_stock)
-            if isinstance(found, Result):
-                yield found
-            else:
-                due[student] = found
-        if not due:
+        found = [
+            _examine(assignment, writer, student, converter.force or under_stock) for student in students
+        ]
+        yield from (result for result in found if isinstance(result, Result))
+        if not (waiting := [due for due in found if isinstance(due, Due)]):
             return
 
-        def hook(student: str, run: Callable[[], None]) -> None:
+        def hook(due: Due, run: Callable[[], None]) -> None:
             if not under_stock:
-                converter.notebooks = [
-                    str(p) for p in due[student].listing.files.values() if p.suffix == ".ipynb"
-                ]
+                files = due.listing.files.values()
+                converter.notebooks = [str(path) for path in files if path.suffix == ".ipynb"]
                 run()
 
-        def land(student: str, graded: Graded | BaseException) -> Result:
-            try:
-                if isinstance(graded, BaseException):
-                    raise graded
-                record = save_files(assignment, graded, due[student].late, due[student].fingerprint)
-                if not graded.refused and not under_stock:
-                    converter.set_permissions(name, student)
-            except CourseError:
-                raise
-            except Exception as error:
-                return Result(student, None, (f"{type(error).__name__}: {error}",))
-            hook(student, converter.run_post_convert_hook)
-            return Result(student, record, graded.failures)
+        def starting() -> Iterator[Due]:
+            for due in waiting:
+                hook(due, converter.run_pre_convert_hook)
+                yield due
 
-        with open_bench(assignment, list(due), jobs, scheduler) as bench:
-            # Twice the slots, so that none waits while its last notebook is marked.
-            threads = ThreadPoolExecutor(2 * bench.runner.slots)
-            waiting, running = iter(due), dict[Future[Graded], str]()
-            try:
-                while True:
-                    # A bounded window keeps memory flat, whatever the size of the class.
-                    for student in itertools.islice(
-                        waiting, 2 * bench.runner.slots + 2 * BATCH - len(running)
-                    ):
-                        hook(student, converter.run_pre_convert_hook)
-                        running[threads.submit(grade_submission, bench, student, due[student].listing)] = (
-                            student
-                        )
-                    done = list(itertools.islice(as_completed(running), BATCH))
-                    if not done:
-                        break
-                    batch = {running.pop(future): future.exception() or future.result() for future in done}
-                    save_marks(assignment, writer, [g for g in batch.values() if isinstance(g, Graded)])
-                    yield from itertools.starmap(land, batch.items())
-            finally:
-                threads.shutdown(wait=False, cancel_futures=True)
+        with open_bench(assignment, [due.student for due in waiting], jobs, scheduler) as bench:
+            for batch in _batches(bench, starting()):
+                save_marks(assignment, writer, [done.result() for _, done in batch if not done.exception()])
+                for due, done in batch:
+                    try:
+                        graded = done.result()
+                        record = save_files(assignment, graded)
+                        if not graded.refused and not under_stock:
+                            converter.set_permissions(name, due.student)
+                    except CourseError:
+                        raise
+                    except Exception as error:
+                        yield Result(due.student, None, (f"{type(error).__name__}: {error}",))
+                    else:
+                        hook(due, converter.run_post_convert_hook)
+                        yield Result(due.student, record, graded.failures)
+
+
+def _batches(bench: Bench, waiting: Iterator[Due]) -> Iterator[list[tuple[Due, Future[Graded]]]]:
+    """Finished work, while more goes on. The window is bounded, so memory stays flat in any class."""
+    # Twice the slots, so that none is idle while its last notebook is marked.
+    count = 2 * bench.runner.slots
+    threads = ThreadPoolExecutor(count)
+    running: dict[Future[Graded], Due] = {}
+    try:
+        while True:
+            for due in itertools.islice(waiting, count + 2 * BATCH - len(running)):
+                running[threads.submit(grade_submission, bench, due)] = due
+            if not running:
+                return
+            finished = list(itertools.islice(as_completed(running), BATCH))
+            yield [(running.pop(future), future) for future in finished]
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
@@ -127,22 +120,24 @@ def _lock(course: Course, name: str, wait: bool) -> Iterator[None]:
         lock.release()
 
 
-def _examine(assignment: Assignment, writer: Writer, student: str, force: bool) -> Result | _Due:
+def _examine(assignment: Assignment, writer: Writer, student: str, force: bool) -> Result | Due:
     course = assignment.course
     if student not in writer.students and not assignment.converter.create_student:
         return Result(student, None, ("not in the gradebook, and Autograde.create_student is off",))
     try:
         listing = list_files(course.submitted(assignment.name, student), course.directory.ignore)
-        late = writer.seconds_late(student, read_timestamp(listing))
-        fingerprint = assignment.fingerprint(listing.files, listing.passed_over, late)
+        timestamp, handed_in = read_timestamp(listing), digest_of(listing)
     except OSError as error:
         return Result(student, None, (str(error),))
-    record = None if force else _last_record(assignment, student)
-    if record and record.fingerprint == fingerprint:
+    late = writer.seconds_late(student, timestamp)
+    fingerprint = assignment.fingerprint(handed_in, late)
+    last = _last_record(assignment, student)
+    if last and last.fingerprint == fingerprint and not force:
         stored = student in writer.extensions and course.autograded(assignment.name, student).is_dir()
-        if stored or all(notebook.refused for notebook in record.notebooks):
-            return Result(student, record, unchanged=True)
-    return _Due(listing, fingerprint, late > 0)
+        if stored or all(notebook.refused for notebook in last.notebooks):
+            return Result(student, last, unchanged=True)
+    again = last is not None and last.handed_in != handed_in
+    return Due(student, listing, timestamp, late > 0, fingerprint, handed_in, again)
 
 
 def _last_record(assignment: Assignment, student: str) -> SubmissionRecord | None:

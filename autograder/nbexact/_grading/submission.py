@@ -14,7 +14,7 @@ from nbexact._grading.notebook import Bench, NotebookGrading
 from nbexact._records import Note, NotebookRecord
 from nbexact._submission import files
 from nbexact._submission.files import Listing, copy_files, find_notebooks, is_notebook, list_files
-from nbexact._submission.graded import Graded, GradedNotebook
+from nbexact._submission.graded import Due, Graded, GradedNotebook
 from nbexact._submission.notes import Refusal, note
 from nbexact._submission.reading import Submitted, read_notebook
 from nbexact._submission.repair import repair
@@ -32,21 +32,20 @@ def read_timestamp(listing: Listing) -> datetime | None:
     return None
 
 
-def grade_submission(bench: Bench, student: str, listing: Listing) -> Graded:
-    assignment = bench.assignment
+def grade_submission(bench: Bench, due: Due) -> Graded:
+    assignment, student, listing = bench.assignment, due.student, due.listing
     destination = assignment.course.autograded(assignment.name, student)
     draft = destination.with_name(f".{destination.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)
-    timestamp = read_timestamp(listing)
     if refusal := _refusal(listing):
         refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
-        return Graded(student, timestamp, tuple(refused), draft)
+        return Graded(due, tuple(refused), draft)
 
     notes = [note("repair", "link", files=_names(listing.passed_over))] if listing.passed_over else []
-    if _STAMPS[0] in listing.files and not timestamp:
+    if _STAMPS[0] in listing.files and not due.timestamp:
         notes.append(note("review", "timestamp"))
     found = find_notebooks([t.name for t in assignment.templates], listing.files, assignment.source_files)
-    graded, failures = [], []
+    graded, failures = [], list[str]()
     folder = Path(tempfile.mkdtemp(prefix="nbexact-"))
     try:
         copy_files(_beside_notebooks(listing, found) | assignment.masters, folder)
@@ -64,7 +63,7 @@ def grade_submission(bench: Bench, student: str, listing: Listing) -> Graded:
     for file in [*_STAMPS, *unsure]:
         _remove(draft / file)
         copy_files({file: listing.files[file]} if file in listing.files else {}, draft)
-    return Graded(student, timestamp, tuple(graded), draft, tuple(failures))
+    return Graded(due, tuple(graded), draft, tuple(failures))
 
 
 def _refusal(listing: Listing) -> Note | None:

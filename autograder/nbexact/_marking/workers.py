@@ -77,7 +77,7 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for _ in range(self.count):
+        for _slot in range(self.count):
             if worker := self._idle.get():
                 worker.end()
 

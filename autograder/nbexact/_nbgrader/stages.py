@@ -51,7 +51,7 @@ class Stages:
         ]
 
         own = autograde[execute]
-        if not isinstance(own, type) or own.preprocess_cell is not ExecutePreprocessor.preprocess_cell:
+        if not isinstance(own, type) or _runs_cells(own):
             raise CourseError(
                 f"{own} in Autograde.autograde_preprocessors runs cells itself, and cannot be confined. "
                 "Use nbgrader's Execute, or a subclass that only extends preprocess()."
@@ -81,6 +81,10 @@ class Stages:
             notebook, changed = step(notebook, resources)
             resources.update(changed)
         return notebook
+
+
+def _runs_cells(execute: Any) -> bool:
+    return execute.preprocess_cell is not ExecutePreprocessor.preprocess_cell
 
 
 def _position(stages: list[Any], wanted: type) -> int:

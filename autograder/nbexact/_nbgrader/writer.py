@@ -42,18 +42,17 @@ class Writer:
     def write(self, graded: Graded) -> None:
         """Nothing is stored before `commit`."""
         with self._session.no_autoflush:
-            known = graded.student in self.extensions
+            known = graded.due.student in self.extensions
             if graded.refused and not known:
                 return
-            if graded.student not in self.students:
-                self._session.add(Student(id=graded.student))
-            keys = {"assignment_id": self._assignment, "student_id": graded.student}
+            if graded.due.student not in self.students:
+                self._session.add(Student(id=graded.due.student))
+            keys = {"assignment_id": self._assignment, "student_id": graded.due.student}
             submission = self._row(SubmittedAssignment, known, **keys)
-            handed_in_again = bool(graded.timestamp) and submission.timestamp != graded.timestamp
             if not graded.refused:
-                submission.timestamp = graded.timestamp or submission.timestamp
+                submission.timestamp = graded.due.timestamp or submission.timestamp
             for notebook in graded.notebooks:
-                self._write_notebook(submission, notebook, known, handed_in_again)
+                self._write_notebook(submission, notebook, known, graded.due.handed_in_again)
 
     def commit(self) -> None:
         self._session.commit()

@@ -9,6 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from nbexact._records import NotebookRecord
+from nbexact._submission.files import Listing
 from nbexact._submission.scores import Score
 
 
@@ -26,9 +27,23 @@ class GradedNotebook:
 
 
 @dataclass(frozen=True)
-class Graded:
+class Due:
+    """A submission that needs grading."""
+
     student: str
+    listing: Listing
     timestamp: datetime | None
+    late: bool
+    #: As in its verdict file.
+    fingerprint: str
+    handed_in: str
+    #: Other files were graded before.
+    handed_in_again: bool
+
+
+@dataclass(frozen=True)
+class Graded:
+    due: Due
     notebooks: tuple[GradedNotebook, ...]
     #: Holds the files for `autograded/`, beside their destination.
     draft: Path

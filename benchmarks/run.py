@@ -1,0 +1,166 @@
+"""Time nbexact beside stock nbgrader, whole process, and check that their marks agree.
+
+    python benchmarks/run.py [--students 300] [--sample 20] [SCENARIO ...]
+
+Stock nbgrader runs on one submission and on a sample, and the line through both gives its time for
+the class. `--sample` as large as `--students` measures it outright.
+"""
+
+import argparse
+import compileall
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import classes
+import psutil
+from nbgrader.api import Gradebook
+
+import nbexact
+
+SCRIPTS = sysconfig.get_path("scripts")
+# Without bytecode, each of nbgrader's kernels would compile its imports again and look slower than it is.
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+ENVIRONMENT["PATH"] = SCRIPTS + os.pathsep + ENVIRONMENT["PATH"]
+
+
+def timed(root, *command, memory=None):
+    """Seconds. `memory` receives samples of the proportional set size of the whole process tree."""
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=root, env=ENVIRONMENT, stdout=log, stderr=log)
+        if memory is not None:
+            threading.Thread(target=_sample, args=[process, memory], daemon=True).start()
+        if process.wait():
+            log.seek(0)
+            raise SystemExit(f"{' '.join(command)} failed:\n{log.read().decode()[-3000:]}")
+        return time.perf_counter() - start
+
+
+def _sample(process, samples):
+    while process.returncode is None:
+        total = 0
+        with suppress(psutil.NoSuchProcess):
+            for member in [top := psutil.Process(process.pid), *top.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    total += member.memory_full_info().pss
+        samples.append(total)
+        time.sleep(1)
+
+
+def scores(root, assignment):
+    with Gradebook(f"sqlite:///{root}/gradebook.db") as gradebook:
+        return {
+            (submission.student_id, grade.name): grade.auto_score
+            for submission in gradebook.assignment_submissions(assignment)
+            for notebook in submission.notebooks
+            for grade in notebook.grades
+        }
+
+
+def show(label, value):
+    print(f"{label:<68}{value}", flush=True)
+
+
+class Benchmark:
+    def __init__(self, folder, students, sample):
+        self.folder, self.students, self.sample = folder, students, min(sample, students)
+
+    def course(self, name, size, computing=False):
+        root = self.folder / name
+        classes.write_ordinary_source(root, computing)
+        timed(root, "nbgrader", "generate_assignment", "ps")
+        classes.hand_in_ordinary(root, size)
+        return root
+
+    def stock(self, root, *command):
+        """Stock nbgrader's time, as a function of the size of the class."""
+        one = timed(root, "nbgrader", *command, "--student", "s0000", "--force")
+        many = timed(root, "nbgrader", *command, "--force")
+        return lambda size: one + (many - one) / (self.sample - 1) * (size - 1)
+
+    def beside_stock(self, name, size, computing=False):
+        stock, ours = (
+            self.course(f"{name}-{n}", each, computing) for n, each in enumerate([self.sample, size])
+        )
+        theirs = self.stock(stock, "autograde", "ps")
+        seconds = timed(ours, "nbexact", "grade", "ps")
+        expected, found = scores(stock, "ps"), scores(ours, "ps")
+        if not expected.items() <= found.items() or len(found) != 12 * size:
+            raise SystemExit("The marks differ from stock nbgrader's.")
+        show(f"{name}: nbgrader autograde, {self.sample} submissions", f"{theirs(self.sample):.1f} s")
+        show(f"{name}: nbgrader autograde, {size} submissions, on that line", f"{theirs(size):.1f} s")
+        show(f"{name}: nbexact grade, {size} submissions", f"{seconds:.1f} s, {theirs(size) / seconds:.1f}x")
+        show(f"{name}: scores equal to nbgrader's", f"{len(expected)} of {len(expected)}")
+        return theirs, seconds
+
+    @cached_property
+    def baseline(self):
+        return self.beside_stock("ordinary", self.students)
+
+    def ordinary(self):
+        return self.baseline
+
+    def computing(self):
+        self.beside_stock("computing", self.sample, computing=True)
+
+    def chapter(self):
+        autograde, root, name = self.baseline[0], self.folder / "chapter", "optimisation"
+        timed(self.folder, "nbexact", "init", "chapter")
+        seconds = timed(root, "nbexact", "release", name)
+        show("chapter: nbexact release", f"{seconds:.1f} s; nbgrader grades 10 in {autograde(10):.1f} s")
+        classes.hand_in_chapter(root, self.students)
+        seconds = timed(root, "nbexact", "grade", name)
+        ratio = autograde(self.students) / seconds
+        show(f"chapter: nbexact grade, {self.students} submissions", f"{seconds:.1f} s, {ratio:.1f}x")
+        show(
+            "chapter: nbexact grade again, nothing changed", f"{timed(root, 'nbexact', 'grade', name):.1f} s"
+        )
+
+        stock = shutil.copytree(root, self.folder / "chapter-stock")
+        (stock / "nbgrader_config.py").write_text("")
+        for folder in sorted((stock / "autograded").iterdir())[self.sample :]:
+            shutil.rmtree(folder)
+        theirs = self.stock(stock, "generate_feedback", name)(self.students)
+        seconds = timed(root, "nbexact", "feedback", name)
+        show(f"chapter: nbgrader generate_feedback, {self.students}, extrapolated", f"{theirs:.1f} s")
+        show(f"chapter: nbexact feedback, {self.students}, with figures", f"{seconds:.1f} s")
+        show("chapter: nbexact report", f"{timed(root, 'nbexact', 'report', name):.1f} s")
+
+    def scale(self):
+        base, size, memory = self.baseline[1], 10 * self.students, []
+        seconds = timed(self.course("scale", size), "nbexact", "grade", "ps", memory=memory)
+        show(
+            f"scale: nbexact grade, {size} submissions",
+            f"{seconds:.1f} s, {seconds / base:.1f} times as long",
+        )
+        show("scale: peak memory of all our processes", f"{max(memory) / 2**20:.0f} MB")
+
+
+def main():
+    scenarios = ["ordinary", "chapter", "scale", "computing"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scenario", nargs="*", help=f"any of: {', '.join(scenarios)}; all by default")
+    parser.add_argument("--students", type=int, default=300)
+    parser.add_argument("--sample", type=int, default=20)
+    arguments = parser.parse_args()
+    if not set(arguments.scenario) <= set(scenarios) or min(arguments.sample, arguments.students) < 2:
+        parser.error(f"give scenarios among {', '.join(scenarios)}, and sizes of 2 or more")
+    compileall.compile_dir(Path(nbexact.__file__).parent, quiet=2)
+    compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
+    show("cores", os.cpu_count())
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(Path(folder), arguments.students, arguments.sample)
+        for scenario in arguments.scenario or scenarios:
+            getattr(benchmark, scenario)()
+
+
+if __name__ == "__main__":
+    main()
