@@ -9,7 +9,7 @@ def draw(rng):
     def pair(size):
         return [rng.choice([1, -1]) * rng.randint(1, size) for _ in range(2)]
 
-    return dict(origin=pair(3), learning_rate=rng.randint(2, 9) / 10, g_1=pair(9), g_2=pair(9))
+    return {"origin": pair(3), "learning_rate": rng.randint(2, 9) / 10, "g_1": pair(9), "g_2": pair(9)}
 
 
 def case(rng, steps, unit=1):
@@ -17,7 +17,7 @@ def case(rng, steps, unit=1):
         return [rng.choice([1, -1]) * rng.randint(1, 9) / scale for _ in range(2)]
 
     gradients = np.array([numbers(unit) for _ in range(steps)])
-    return dict(theta=np.array(numbers(10)), gradients=gradients, alpha=rng.choice([0.001, 0.01, 0.03]))
+    return {"theta": np.array(numbers(10)), "gradients": gradients, "alpha": rng.choice([0.001, 0.01, 0.03])}
 
 
 STEP = r"""

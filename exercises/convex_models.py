@@ -13,13 +13,15 @@ MODELS = [
 
 
 def draw(rng):
-    return dict(
-        shortlist=sorted([*rng.sample("abdf", rng.randint(2, 3)), rng.choice("ce")]),
-        model=rng.choice("abcdef"),
-        xs=sorted(rng.sample(range(-4, 7), 4)),
+    return {
+        "shortlist": sorted([*rng.sample("abdf", rng.randint(2, 3)), rng.choice("ce")]),
+        "model": rng.choice("abcdef"),
+        "xs": sorted(rng.sample(range(-4, 7), 4)),
         # No threshold on x separates these, so the loss has a minimum.
-        ys=rng.choice([[0, 1, 0, 1], [1, 0, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 1, 1], [1, 1, 0, 1]]),
-    )
+        "ys": rng.choice(
+            [[0, 1, 0, 1], [1, 0, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 1, 1], [1, 1, 0, 1]]
+        ),
+    }
 
 
 exercise = Exercise(

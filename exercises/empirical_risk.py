@@ -11,7 +11,7 @@ def draw(rng):
         margins = [y * (weight * x + bias) / 10 for x, y in zip(xs, labels, strict=True)]
         # One example is on the wrong side, and one is safely beyond the hinge.
         if len(set(labels)) == 2 and sum(m <= 0 for m in margins) == 1 and 1 < max(margins) < 4:
-            return dict(xs=xs, labels=labels, weight=weight / 10, bias=bias / 10)
+            return {"xs": xs, "labels": labels, "weight": weight / 10, "bias": bias / 10}
 
 
 exercise = Exercise(

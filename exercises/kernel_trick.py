@@ -5,7 +5,7 @@ from nbexact import Exercise, Formula, Matrix, Number
 
 def draw(rng):
     plus, minus, query = rng.sample([[x, y] for x in range(-2, 4) for y in range(-2, 3)], 3)
-    return dict(plus=plus, minus=minus, offset=rng.randint(1, 3), query=query)
+    return {"plus": plus, "minus": minus, "offset": rng.randint(1, 3), "query": query}
 
 
 exercise = Exercise(

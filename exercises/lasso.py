@@ -11,7 +11,7 @@ def draw(rng):
         threshold = rng.randint(3, 20) / 2
         kept = [size - threshold for size in sizes if size > threshold]
         if len(kept) in (2, 3) and threshold not in sizes and sum(kept) < 0.9 * math.hypot(*sizes):
-            return dict(z=[rng.choice([1, -1]) * size for size in sizes], radius=sum(kept))
+            return {"z": [rng.choice([1, -1]) * size for size in sizes], "radius": sum(kept)}
 
 
 exercise = Exercise(

@@ -9,7 +9,7 @@ def draw(rng):
 
     first, factor = [rng.choice([-3, -2, -1, 1, 2, 3]) for _ in range(3)], rng.choice([-3, -2, -1, 2, 3])
     second = [factor * x for x in first] if rng.random() < 0.5 else column(2)
-    return dict(X=[list(row) for row in zip(first, second, strict=True)], y=column(5))
+    return {"X": [list(row) for row in zip(first, second, strict=True)], "y": column(5)}
 
 
 exercise = Exercise(

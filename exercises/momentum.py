@@ -5,12 +5,12 @@ from nbexact import Exercise, Formula, Vector
 
 def draw(rng):
     steep = rng.choice([4, 5, 8, 10, 16, 20])
-    return dict(
-        curvatures=rng.sample([rng.randint(1, 3), steep], 2),
-        start=[rng.choice([1, -1]) * rng.randint(1, 9) for _ in range(2)],
-        alpha=rng.choice([a / 100 for a in (2, 4, 5, 10, 15, 20, 30) if 30 <= a * steep <= 160]),
-        beta=rng.choice([0.5, 0.6, 0.7, 0.8, 0.9]),
-    )
+    return {
+        "curvatures": rng.sample([rng.randint(1, 3), steep], 2),
+        "start": [rng.choice([1, -1]) * rng.randint(1, 9) for _ in range(2)],
+        "alpha": rng.choice([a / 100 for a in (2, 4, 5, 10, 15, 20, 30) if 30 <= a * steep <= 160]),
+        "beta": rng.choice([0.5, 0.6, 0.7, 0.8, 0.9]),
+    }
 
 
 exercise = Exercise(

@@ -13,7 +13,7 @@ def draw(rng):
         spreads = [4 * x - sum(xs) for x in xs]
         slope = Fraction(4 * sum(s * y for s, y in zip(spreads, ys, strict=True)), sum(s**2 for s in spreads))
         if slope.denominator <= 10 and max(map(abs, ys)) < 20 and sum(xs) and sum(ys) != slope * sum(xs):
-            return dict(xs=xs, ys=ys)
+            return {"xs": xs, "ys": ys}
 
 
 exercise = Exercise(
@@ -36,7 +36,7 @@ exercise = Exercise(
 
     $$X^\top X \begin{pmatrix} a \\ b \end{pmatrix} = X^\top y.$$
     """,
-    variants={"chapter": dict(xs=[0, 1, 2], ys=[0, 1, 3])},
+    variants={"chapter": {"xs": [0, 1, 2], "ys": [0, 1, 3]}},
     symbols={"xs": "x", "ys": "y"},
 )
 exercise.ask("gram", Matrix(), en=r"Compute $X^\top X$.", fr=r"Calculez $X^\top X$.")

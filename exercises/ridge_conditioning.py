@@ -6,7 +6,7 @@ from nbexact import Exercise, Number
 def draw(rng):
     low = rng.randint(2, 12)
     high = round(low * 10 ** rng.uniform(0.9, 2))
-    return dict(low=low, high=high, lam=rng.randint(max(low, high // 16), high // 2))
+    return {"low": low, "high": high, "lam": rng.randint(max(low, high // 16), high // 2)}
 
 
 exercise = Exercise(
@@ -28,7 +28,7 @@ exercise = Exercise(
     facteur qui, dans le pire des cas, ne dépend que de $\kappa$. La régression Ridge remplace $X^\top X$
     par $X^\top X + \lambda I$.
     """,
-    variants={"chapter": dict(low=1, high=100, lam=10)},
+    variants={"chapter": {"low": 1, "high": 100, "lam": 10}},
     symbols={"low": r"\mu", "high": "L", "lam": r"\lambda"},
 )
 exercise.ask(

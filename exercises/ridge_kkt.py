@@ -4,12 +4,12 @@ from nbexact import Exercise, Formula, Matrix, Number, Vector
 
 
 def draw(rng):
-    return dict(
-        X=[[rng.choice([-2, -1, 1, 2]), rng.randint(-2, 2)] for _ in range(3)],
-        y=[rng.randint(-6, 6) for _ in range(3)],
-        lam=rng.randint(2, 9),
-        unit=rng.choice([2, 3, 10]),
-    )
+    return {
+        "X": [[rng.choice([-2, -1, 1, 2]), rng.randint(-2, 2)] for _ in range(3)],
+        "y": [rng.randint(-6, 6) for _ in range(3)],
+        "lam": rng.randint(2, 9),
+        "unit": rng.choice([2, 3, 10]),
+    }
 
 
 exercise = Exercise(

@@ -6,7 +6,7 @@ from nbexact import Exercise, Function, Number, Vector
 
 
 def draw(rng):
-    return dict(largest=rng.randint(11, 99), smallest=rng.randint(11, 99) / 10 ** rng.randint(3, 6))
+    return {"largest": rng.randint(11, 99), "smallest": rng.randint(11, 99) / 10 ** rng.randint(3, 6)}
 
 
 def table(rng, rows, columns):
@@ -16,12 +16,12 @@ def table(rng, rows, columns):
 def fitted_exactly(rng, X):
     # With a residual, the problem itself would be as sensitive as the normal equations are.
     w = [rng.choice([1, -1]) * rng.randint(10, 50) / 10 for _ in X.T]
-    return dict(X=X, y=np.array([sum(row * w) for row in X]))
+    return {"X": X, "y": np.array([sum(row * w) for row in X])}
 
 
 def ordinary(rng):
     data = table(rng, rng.randint(4, 6), rng.randint(3, 4))
-    return dict(X=data[:, :-1], y=data[:, -1])
+    return {"X": data[:, :-1], "y": data[:, -1]}
 
 
 def nearly_collinear(rng):

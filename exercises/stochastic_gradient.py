@@ -6,17 +6,17 @@ from nbexact import Choice, Exercise, Function, Number, Vector
 
 
 def draw(rng):
-    return dict(
-        xs=sorted(rng.sample([-3, -2, -1, 1, 2, 3, 4, 5], 4)),
-        ys=[rng.randint(-6, 9) for _ in range(4)],
-        theta=rng.choice([-2, -1, 1, 2, 3]),
-        batch=sorted(rng.sample([1, 2, 3, 4], 2)),
-        step=rng.randint(1, 5) / 100,
-        examples=1000 * rng.randint(15, 90),
-        batch_size=rng.choice([32, 48, 64, 96, 128]),
-        full_time=100 * rng.randint(3, 40),
-        power=rng.randint(0, 1),
-    )
+    return {
+        "xs": sorted(rng.sample([-3, -2, -1, 1, 2, 3, 4, 5], 4)),
+        "ys": [rng.randint(-6, 9) for _ in range(4)],
+        "theta": rng.choice([-2, -1, 1, 2, 3]),
+        "batch": sorted(rng.sample([1, 2, 3, 4], 2)),
+        "step": rng.randint(1, 5) / 100,
+        "examples": 1000 * rng.randint(15, 90),
+        "batch_size": rng.choice([32, 48, 64, 96, 128]),
+        "full_time": 100 * rng.randint(3, 40),
+        "power": rng.randint(0, 1),
+    }
 
 
 def case(rng, rows, size):
@@ -25,7 +25,13 @@ def case(rng, rows, size):
 
     columns = rng.randint(2, 3)
     X, y, w = [numbers(columns) for _ in range(rows)], numbers(rows), numbers(columns)
-    return dict(X=np.array(X), y=np.array(y), w=np.array(w), eta=rng.randint(1, 10) / 100, size=size)
+    return {
+        "X": np.array(X),
+        "y": np.array(y),
+        "w": np.array(w),
+        "eta": rng.randint(1, 10) / 100,
+        "size": size,
+    }
 
 
 exercise = Exercise(

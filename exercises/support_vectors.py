@@ -22,7 +22,12 @@ def draw(rng):
             and support == after.on_margin
             and all(alpha.q <= 100 and alpha <= 2 for alpha in after.alpha)
         ):
-            return dict(points=[first, second], labels=labels, new_point=new_point, new_label=new_label)
+            return {
+                "points": [first, second],
+                "labels": labels,
+                "new_point": new_point,
+                "new_label": new_label,
+            }
 
 
 exercise = Exercise(
@@ -51,7 +56,9 @@ exercise = Exercise(
     $w = \sum_i \alpha_i y_i x_i$, $\sum_i \alpha_i y_i = 0$ et $\alpha_i (y_i (w \cdot x_i + b) - 1) = 0$.
     Laissez de côté le nouveau point $x'$ jusqu’à la question 5. Un croquis vous aidera.
     """,
-    variants={"chapter": dict(points=[[1, 1], [-1, -1]], labels=[1, -1], new_point=[2, 3], new_label=1)},
+    variants={
+        "chapter": {"points": [[1, 1], [-1, -1]], "labels": [1, -1], "new_point": [2, 3], "new_label": 1}
+    },
     symbols={"points": "(x_i)", "labels": "(y_i)", "new_point": "x'", "new_label": "y'"},
 )
 exercise.ask("w", Vector(), en="Find the weights $w$.", fr="Déterminez les poids $w$.")

@@ -21,17 +21,23 @@ def label(language: str, en: str, fr: str) -> str:
 
 
 def axes(ax: Any, across: str, up: str) -> None:
-    """Name the axes, and put the legend above them, where it hides nothing."""
+    """Name the axes, and above them each labelled artist in its own colour.
+
+    Fixed places and plain text are quicker to draw than matplotlib's own layout and legend.
+    """
     ax.set(xlabel=across, ylabel=up)
-    ax.locator_params(nbins=5)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize="small")
+    ax.xaxis.set_label_coords(0.5, -0.11)
+    ax.yaxis.set_label_coords(-0.12, 0.5)
+    ax.locator_params(nbins=4)
+    for artist, name, side in zip(*ax.get_legend_handles_labels(), ("left", "right"), strict=False):
+        ax.set_title(name, loc=side, y=1, color=artist.get_color(), fontsize=9)
 
 
 def frame(ax: Any, x: Any, y: Any, across: str, up: str, square: bool = False) -> None:
     """Keep the points (x, y) in view, however far away the rest is."""
     spans = np.array([np.ptp(x), np.ptp(y)])
     if square:
-        spans = np.array([1.5, 1]) * max(spans[0] / 1.5, spans[1])
+        spans = np.array([1.65, 1]) * max(spans[0] / 1.65, spans[1])
         ax.set_aspect("equal")
     for limit, values, span in zip((ax.set_xlim, ax.set_ylim), (x, y), spans, strict=True):
         middle = (np.min(values) + np.max(values)) / 2

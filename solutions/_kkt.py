@@ -12,12 +12,41 @@ from ._svm import Points, machine
 #: As a share of a vector's length: a little more than rounding to three figures can cost. It lets a
 #: numerical solver's 1e-4 pass for a zero beside larger entries.
 SLACK = 0.006
+#: Products of numbers up to this size do not overflow.
+HUGE = 1e100
+
+# The hints for the conditions, which hold both before and after the new point.
+DIRECTION = {
+    "en": "The direction is off: $w$ follows the shortest segment from the convex hull of the class $-1$ to "
+    "that of the class $+1$.",
+    "fr": "La direction est inexacte : $w$ suit le plus court segment qui va de l’enveloppe convexe de la "
+    "classe $-1$ à celle de la classe $+1$.",
+}
+LENGTH = {
+    "en": r"The direction is right. Scale it so that $y_i (w \cdot x_i + b) = 1$ on the nearest points.",
+    "fr": r"La direction est la bonne. Réglez la norme pour que $y_i (w \cdot x_i + b) = 1$ aux points les "
+    "plus proches.",
+}
+SIGN = {"en": "A multiplier is never negative.", "fr": "Un multiplicateur n’est jamais négatif."}
+OFF_MARGIN = {
+    "en": "A point that lies strictly beyond the margin has no part in the solution.",
+    "fr": "Un point situé strictement au-delà de la marge n’intervient pas dans la solution.",
+}
+BALANCE = {
+    "en": r"Your multipliers do not meet $\sum_i \alpha_i y_i = 0$.",
+    "fr": r"Vos multiplicateurs ne vérifient pas $\sum_i \alpha_i y_i = 0$.",
+}
+WEIGHTS = {
+    "en": r"With your multipliers, $\sum_i \alpha_i y_i x_i$ is not the optimal $w$.",
+    "fr": r"Avec vos multiplicateurs, $\sum_i \alpha_i y_i x_i$ ne redonne pas le $w$ optimal.",
+}
 
 
 def array(vector: Any) -> np.ndarray:
     entries = vector.flat() if isinstance(vector, MatrixBase) else vector
     # sympy's own conversion of a fraction is ten times slower.
-    return np.array([x.p / x.q if isinstance(x, Rational) else float(x) for x in entries])
+    numbers = [x.p / x.q if isinstance(x, Rational) and abs(x.p) < HUGE else float(x) for x in entries]
+    return np.clip(numbers, -HUGE, HUGE)
 
 
 def close(vector: Any, target: Any) -> bool:
@@ -26,7 +55,7 @@ def close(vector: Any, target: Any) -> bool:
 
 def parallel(vector: Any, target: Any) -> bool:
     u, v = array(vector), array(target)
-    return bool(u.any()) and close(u / np.linalg.norm(u), v / np.linalg.norm(v))
+    return bool(u @ u) and close(u / np.linalg.norm(u), v / np.linalg.norm(v))
 
 
 def nonnegative(alpha: Any) -> bool:

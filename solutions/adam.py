@@ -141,7 +141,7 @@ def run_adam(theta, gradients, alpha):
 def worked(language, adam_1, m_2, s_2, adam_2):
     return write(
         language,
-        locals() | dict(m_hat=m_2 / (1 - B1**2), s_hat=s_2 / (1 - B2**2)),
+        locals() | {"m_hat": m_2 / (1 - B1**2), "s_hat": s_2 / (1 - B2**2)},
         (
             r"At the first step, $\hat m = g_1$ and $\hat s = g_1^2$: each coordinate moves by $\alpha$, "
             "whatever the size of its gradient.",

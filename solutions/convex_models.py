@@ -116,7 +116,8 @@ def uphill(newton):
 @mistake(
     newton,
     en="You multiplied by the Hessian. Newton’s method solves a linear system with it.",
-    fr="Vous avez multiplié par la hessienne. La méthode de Newton résout un système dont elle est la matrice.",
+    fr="Vous avez multiplié par la hessienne. La méthode de Newton résout un système dont elle est la "
+    "matrice.",
 )
 def not_inverted(gradient, hessian):
     return -hessian * gradient

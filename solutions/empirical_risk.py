@@ -114,7 +114,7 @@ def shift_for_bias(best_bias, bias):
 def worked(language, labels, scores, squared, hinge, cross_entropy, best_bias):
     return write(
         language,
-        locals() | dict(m=margins(scores, labels), n=len(labels)),
+        locals() | {"m": margins(scores, labels), "n": len(labels)},
         (
             "All three losses depend only on $m_i = y_i s_i$, which is positive when the sign is right.",
             "Les trois pertes ne dépendent que de $m_i = y_i s_i$, qui est positif quand le signe est bon.",

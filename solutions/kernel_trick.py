@@ -107,7 +107,7 @@ def no_bias(score, kernel_bias):
 def worked(language, plus, minus, offset, query, kernel, dual, best_a, kernel_bias, score):
     return write(
         language,
-        locals() | dict(near=K(plus, query, offset), far=K(minus, query, offset)),
+        locals() | {"near": K(plus, query, offset), "far": K(minus, query, offset)},
         (
             "Take each inner product, add $c$, and square.",
             "On calcule chaque produit scalaire, on ajoute $c$, puis on élève au carré.",

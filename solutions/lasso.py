@@ -115,7 +115,7 @@ def worked(language, z, radius, threshold, lasso_w, dropped, corner, round_w):
     large = [size for size in sizes(z) if size > threshold]
     return write(
         language,
-        locals() | dict(count=len(large), total=sum(large), first=sizes(z)[0], second=sizes(z)[1]),
+        locals() | {"count": len(large), "total": sum(large), "first": sizes(z)[0], "second": sizes(z)[1]},
         (
             r"Keep the largest $|z_j|$, then the two largest, and so on, until $\tau$ is at least as large "
             "as all the others. Here, that means keeping $@count$.",
@@ -131,7 +131,8 @@ def worked(language, z, radius, threshold, lasso_w, dropped, corner, round_w):
             r"t \le @first - @second = @corner",
         ),
         (
-            "A round ball has no corner: its nearest point is in the direction of $z$, and no weight vanishes.",
+            "A round ball has no corner: its nearest point is in the direction of $z$, and no weight "
+            "vanishes.",
             "Une boule ronde n’a pas de sommet : son point le plus proche est dans la direction de $z$, et "
             "aucun poids ne s’annule.",
             r"w = \min\left(1, \frac{t}{\|z\|_2}\right) z = @round_w",

@@ -121,7 +121,7 @@ def worked(language, gradient, hessian, convexity, minimiser):
         )
     return write(
         language,
-        locals() | dict(det=hessian.det()),
+        locals() | {"det": hessian.det()},
         (
             r"Expand $J(w) = w^\top X^\top X w - 2 y^\top X w + y^\top y$, and differentiate twice.",
             r"On développe $J(w) = w^\top X^\top X w - 2 y^\top X w + y^\top y$, puis on dérive deux fois.",

@@ -131,7 +131,7 @@ def flattest_direction(factors):
 def worked(language, curvatures, start, theta_1, v_2, theta_2, factors, stable_steps):
     return write(
         language,
-        locals() | dict(g0=gradient(curvatures, start), g1=gradient(curvatures, theta_1)),
+        locals() | {"g0": gradient(curvatures, start), "g1": gradient(curvatures, theta_1)},
         (
             r"The gradient is $(c_1 u, c_2 z)$. As $v_0 = 0$, the first step is a plain one.",
             r"Le gradient a pour composantes $c_1 u$ et $c_2 z$. Comme $v_0 = 0$, la première itération est "
@@ -145,8 +145,8 @@ def worked(language, curvatures, start, theta_1, v_2, theta_2, factors, stable_s
             r"\theta_2 = \theta_1 - \alpha v_2 = @theta_2",
         ),
         (
-            r"Plain descent multiplies a coordinate by $1 - \eta c_i$. Both factors must lie strictly between "
-            "$-1$ and $1$, so the larger curvature sets the limit.",
+            r"Plain descent multiplies a coordinate by $1 - \eta c_i$. Both factors must lie strictly "
+            "between $-1$ and $1$, so the larger curvature sets the limit.",
             r"La descente simple multiplie une coordonnée par $1 - \eta c_i$. Les deux facteurs doivent être "
             "strictement compris entre $-1$ et $1$ : c’est la plus forte courbure qui fixe la limite.",
             r"@factors, \qquad @stable_steps",

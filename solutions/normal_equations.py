@@ -1,5 +1,6 @@
 """Fit a line through the normal equations."""
 
+import numpy as np
 from sympy import flatten
 
 from nbexact import also, mistake
@@ -132,7 +133,7 @@ def residuals_of_x_on_y(xs, ys, slope, intercept):
 def worked(language, gram, rhs, slope, intercept, residuals, xs):
     return write(
         language,
-        locals() | dict(det=gram.det(), fitted=[slope * x + intercept for x in xs]),
+        locals() | {"det": gram.det(), "fitted": [slope * x + intercept for x in xs]},
         (
             "Each entry is the inner product of two columns.",
             "Chaque coefficient est le produit scalaire de deux colonnes.",
@@ -160,7 +161,8 @@ def figure(ax, language, xs, ys, slope, intercept, residuals):
     ax.axline((0, b), slope=a, color="C0", label=label(language, "your line", "votre droite"))
     if residuals is not None:
         name = label(language, "your residuals", "vos résidus")
-        ax.vlines(x, y - floats(residuals), y, color="C1", label=name)
+        gaps = np.full(len(x), np.nan)
+        ax.plot(x.repeat(3), np.column_stack([y, y - floats(residuals), gaps]).ravel(), "C1", label=name)
     ax.plot(x, y, "o", color="black")
     frame(ax, x, y, "x", "y")
     return True

@@ -108,7 +108,7 @@ def ridge_mixed_logarithms(ridge_rate):
 def worked(language, low, high, lam, rate, ridge_rate, steps, ridge_steps):
     return write(
         language,
-        locals() | dict(ridge_low=low + lam, ridge_high=high + lam),
+        locals() | {"ridge_low": low + lam, "ridge_high": high + lam},
         (
             r"Along an eigenvector with eigenvalue $s$, a step $\eta$ multiplies the error by $1 - \eta s$. "
             r"With $\eta = 2/(\mu + L)$, the two extreme eigenvalues are the slowest, and equally so.",
@@ -134,12 +134,18 @@ def worked(language, low, high, lam, rate, ridge_rate, steps, ridge_steps):
 def figure(ax, language, rate, ridge_rate, steps, ridge_steps):
     curves = [
         (rate, steps, "C0", label(language, "your factor, without Ridge", "votre facteur, sans Ridge")),
-        (ridge_rate, ridge_steps, "C1", label(language, "with Ridge", "avec Ridge")),
+        (
+            ridge_rate,
+            ridge_steps,
+            "C1",
+            label(language, "your factor, with Ridge", "votre facteur, avec Ridge"),
+        ),
     ]
     curves = [curve for curve in curves if curve[0] is not None and 0 < floats(curve[0]) < 1]
     if not curves:
         return False
-    end = 1.25 * max(3 / -np.log10(floats(factor)) for factor, *_ in curves)
+    counts = [floats(count) for _, count, *_ in curves if count is not None]
+    end = 1.25 * max([*counts, *(3 / -np.log10(floats(factor)) for factor, *_ in curves)])
     for factor, count, colour, name in curves:
         ax.plot([0, end], [0, end * np.log10(floats(factor))], color=colour, label=name)
         if count is not None:

@@ -128,7 +128,7 @@ def worked(language, X, y, lam, unit, system, ridge_w, budget, rescaled_w, shrin
     gram, new_rhs = normal_system(rescaled(X, unit), y)
     return write(
         language,
-        locals() | dict(rhs=normal_system(X, y)[1], new_system=Matrix(gram) + lam * eye(len(gram))),
+        locals() | {"rhs": normal_system(X, y)[1], "new_system": Matrix(gram) + lam * eye(len(gram))},
         (
             r"The gradient is $2 X^\top (Xw - y) + 2 \lambda w$, so $A = X^\top X + \lambda I$.",
             r"Le gradient vaut $2 X^\top (Xw - y) + 2 \lambda w$, donc $A = X^\top X + \lambda I$.",

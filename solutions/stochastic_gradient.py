@@ -187,13 +187,14 @@ def worked(language, xs, ys, theta, power, full_gradient, batch_gradient, next_t
         )
     else:
         ending = (
-            r"With $p = 0$ the step is fixed, so the noise never fades: $\theta$ hovers around the minimiser.",
+            r"With $p = 0$ the step is fixed, so the noise never fades: $\theta$ hovers around the "
+            "minimiser.",
             r"Pour $p = 0$, le pas est fixe et le bruit ne s’atténue pas : $\theta$ fluctue autour du "
             "minimiseur.",
         )
     return write(
         language,
-        locals() | dict(each=slopes(xs, ys, theta)),
+        locals() | {"each": slopes(xs, ys, theta)},
         (
             r"Example $i$ contributes $g_i = 2 x_i (\theta x_i - y_i)$. Average over all, then over $B$.",
             r"L’exemple $i$ apporte $g_i = 2 x_i (\theta x_i - y_i)$. On fait la moyenne sur tous les "

@@ -78,93 +78,67 @@ def from_new_w(new_w, points, labels, new_point, new_label):
         yield from kkt.multipliers_from(new_w, [*points, new_point], [*labels, new_label])
 
 
-DIRECTION = dict(
-    en="The direction is off: $w$ follows the shortest segment from the convex hull of the class $-1$ to "
-    "that of the class $+1$.",
-    fr="La direction est inexacte : $w$ suit le plus court segment qui va de l’enveloppe convexe de la "
-    "classe $-1$ à celle de la classe $+1$.",
-)
-LENGTH = dict(
-    en=r"The direction is right. Scale it so that $y_i (w \cdot x_i + b) = 1$ on the nearest points.",
-    fr=r"La direction est la bonne. Réglez la norme pour que $y_i (w \cdot x_i + b) = 1$ aux points les "
-    "plus proches.",
-)
-SIGN = dict(en="A multiplier is never negative.", fr="Un multiplicateur n’est jamais négatif.")
-OFF_MARGIN = dict(
-    en="A point that lies strictly beyond the margin has no part in the solution.",
-    fr="Un point situé strictement au-delà de la marge n’intervient pas dans la solution.",
-)
-BALANCE = dict(
-    en=r"Your multipliers do not meet $\sum_i \alpha_i y_i = 0$.",
-    fr=r"Vos multiplicateurs ne vérifient pas $\sum_i \alpha_i y_i = 0$.",
-)
-WEIGHTS = dict(
-    en=r"With your multipliers, $\sum_i \alpha_i y_i x_i$ is not the optimal $w$.",
-    fr=r"Avec vos multiplicateurs, $\sum_i \alpha_i y_i x_i$ ne redonne pas le $w$ optimal.",
-)
-
-
-@condition(w, **DIRECTION)
+@condition(w, **kkt.DIRECTION)
 def direction(w, points, labels):
     return kkt.parallel(w, machine(points, labels).w)
 
 
-@condition(w, **LENGTH)
+@condition(w, **kkt.LENGTH)
 def length(w, points, labels):
     return kkt.close(w, machine(points, labels).w)
 
 
-@condition(new_w, **DIRECTION)
+@condition(new_w, **kkt.DIRECTION)
 def new_direction(new_w, points, labels, new_point, new_label):
     return direction(new_w, [*points, new_point], [*labels, new_label])
 
 
-@condition(new_w, **LENGTH)
+@condition(new_w, **kkt.LENGTH)
 def new_length(new_w, points, labels, new_point, new_label):
     return length(new_w, [*points, new_point], [*labels, new_label])
 
 
-@condition(alpha, **SIGN)
+@condition(alpha, **kkt.SIGN)
 def nonnegative(alpha):
     return kkt.nonnegative(alpha)
 
 
-@condition(alpha, **OFF_MARGIN)
+@condition(alpha, **kkt.OFF_MARGIN)
 def complementary(alpha, points, labels):
     return kkt.complementary(alpha, points, labels)
 
 
-@condition(alpha, **BALANCE)
+@condition(alpha, **kkt.BALANCE)
 def balanced(alpha, labels):
     return kkt.balanced(alpha, labels)
 
 
-@condition(alpha, **WEIGHTS)
+@condition(alpha, **kkt.WEIGHTS)
 def stationary(alpha, w, points, labels):
     return kkt.stationary(alpha, w, points, labels)
 
 
-@condition(new_alpha, **SIGN)
+@condition(new_alpha, **kkt.SIGN)
 def new_nonnegative(new_alpha):
     return kkt.nonnegative(new_alpha)
 
 
-@condition(new_alpha, **OFF_MARGIN)
+@condition(new_alpha, **kkt.OFF_MARGIN)
 def new_complementary(new_alpha, points, labels, new_point, new_label):
     return kkt.complementary(new_alpha, [*points, new_point], [*labels, new_label])
 
 
-@condition(new_alpha, **BALANCE)
+@condition(new_alpha, **kkt.BALANCE)
 def new_balanced(new_alpha, labels, new_label):
     return kkt.balanced(new_alpha, [*labels, new_label])
 
 
-@condition(new_alpha, **WEIGHTS)
+@condition(new_alpha, **kkt.WEIGHTS)
 def new_stationary(new_alpha, new_w, points, labels, new_point, new_label):
     return kkt.stationary(new_alpha, new_w, [*points, new_point], [*labels, new_label])
 
 
-@condition(support, **OFF_MARGIN)
+@condition(support, **kkt.OFF_MARGIN)
 def on_margin(support, points, labels, new_point, new_label):
     return support <= {i + 1 for i in machine([*points, new_point], [*labels, new_label]).on_margin}
 
@@ -285,7 +259,7 @@ def worked(language, points, labels, new_point, new_label, w, b, margin, alpha, 
         )
     return write(
         language,
-        locals() | dict(p=ends[0, :].T, q=ends[1, :].T, score=new_label * (dot(w, new_point) + b)),
+        locals() | {"p": ends[0, :].T, "q": ends[1, :].T, "score": new_label * (dot(w, new_point) + b)},
         (
             "Let $p$ and $q$ be the nearest points of the convex hulls of the classes $+1$ and $-1$. The "
             "boundary is their perpendicular bisector, and both constraints are tight.",
@@ -295,7 +269,8 @@ def worked(language, points, labels, new_point, new_label, w, b, margin, alpha, 
             r"b = 1 - w \cdot p = @b, \qquad \frac{2}{\|w\|} = @margin",
         ),
         (
-            r"The equations $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$ give the multipliers.",
+            r"The equations $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$ give "
+            "the multipliers.",
             r"Les équations $w = \sum_i \alpha_i y_i x_i$ et $\sum_i \alpha_i y_i = 0$ donnent les "
             "multiplicateurs.",
             r"\alpha = @alpha",
@@ -317,7 +292,7 @@ def figure(ax, language, points, labels, new_point, new_label, w, b, support):
     for level in (-1, 0, 1):
         foot = normal * (level - floats(b)) / (normal @ normal)
         slope = -normal[0] / normal[1] if normal[1] else np.inf
-        style = dict(linestyle="--", linewidth=1) if level else dict(label=name)
+        style = {"linestyle": "--", "linewidth": 1} if level else {"label": name}
         ax.axline(foot, slope=slope, color="C0", **style)
     ax.plot(*x[y > 0].T, "P", color="black")
     ax.plot(*x[y < 0].T, "s", color="grey")
@@ -325,7 +300,7 @@ def figure(ax, language, points, labels, new_point, new_label, w, b, support):
         text = f"{i} (x′)" if i == len(x) else str(i)
         ax.annotate(text, point, xytext=(9, 6), textcoords="offset points")
     if support:
-        name = label(language, "your support vectors, after", "vos vecteurs de support, après")
+        name = label(language, "your support vectors", "vos vecteurs de support")
         ringed = x[[i in support for i in range(1, len(x) + 1)]]
         ax.plot(*ringed.T, "o", markersize=14, fillstyle="none", color="C1", label=name)
     frame(ax, *x.T, "x₁", "x₂", square=True)

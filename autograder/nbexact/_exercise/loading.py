@@ -1,5 +1,6 @@
 """Load an exercise and its solution from a course, and tie each function to its part."""
 
+import ast
 import difflib
 import inspect
 import itertools
@@ -138,6 +139,19 @@ def _rule(root: Path, function: Any, known: Collection[str], name: str = "", hin
     return Rule(name or function.__name__, function, tuple(arguments), where, hint)
 
 
+def _refuse_namesakes(root: Path, name: str) -> None:
+    """Python would silently keep the later function, and a mistake or a reference would be lost."""
+    lines: dict[str, int] = {}
+    for node in ast.parse((root / "solutions" / f"{name}.py").read_bytes()).body:
+        if isinstance(node, ast.FunctionDef):
+            line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+            if lines.setdefault(node.name, line) != line:
+                raise AuthorError(
+                    f"solutions/{name}.py, line {line}: {node.name}() is already defined on line "
+                    f"{lines[node.name]}: rename one of them."
+                )
+
+
 def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> Solved:
     exercise = getattr(declared, "exercise", None)
     if not isinstance(exercise, Exercise):
@@ -155,6 +169,7 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
     if unknown := exercise._symbols.keys() - sample.keys():
         raise AuthorError(f"{where}: symbols= names {min(unknown)}, which draw() does not return.")
 
+    _refuse_namesakes(root, name)
     # Only the course's own functions count: `from sympy import *` brings a `trace` and a `det` too.
     course = solution.__name__.split(".")[0]
     functions = {
@@ -209,6 +224,8 @@ def _tie_part(
         inputs = groups[0].function(
             random.Random(0), **{k: sample[k] for k in groups[0].arguments if k != "rng"}
         )
+        if not isinstance(inputs, dict):
+            raise AuthorError(f"{groups[0].where}: return one case's arguments by name, such as dict(x=1.5).")
         known = with_own = [*sample, *inputs]
 
     def rules(wanted: str, names: list[str]) -> tuple[Rule, ...]:

@@ -54,9 +54,10 @@ class Worksheet:
         try:
             if part.groups:
                 results = _results(part, rule, self._used(*part.groups), self._used(rule))
-                return () if results is None else (results,)
+                applies = any(result.failure != "unreadable" for result in results.each)
+                return (results,) if applies or rule is part.reference else ()
             return _values(part, rule, self._arguments(rule, given))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise AuthorError(explain(error, self.solved.root, rule.where)) from error
 
     def call(self, rule: Rule, given: Mapping[str, Any] = {}) -> Any:

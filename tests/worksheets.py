@@ -1,0 +1,81 @@
+"""Mark answers as a student holds them, on a bundled exercise or one that a test writes."""
+
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+
+import numpy as np
+import sympy
+
+from nbexact._exercise.loading import load, load_once
+from nbexact._exercise.worksheet import Worksheet
+from nbexact._marking.audit import draw_pool
+from nbexact._marking.exercise import mark_exercise
+from nbexact._plain.capture import capture
+
+ROOT = Path(__file__).parents[1]
+
+
+def bundled(name):
+    return load_once(ROOT, name)
+
+
+@cache
+def pool(name, size=10):
+    """Pairs of parameters and their worksheet."""
+    solved = bundled(name)
+    return [(p, Worksheet(solved, p)) for p in draw_pool(solved, size, name).variants]
+
+
+def chapter(name):
+    return Worksheet(bundled(name), bundled(name).variants["chapter"])
+
+
+def written(root, exercise, solution):
+    """Load the exercise `quiz` from its two texts, whose own line 1 is the file's line 2."""
+    for folder, text in [("exercises", exercise), ("solutions", solution)]:
+        (root / folder).mkdir(exist_ok=True)
+        (root / folder / "quiz.py").write_text("from nbexact import *\n" + dedent(text).lstrip("\n"))
+    return load(root, "quiz")
+
+
+def mark(sheet, answers, others=()):
+    parts = sheet.solved.parts
+    captured = {name: capture(answers, name, sheet.calls(parts[name])) for name in answers}
+    return mark_exercise(sheet, captured, {f"variant {n}": other for n, other in enumerate(others)})
+
+
+def outcomes(sheet, answers, others=()):
+    """Those of the parts that were answered."""
+    records = mark(sheet, answers, others)
+    return {name: records[name].outcome for name in answers}
+
+
+def all_correct(sheet, answers):
+    records = mark(sheet, answers)
+    wrong = {name: (answers[name], records[name]) for name in answers if records[name].outcome != "correct"}
+    assert not wrong
+
+
+def truth(sheet):
+    """The true answers, without the functions."""
+    return {name: sheet.target(name) for name, part in sheet.solved.parts.items() if not part.groups}
+
+
+def in_floats(value, figures=17):
+    if isinstance(value, sympy.MatrixBase) and not value.free_symbols:
+        return np.vectorize(lambda x: in_floats(x, figures), otypes=[float])(np.array(value)).squeeze()
+    if isinstance(value, sympy.Expr) and value.is_number:
+        return float(f"{float(value):.{figures}g}")
+    return value
+
+
+def carried_on(sheet, own):
+    """All the answers of a student who gives those in `own` and makes no other slip."""
+    answers = {}
+    for name, part in sheet.solved.parts.items():
+        if name in own:
+            answers[name] = part.part.kind._target(own[name])
+        elif not part.groups:
+            (answers[name],) = sheet.values(part, part.reference, answers)
+    return answers
