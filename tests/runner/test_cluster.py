@@ -39,7 +39,8 @@ def test_a_killed_worker_loses_no_result(can_confine, tmp_path):
         (folder / "link").symlink_to(tmp_path / "secret")
         cells = (
             "import os, time; n = int(open('data/n').read()); open('started', 'w').close(); time.sleep(0.3)",
-            f"os.remove('old'); os.symlink('{tmp_path}/secret', 'out'); print(2 * n, file=open('data/n', 'w'))",
+            f"os.remove('old'); os.symlink('{tmp_path}/secret', 'out')\n"
+            "print(2 * n, file=open('data/n', 'w'))",
             f"open('{tmp_path}/secret')",
             "n, os.path.lexists('link')",
         )

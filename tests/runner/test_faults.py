@@ -85,7 +85,8 @@ def test_junk_sent_to_the_warden_is_a_crash(tight, junk):
         ("held = []\nfor _ in range(500): held.append(bytearray(10**6))", Fault.MEMORY, "100 MB"),
         ("held = None\nfor n in range(10**7): held = (held, n)", Fault.MEMORY, "100 MB"),
         (
-            "import mmap, time; m = mmap.mmap(-1, 450 << 20)\nfor n in range(0, len(m), 4096): m[n] = 1\ntime.sleep(5)",
+            "import mmap, time; m = mmap.mmap(-1, 450 << 20)\n"
+            "for n in range(0, len(m), 4096): m[n] = 1\ntime.sleep(5)",
             Fault.MEMORY,
             "100 MB",
         ),
