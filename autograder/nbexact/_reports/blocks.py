@@ -59,7 +59,7 @@ class ExerciseBlock:
     name: str
     statement: str
     extras: Extras
-    #: Its output stands in for the data when the exercise can no longer be loaded.
+    #: It stands in for the data when the exercise can no longer be loaded.
     data_cell: Cell | None
     blocks: tuple[PartBlock | CellBlock, ...]
 

@@ -16,8 +16,8 @@ from nbexact._records import ExerciseRecord, PartRecord
 
 @dataclass(frozen=True)
 class Extras:
-    #: The student's numbers, as LaTeX; None when the exercise cannot be loaded.
-    data: str | None = None
+    #: The student's numbers, as LaTeX.
+    data: str = ""
     #: A data URL.
     figure: str = ""
     #: Markdown.
