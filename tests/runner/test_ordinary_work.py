@@ -25,7 +25,8 @@ CELLS = [
     "import sympy; sympy.Rational(1, 2) * sympy.Symbol('x') ** 2",
     "import pandas; pandas.DataFrame(np.arange(50).reshape(2, 25))",
     "{n: list(range(n)) for n in (30, 3)}",
-    "from IPython.display import *; display(HTML('<b>a</b>'), JSON({'a': [1]}), Image(b'GIF89a', format='gif'))",
+    "from IPython.display import *\n"
+    "display(HTML('<b>a</b>'), JSON({'a': [1]}), Image(b'GIF89a', format='gif'))",
     "print('gone'); clear_output(); print('kept'); clear_output(wait=True)",
     "print('gone'); clear_output(wait=True); display(1)",
     "handle = display('old', display_id=True)",
@@ -130,7 +131,8 @@ def test_a_probe_takes_the_value_of_the_moment_and_no_number(run):
             "'a'",
         ),
         (
-            "import tempfile\nwith tempfile.TemporaryDirectory() as d: r = open(d + '/f', 'w').write('ab')\nr",
+            "import tempfile\n"
+            "with tempfile.TemporaryDirectory() as d: r = open(d + '/f', 'w').write('ab')\nr",
             "2",
         ),
         (
@@ -188,7 +190,8 @@ def test_notebooks_share_no_state(run):
         "import random, numpy, sympy; random.random()",
         "numpy.random.rand()",
         "sympy.core.random.random()",
-        "hasattr(numpy, 'mine'), len(In), Out.keys() - {1, 2, 3}, [n for n in dir() if len(n) == 1 and n != '_']",
+        "hasattr(numpy, 'mine'), len(In), Out.keys() - {1, 2, 3}, "
+        "[n for n in dir() if len(n) == 1 and n != '_']",
         "numpy.mine = x = 1",
     )
     first, second = run(*cells), run(*cells)
