@@ -137,7 +137,8 @@ def test_a_probe_takes_the_value_of_the_moment_and_no_number(run):
         ),
         (
             "import os, shutil\nopen('a', 'w').close(); os.utime('a', (5, 7)); os.chmod('a', 0o750)\n"
-            "os.mkdir('d'); s = os.stat(shutil.move(shutil.copy2('a', 'b'), 'd')); s.st_mtime, oct(s.st_mode)",
+            "os.mkdir('d'); s = os.stat(shutil.move(shutil.copy2('a', 'b'), 'd'))\n"
+            "s.st_mtime, oct(s.st_mode)",
             "(7.0, '0o100750')",
         ),
         ("import os\nopen('a', 'w').write('abc'); os.truncate('a', 1); open('a').read()", "'a'"),
