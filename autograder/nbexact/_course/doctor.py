@@ -1,6 +1,7 @@
 """Whether a course is set up right."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -51,27 +52,61 @@ def examine_course(course: Course) -> Iterator[Finding]:
             problems.append(str(error))
     yield Finding("The exercises load", not problems, " ".join(problems) or f"{len(names)} of them")
 
-    folders = [course.root / "solutions", course.root / course.directory.source_directory]
-    if not Path(Exchange(parent=course.parent).root).is_relative_to(course.root):
-        exposed = any(folder.is_dir() and _others_can_read(folder) for folder in folders)
-        advice = f"run `chmod o-rwx {course.root}`"
-        yield Finding("Other users cannot read the solutions", not exposed, advice if exposed else "")
-
 
 def _exchange(course: Course) -> Iterator[Finding]:
     collect = ExchangeFactory(parent=course.parent).collect
     if not issubclass(collect, ExchangeCollect):
+        yield _privacy(course)
         return
-    root = Path(Exchange(parent=course.parent).root)
-    nearest = next(folder for folder in (root, *root.parents) if folder.exists())
-    usable = os.access(nearest, os.W_OK | os.X_OK)
-    yield Finding(
-        "The exchange can be written", usable, str(root) if usable else f"{root}: set c.Exchange.root"
-    )
+    root = Path(Exchange(parent=course.parent).root).absolute()
+    if root.is_relative_to(course.root):
+        detail = f"{root}. For a class, set c.Exchange.root to a folder outside the course"
+        if not root.is_dir():
+            detail += f". The formgrader has no Release button until you run `mkdir {_quoted(root)}`"
+        yield Finding("The exchange is for your own trials", True, detail)
+    else:
+        problem = _shared_exchange_problem(root, course)
+        yield Finding("Students can share the exchange safely", not problem, problem or str(root))
+        yield _privacy(course)
     guarded = collect is not ExchangeCollect
     advice = "set c.Exchange.root above `nbexact.configure(c)`, or collect with `nbexact collect`"
     yield Finding("The formgrader collects without following links", guarded, "" if guarded else advice)
 
 
-def _others_can_read(folder: Path) -> bool:
-    return all(path.stat().st_mode & 0o001 for path in (folder, *folder.parents))
+def _shared_exchange_problem(root: Path, course: Course) -> str:
+    if not os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises behind a closed folder)
+        return f"run `mkdir -p -m 1777 {_quoted(root)}`, as root if need be"
+    # nbgrader insists that everyone can write here. Only the sticky bit then stops a student from
+    # putting their own folder in the place of the course's, and receiving the class's work.
+    if root.stat().st_mode & 0o1777 != 0o1777:
+        return f"run `chmod 1777 {_quoted(root)}`"
+    if closed := [path for path in root.resolve().parents if not path.stat().st_mode & 0o011]:
+        return f"students cannot enter {closed[0]}: set c.Exchange.root to a folder outside it"
+    own = root / course.directory.course_id
+    if (
+        own != root
+        and own.exists()
+        and own.lstat().st_uid != os.getuid()
+        and not course.directory.groupshared
+    ):
+        return f"{own} belongs to another user: have it removed, or change c.CourseDirectory.course_id"
+    inbound = own / "inbound"
+    if inbound.exists() and inbound.stat().st_mode & 0o004:
+        return f"students can list each other's submissions: run `chmod o-r {_quoted(inbound)}`"
+    return ""
+
+
+def _privacy(course: Course) -> Finding:
+    """Students often share the instructor's group, so it is trusted only where the course says so."""
+    name, directory = "Other users cannot read solutions, submissions or marks", course.directory
+    who, bits = ("o", 0o001) if directory.groupshared else ("go", 0o011)
+    steps = ("source", "solution", "submitted", "autograded", "feedback")
+    for step in (".", "solutions", *(getattr(directory, f"{step}_directory") for step in steps)):
+        folder = (course.root / step).resolve()
+        if folder.is_dir() and all(path.stat().st_mode & bits for path in (folder, *folder.parents)):
+            return Finding(name, False, f"run `chmod {who}-rwx {_quoted(folder)}`")
+    return Finding(name, True, "")
+
+
+def _quoted(path: Path) -> str:
+    return shlex.quote(str(path))

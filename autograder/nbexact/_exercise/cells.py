@@ -109,7 +109,9 @@ def opening_cells(entries: Mapping[str, Any], language: str, student_id: str | N
         "import base64 as _base64, zlib as _zlib\n"
         '_nbexact = {"__name__": "builtins", "notebook": globals()}\n'
         f'{layout.UNPACK}"{packed}")), _nbexact)\n'
-        '_nbexact = _nbexact["helper"]'
+        '_nbexact = _nbexact["helper"]\n'
+        # A folded cell has no prompt to show that it has run.
+        f"print({words['ready']!r})"
     )
     identity = _cell("code", layout.IDENTITY, layout.identity_code(words["identity"], student_id))
     folded = _cell("code", layout.SETUP, setup)

@@ -41,7 +41,7 @@ def parameter_latex(value: Any, language: str) -> str:
         rows = r" \\ ".join(" & ".join(map(show, row)) for row in value)
         return r"\begin{pmatrix}" + rows + r"\end{pmatrix}"
     if isinstance(value, list):
-        return "(" + (r"\,;\ " if language == "fr" else r",\ ").join(map(show, value)) + ")"
+        return "(" + (r"\,;\;" if language == "fr" else r",\;").join(map(show, value)) + ")"
     if isinstance(value, (bool, str)):
         return r"\text{" + re.sub(r"[\\{}$%#&^~<>_]", " ", str(value)) + "}"
     digits, _, power = repr(value).partition("e")
@@ -97,6 +97,8 @@ class Helper:
 
     def check(self, exercise: str, part: str) -> None:
         """Say whether the answer is there and readable."""
+        from IPython import get_ipython
+
         # Our grader never runs this cell. If stock nbgrader does, a quiet cell would earn full marks.
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             raise AnswerError(self._words["not_our_grader"])
@@ -104,5 +106,8 @@ class Helper:
             read(capture(self._namespace, part), self._exercises[exercise]["specs"][part])
         except Rejected as rejection:
             message = self._words["reading." + rejection.key].format(**rejection.fields)
-            raise AnswerError(self._words["rejected"].format(part=part, message=message)) from None
-        print(self._words["readable"].format(part=part))
+            error = AnswerError(self._words["rejected"].format(part=part, message=message))
+            # Shown, so that Validate fails, but not raised, so that Run All gets to the later questions.
+            get_ipython().showtraceback((AnswerError, error, None))
+        else:
+            print(self._words["readable"].format(part=part))

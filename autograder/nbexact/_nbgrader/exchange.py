@@ -1,12 +1,16 @@
 """Calls to the course's exchange."""
 
+import glob
+import os
+import pwd
 import shutil
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns
 
 from nbexact._errors import CourseError
@@ -16,10 +20,21 @@ from nbexact._nbgrader.course import Course
 class Collect(ExchangeCollect):
     """Copies links as links: nbgrader follows them, with the instructor's rights, into the solutions.
 
-    One submission that cannot be copied does not stop the others.
+    One submission that cannot be taken neither stops nor displaces the others.
     """
 
     problems: list[str]
+
+    def _path_to_record(self, path: str) -> dict[str, Any]:
+        try:
+            record = super()._path_to_record(path)
+            if not (self.check_owner and _is_forged(Path(path), record["username"])):
+                return record
+            problem = f"it belongs to the user {os.lstat(path).st_uid}, not to {record['username']}"
+        except (ExchangeError, ValueError, OverflowError):
+            problem = "its name has no time in it"
+        # Under a name of its own, as nbgrader keeps only the latest record of each student.
+        return {"username": repr(path), "filename": path, "timestamp": datetime.min, "problem": problem}
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         directory = self.coursedir
@@ -38,6 +53,8 @@ class Collect(ExchangeCollect):
             self.src_records = [record]
             source = Path(self.inbound_path, record["filename"])
             try:
+                if "problem" in record:
+                    raise OSError(record["problem"])
                 if source.is_symlink() or not source.is_dir():
                     raise OSError("the submission is not a folder")
                 if self.get_size(source) > 1000 * self.coursedir.max_dir_size:
@@ -47,6 +64,28 @@ class Collect(ExchangeCollect):
                 self.problems.append(f"{record['username']} was not collected: {error}")
                 self.log.error("%s", self.problems[-1])
         self.src_records = records
+
+
+def _is_forged(submission: Path, student: str) -> bool:
+    """Whether one account has submitted as another, which nbgrader only warns of. Staff may."""
+    try:
+        return submission.lstat().st_uid not in (pwd.getpwnam(student).pw_uid, os.getuid(), 0)
+    except KeyError:
+        return False
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    """Passes over a submission that did not come through the exchange, where nbgrader stops."""
+
+    def copy_files(self) -> None:
+        pattern = self.src_path
+        for folder in sorted(glob.glob(pattern)):  # noqa: PTH207
+            if all(Path(folder, name).is_file() for name in ("submission_secret.txt", "timestamp.txt")):
+                self.src_path = glob.escape(folder)
+                super().copy_files()
+            else:
+                self.log.warning("Not released, as it did not come through the exchange: %s", folder)
+        self.src_path = pattern
 
 
 def exchange(course: Course, action: str, assignment: str, student: str = "*", **options: object) -> Any:

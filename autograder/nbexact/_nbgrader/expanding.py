@@ -1,6 +1,7 @@
 """The stage of `generate_assignment` that turns exercise cells into questions and freezes their numbers."""
 
 import os
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -8,7 +9,7 @@ from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode, from_dict
 from nbgrader.preprocessors import ComputeChecksums, Execute
 
-from nbexact._errors import AuthorError
+from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.frozen import SUFFIX, read_frozen, write_frozen
 from nbexact._exercise.request import Request, read_request
 from nbexact._marking.workers import Workers
@@ -99,7 +100,13 @@ class AssignmentExporter(NotebookExporter):
         self, notebook: NotebookNode, resources: dict[str, Any]
     ) -> tuple[NotebookNode, dict[str, Any]]:
         course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]
-        for remark in expand_notebook(course, ids["assignment"], ids["notebook"], notebook, self.solve_for):
+        try:
+            remarks = expand_notebook(course, ids["assignment"], ids["notebook"], notebook, self.solve_for)
+        except (AuthorError, CourseError) as error:
+            # nbgrader logs it too, but at the foot of a traceback, outside the formgrader's small window.
+            self.log.error("%s", "\n".join(textwrap.fill(line, 60) for line in str(error).splitlines()))
+            raise
+        for remark in remarks:
             self.log.warning("%s", remark)
         # nbgrader has copied it with the other files, but students have no use for it.
         (course.released(ids["assignment"]) / f"{ids['notebook']}{SUFFIX}").unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Score a notebook's cells as nbgrader does, and doubt the results that it misreads."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
@@ -60,8 +61,10 @@ def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float |
     """Write a part's verdict under its check cell, for the formgrader, and return its points."""
     maximum = float(cell.metadata.nbgrader.points)
     points = min(maximum, round(maximum * part.credit, 6))
-    lines = [f"{part.name}: {part.outcome}", part.reason, part.message[language], part.hint[language]]
-    text = "".join(f"{line}\n" for line in lines if line).encode(errors="replace").decode()
+    review = part.outcome == "review"
+    lines = [f"{part.name}: {part.outcome}", part.reason or part.message[language], part.hint[language]]
+    # The formgrader cuts long lines off.
+    text = "".join(f"{textwrap.fill(line, 70)}\n" for line in lines if line).encode(errors="replace").decode()
     cell.outputs = [NotebookNode(output_type="stream", name="stdout", text=text)]
     if part.reference:
         maths = rf"\text{{answer: }} {part.answer.en or '?'} \qquad \text{{reference: }} {part.reference.en}"
@@ -69,6 +72,9 @@ def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float |
             NotebookNode(output_type="display_data", data={"text/latex": f"${maths}$"}, metadata={})
         )
     # As a result, so that whatever reads this notebook with nbgrader's rules finds the same score.
-    result = NotebookNode(output_type="execute_result", data={"text/plain": repr(points)}, metadata={})
-    cell.outputs.append(NotebookNode(result, execution_count=None))
-    return None if part.outcome == "review" else points
+    shown = "<b>No automatic score: give one in the box above.</b>" if review else f"{points:g} / {maximum:g}"
+    data = {"text/plain": repr(points), "text/html": shown}
+    cell.outputs.append(
+        NotebookNode(output_type="execute_result", data=data, metadata={}, execution_count=None)
+    )
+    return None if review else points
