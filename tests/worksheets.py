@@ -42,7 +42,7 @@ def written(root, exercise, solution):
 def mark(sheet, answers, others=()):
     parts = sheet.solved.parts
     captured = {name: capture(answers, name, sheet.calls(parts[name])) for name in answers}
-    return mark_exercise(sheet, captured, {f"variant {n}": other for n, other in enumerate(others)})
+    return mark_exercise(sheet, captured, {str(n): other for n, other in enumerate(others)})
 
 
 def outcomes(sheet, answers, others=()):

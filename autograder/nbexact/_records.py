@@ -29,7 +29,7 @@ class PartRecord:
     captured: str | None = None
     #: Why a person must look. For the instructor only.
     reason: str = ""
-    #: The variant that the answers are right for, where that is the reason.
+    #: The name or position of the variant that the answers are right for, where that is the reason.
     other_variant: str | None = None
 
 
@@ -64,6 +64,8 @@ class NotebookRecord:
     name: str
     exercises: tuple[ExerciseRecord, ...] = ()
     notes: tuple[Note, ...] = ()
+    #: The file that was graded, where it had another name or place.
+    renamed: str | None = None
 
     @property
     def refused(self) -> bool:

@@ -26,6 +26,8 @@ def test_the_demo_runs_in_french_and_replaces_only_itself(course):
     totals = demo.totals("optimisation")
     assert totals["s001"] == 16
     assert len(totals) == 8
+    copier = demo.verdicts("optimisation", "s004")["notebooks"][0]["exercises"]
+    assert "follow_through" not in {part["outcome"] for exercise in copier for part in exercise["parts"]}
     assert "s004" in output and "copied" in output and "16/16" in output
     assert 'lang="fr"' in (demo.root / "feedback/s002/optimisation/optimisation.html").read_text()
     assert (demo.root / "reports/optimisation.html").exists()

@@ -94,6 +94,19 @@ def test_stock_commands_and_ours_give_the_same_marks_and_deliver_feedback(course
     assert fetched.read_text() == page.read_text() == from_stock
 
 
+def test_feedback_reaches_a_student_who_renamed_their_notebook(tmp_path):
+    course = TestCourse(tmp_path / "course", f"c.Exchange.cache = '{tmp_path}/cache'")
+    course.source("ps", [answer("work"), asserts("test", "assert x == 1")])
+    course.nbexact("release", "ps")
+    course.write("ps/ps (1).ipynb", nbformat.writes(course.released("ps", {"work": "x = 1"})))
+    course.nbgrader("submit", "ps")
+    for command in (["collect"], ["grade"], ["feedback", "--release"]):
+        course.nbexact(*command, "ps")
+    course.nbgrader("fetch_feedback", "ps")
+    (page,) = course.root.glob("ps/feedback/*/ps (1).html")
+    assert "was graded as ps.ipynb" in page.read_text()
+
+
 def test_with_a_broken_config_stock_autograde_awards_no_exercise_points(course, tmp_path):
     broken = TestCourse(tmp_path, plain=True)
     shutil.copytree(course.root, tmp_path, dirs_exist_ok=True)

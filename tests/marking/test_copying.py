@@ -46,7 +46,7 @@ def found(sheets, *values):
 
 def test_a_copy_goes_to_review_and_names_the_variant(sheets):
     records = mark(sheets[0], answers(36, 49, 81, 166), sheets[1:])
-    assert {(r.outcome, r.credit, r.other_variant) for r in records.values()} == {("review", 0, "variant 0")}
+    assert {(r.outcome, r.credit, r.other_variant) for r in records.values()} == {("review", 0, "0")}
 
 
 def test_parts_that_are_right_for_both_keep_their_marks(sheets):

@@ -53,7 +53,9 @@ class NotebookGrading:
         self._notes += [*notes, *repaired.notes]
         resources = self._resources()
         notebook = self._bench.assignment.stages.execute(repaired.notebook, resources, self._run)
-        record = NotebookRecord(self._template.name, tuple(map(self._mark, self._template.exercises)))
+        record = NotebookRecord(
+            self._template.name, _spread_doubt(list(map(self._mark, self._template.exercises)))
+        )
         points = self._score(notebook, dict(record.parts()), repaired.doubtful)
         doubted = {note.cell for note in self._notes if note.level == "review"}
         answers = (cell for cell in notebook.cells if utils.is_solution(cell))
@@ -143,3 +145,18 @@ class NotebookGrading:
             self._notes += [doubt] if doubt else []
             scores[name] = points
         return scores
+
+
+def _spread_doubt(exercises: list[ExerciseRecord]) -> tuple[ExerciseRecord, ...]:
+    """Where one exercise fits another variant, what looks like a slip in the others may be a copy too."""
+    copied = next((e.name for e in exercises if any(part.other_variant for part in e.parts)), None)
+
+    def doubted(part: PartRecord) -> PartRecord:
+        if not (copied and part.follows and part.credit):
+            return part
+        reason = f"It would earn follow-through, but the answers to {copied} fit another variant."
+        return replace(
+            part, outcome="review", credit=0.0, follows=(), message=say("marking.review"), reason=reason
+        )
+
+    return tuple(replace(exercise, parts=tuple(map(doubted, exercise.parts))) for exercise in exercises)

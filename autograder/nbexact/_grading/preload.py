@@ -8,8 +8,12 @@ from pathlib import Path
 from nbexact._grading.assignment import Assignment
 from nbexact._submission.files import list_files
 
-#: Students' notebooks may only bring in these, as importing a module runs it.
-_SCIENTIFIC = {"numpy", "sympy", "scipy", "pandas", "sklearn", "matplotlib"}
+#: Students' notebooks may bring in these alone, as a preloaded module runs unconfined.
+_SCIENTIFIC = {
+    *("numpy", "sympy", "pandas", "matplotlib", "matplotlib.pyplot"),
+    *("scipy", "scipy.linalg", "scipy.optimize", "scipy.special", "scipy.stats"),
+    *("sklearn", "sklearn.linear_model", "sklearn.metrics", "sklearn.preprocessing", "sklearn.svm"),
+}
 _SAMPLE = 40
 _IMPORT = re.compile(
     r'(?:^|"|\\n|; )(?:from ([\w.]+) import|import ([\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*))', re.M
@@ -30,9 +34,7 @@ def modules_to_preload(assignment: Assignment, sample: Iterable[str]) -> tuple[s
         counts.update(
             {m for file, path in files.items() if file.suffix == ".ipynb" for m in _imports(_head(path))}
         )
-    modules |= {
-        module for module, count in counts.items() if count > 1 and module.split(".")[0] in _SCIENTIFIC
-    }
+    modules |= {module for module in _SCIENTIFIC if counts[module] > 1}
     return tuple(sorted(module for module in modules if module.split(".")[0] not in local))
 
 

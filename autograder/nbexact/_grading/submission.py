@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -12,6 +12,7 @@ from nbgrader.utils import parse_utc
 
 from nbexact._grading.notebook import Bench, NotebookGrading
 from nbexact._records import Note, NotebookRecord
+from nbexact._runner.folders import remove
 from nbexact._submission import files
 from nbexact._submission.files import Listing, copy_files, find_notebooks, is_notebook, list_files
 from nbexact._submission.graded import Due, Graded, GradedNotebook
@@ -36,7 +37,7 @@ def grade_submission(bench: Bench, due: Due) -> Graded:
     assignment, student, listing = bench.assignment, due.student, due.listing
     destination = assignment.course.autograded(assignment.name, student)
     draft = destination.with_name(f".{destination.name}.draft")
-    shutil.rmtree(draft, ignore_errors=True)
+    remove(draft)
     if refusal := _refusal(listing):
         refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
         return Graded(due, tuple(refused), draft)
@@ -57,11 +58,11 @@ def grade_submission(bench: Bench, due: Due) -> Graded:
             notes = []
         _keep(folder, draft, assignment.course.directory.ignore)
     finally:
-        _remove(folder)
+        remove(folder)
     # Those that could not be told apart stay, for the person who decides.
     unsure = [file for candidates in found.values() if len(candidates) > 1 for file in candidates]
     for file in [*_STAMPS, *unsure]:
-        _remove(draft / file)
+        remove(draft / file)
         copy_files({file: listing.files[file]} if file in listing.files else {}, draft)
     return Graded(due, tuple(graded), draft, tuple(failures))
 
@@ -78,7 +79,7 @@ def _refusal(listing: Listing) -> Note | None:
     return None
 
 
-def _names(paths: "list[PurePath] | tuple[PurePath, ...]") -> str:
+def _names(paths: Sequence[PurePath]) -> str:
     names = list(dict.fromkeys(map(str, paths)))
     return ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
 
@@ -118,9 +119,10 @@ def _grade_notebook(
         submitted = read_notebook(listing.files[candidates[0]])
     except Refusal as refusal:
         return GradedNotebook(NotebookRecord(name, notes=(*notes, refusal.note)))
-    if candidates[0] != PurePath(f"{name}.ipynb"):
-        notes = [*notes, note("repair", "renamed", file=candidates[0], notebook=name)]
-    return grading.grade(submitted, notes)
+    if candidates[0] == PurePath(f"{name}.ipynb"):
+        return grading.grade(submitted, notes)
+    done = grading.grade(submitted, [*notes, note("repair", "renamed", file=candidates[0], notebook=name)])
+    return replace(done, record=replace(done.record, renamed=str(candidates[0])))
 
 
 def _keep(folder: Path, draft: Path, ignore: list[str]) -> None:
@@ -128,9 +130,3 @@ def _keep(folder: Path, draft: Path, ignore: list[str]) -> None:
     for file, path in list_files(folder, [*ignore, "*.ipynb"]).files.items():
         (draft / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(path, draft / file)
-
-
-def _remove(path: Path) -> None:
-    # A notebook can leave a tree too deep to walk, which should not cost the student their marks.
-    with suppress(RecursionError):
-        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)

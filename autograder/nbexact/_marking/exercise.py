@@ -47,7 +47,7 @@ def mark_exercise(
     try:
         with time_bound():
             label, doubtful = other_variant(sheet, marked, others, mark_on) or (None, set())
-        reason = f"The answers are right for {label}: copied, or worked under another id."
+        reason = f"The answers are right for variant {label}: copied, or worked under another id."
     except (Exception, OutOfTime) as error:
         label, doubtful = None, {name for name in marked if marked[name].outcome is Outcome.FOLLOW_THROUGH}
         reason = f"Other variants could not be ruled out: {explain(error, solved.root)}"

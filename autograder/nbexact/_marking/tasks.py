@@ -14,15 +14,15 @@ from nbexact._records import PartRecord
 
 @cache
 def _sheets(root: Path, frozen: Path, exercise: str) -> dict[str, Worksheet]:
-    """The named variants, then the pool, by label."""
+    """The named variants, then the pool, by name or position."""
     solved = load_once(root, exercise)
-    variants = {f"the variant {name}": parameters for name, parameters in solved.variants.items()}
-    variants |= {f"variant {n}": p for n, p in enumerate(read_frozen(frozen)[exercise].variants)}
+    variants = dict(solved.variants)
+    variants |= {str(n): p for n, p in enumerate(read_frozen(frozen)[exercise].variants)}
     return {label: Worksheet(solved, parameters) for label, parameters in variants.items()}
 
 
 def function_inputs(root: Path, frozen: Path, exercise: str, variant: int) -> dict[str, str | None]:
-    sheet = _sheets(root, frozen, exercise)[f"variant {variant}"]
+    sheet = _sheets(root, frozen, exercise)[str(variant)]
     with time_bound():
         return {name: sheet.calls(part) for name, part in sheet.solved.parts.items()}
 
@@ -31,4 +31,4 @@ def mark(
     root: Path, frozen: Path, exercise: str, variant: int, answers: Mapping[str, str | None]
 ) -> dict[str, PartRecord]:
     others = dict(_sheets(root, frozen, exercise))
-    return mark_exercise(others.pop(f"variant {variant}"), answers, others)
+    return mark_exercise(others.pop(str(variant)), answers, others)

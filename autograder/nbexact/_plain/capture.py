@@ -203,6 +203,8 @@ def _call(function: Any, arguments: list[Any], seconds: float, deadline: float) 
             undo.callback(
                 signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, tick) or signal.SIG_DFL
             )
+            # The sandbox answers each `open` from outside, and a tick must not make it fail meanwhile.
+            signal.siginterrupt(signal.SIGALRM, False)
             undo.callback(
                 signal.setitimer, signal.ITIMER_REAL, *signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
             )

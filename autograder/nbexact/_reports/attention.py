@@ -43,9 +43,9 @@ def cases(marks: Marks, records: Mapping[str, SubmissionRecord]) -> Iterator[Cas
         for notebook in record.notebooks:
             for exercise in notebook.exercises:
                 for part in exercise.parts:
-                    owners[
-                        notebook.name, check_id(exercise.name, part.name), f"variant {exercise.variant}"
-                    ].append(student)
+                    owners[notebook.name, check_id(exercise.name, part.name), str(exercise.variant)].append(
+                        student
+                    )
     for student in sorted({*marks.submissions, *records}):
         graded = marks.submissions[student].notebooks if student in marks.submissions else {}
         recorded = {n.name: n for n in records[student].notebooks} if student in records else {}
@@ -72,7 +72,7 @@ def _found(
             explained.add(name)
             reason = Text(part.reason)
             if part.other_variant:
-                reason = say("report.fits", variant=part.other_variant.partition("variant ")[2])
+                reason = say("report.fits", variant=part.other_variant)
             if students := owners.get((record.name, name, part.other_variant)):
                 reason += say("report.owners", students=", ".join(students))
             yield "other_variant" if part.other_variant else "review", reason, name

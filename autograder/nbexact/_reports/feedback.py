@@ -83,6 +83,11 @@ class _Writer:
                     (folder / name).unlink(missing_ok=True)
             for notebook, (page, _) in pages.items():
                 write_whole(folder / f"{notebook}.html", page)
+            # `fetch_feedback` asks for a page under the name that the student gave their notebook.
+            record = read_record(self.course.verdicts(self.assignment, student))
+            for found in record.notebooks if record else ():
+                if found.renamed and found.name in pages and "/" not in found.renamed:
+                    write_whole(folder / f"{Path(found.renamed).stem}.html", pages[found.name][0])
         except (CourseError, OSError) as error:
             return [str(error)]
         except Exception as error:

@@ -1,0 +1,45 @@
+"""The author's guide, run as it is printed."""
+
+import re
+from pathlib import Path
+
+from courses import TestCourse, exercise
+
+GUIDE = Path(__file__).parents[2] / "docs" / "authoring.md"
+RIGHT = {
+    "slope": "slope = 2 * c * start",
+    "moved": "moved = start - step * slope",
+    "factor": "factor = f'-{2 * c} η + 1'",
+    "shape": "shape = 'convex'",
+    "safe": "safe = 0.001",
+    "descend": "def descend(x, rate, count):\n"
+    "    for _ in range(count):\n        x -= rate * 2 * c * x\n    return x",
+}
+FAULTY = {
+    "slope": "slope = 2 * c * start + 0.77 * start",
+    "safe": "safe = 1",
+    "descend": "def descend(x, rate, count):\n    while True: pass",
+}
+
+
+def test_the_guides_exercise_is_checked_released_marked_and_shown(tmp_path):
+    course = TestCourse(tmp_path)
+    blocks = re.findall(r"```python\n# (\S+\.py)[^\n]*\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    assert len(blocks) == 5
+    for number, (name, code) in enumerate(blocks, 1):
+        with (tmp_path / name).open("a") as file:
+            file.write(code)
+        if number == 2:
+            assert "ok      descent" in course.nbexact("check", "descent")
+    course.source("ps", [exercise("descent")])
+    course.nbexact("release", "ps")
+    uphill = {"moved": "moved = start + step * slope"}
+    for student, answers in {"right": RIGHT, "faulty": RIGHT | FAULTY, "uphill": RIGHT | uphill}.items():
+        course.hand_in("ps", student, {f"descent-{part}-answer": code for part, code in answers.items()})
+    course.nbexact("grade", "ps")
+    assert course.totals("ps") == {"right": 7, "faulty": 3, "uphill": 6}
+
+    course.nbexact("feedback", "ps", "--solutions")
+    page = (tmp_path / "feedback/uphill/ps/ps.html").read_text()
+    assert "You went uphill" in page and "so the slope at" in page and "<figure" in page
+    assert "strictly between" in (tmp_path / "feedback/faulty/ps/ps.html").read_text()
