@@ -1,15 +1,22 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --editable
+INSTALL := $(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-oldest lint benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/nbexact demo demo
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+# The same tests, with each dependency at the lower bound that pyproject.toml gives it.
+test-oldest:
+	@mkdir -p $(VENV)-oldest
+	sed -n 's/.*"\([a-z0-9-]*\)\(\[.*\]\)\{0,1\}>=\([0-9.]*\).*/\1==\3/p' pyproject.toml \
+		| grep -v hatchling > $(VENV)-oldest/constraints.txt
+	$(MAKE) test VENV=$(VENV)-oldest PIP_OPTIONS="--constraint $(VENV)-oldest/constraints.txt"
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check
