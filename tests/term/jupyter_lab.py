@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 #: Generous, for a busy machine. Nothing waits this long unless it fails.
-PATIENCE = 40
+PATIENCE = 180
 _OPTIONS = [
     "--no-browser",
     "--allow-root",

@@ -148,7 +148,9 @@ def work(student, extra=""):
         "ridge_steps": "-3 / __import__('math').log10(ridge_rate)",
     }
     for part, code in answers.items():
-        cell_of(notebook, f"ridge_conditioning-{part}-answer").source = f"{part} = {code}"
+        cell_of(
+            notebook, f"ridge_conditioning-{part}-answer"
+        ).source = f"{part} = {code}  # by {student.name}"
     notebook.cells.append(nbformat.v4.new_code_cell(extra))
     nbformat.write(notebook, path)
     assert "Success" in student.run("nbgrader", "validate", path)
@@ -215,8 +217,8 @@ def test_each_is_marked_confined_on_the_numbers_that_they_saw(host, submitted, g
 def test_each_gets_their_own_feedback_and_no_more(host, graded):
     for student, other in (host.students, host.students[::-1]):
         (page,) = student.home.glob("week1/feedback/*/*")
-        assert student.name in page.read_text()
-        assert other.name not in page.read_text()
+        assert f"# by {student.name}" in page.read_text()
+        assert f"# by {other.name}" not in page.read_text()
     assert not any("def ridge_rate" in page.read_text() for page in host.exchange.glob("course/feedback/*"))
 
 

@@ -58,3 +58,4 @@ def test_feedback_is_released_past_a_submission_from_outside_the_exchange(course
     exchange(Course.open(course.root), "release_feedback", "week1")
     (page,) = (course.exchange / "a-course/feedback").iterdir()
     assert (page.stem, page.read_text()) == (notebook_hash(secret="secret", notebook_id="week1"), "for s002")
+    assert page.stat().st_mode & 0o777 == 0o644

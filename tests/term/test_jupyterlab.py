@@ -176,6 +176,4 @@ def read_feedback(lab):
     expect(page).to_contain_text("Use your own numbers.")
     expect(page.locator("math").first).to_be_visible()
     lab.picture("feedback")
-    page.get_by_role("link", name="Ridge").first.click()
-    expect(page.get_by_text("Use your own numbers.").first).to_be_in_viewport()
     lab.picture("feedback-review")

@@ -9,9 +9,12 @@ from nbexact._errors import CourseError
 from nbexact._grading.run import grade_students
 from nbexact._grading.summary import Summary
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.expanding import log_failure
 
 
 class _StockExporter(Exporter):
+    parent: Any
+
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> None:
         """Grading reads the course's lists from the converter, and applies them itself."""
 
@@ -21,13 +24,17 @@ class GradingExporter(_StockExporter):
 
     _last: tuple[str, str] | None = None
 
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         ids = resources["nbgrader"]
         assignment, student = ids["assignment"], ids["student"]
         if self._last != (assignment, student):
             summary = Summary()
-            for result in grade_students(self.parent, assignment, [student], under_stock=True):
-                summary.add(result)
+            try:
+                for result in grade_students(self.parent, assignment, [student], under_stock=True):
+                    summary.add(result)
+            except CourseError as error:
+                log_failure(self.log, error)
+                raise
             for line in list(summary.lines())[1:]:
                 self.log.warning("%s", line)
             if summary.failed and not summary.graded:
@@ -45,7 +52,7 @@ class GradingExporter(_StockExporter):
 
 
 class FeedbackExporter(_StockExporter):
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         from nbexact._reports.feedback import feedback_page
 
         course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]

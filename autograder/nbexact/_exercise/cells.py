@@ -134,8 +134,8 @@ def _student_source() -> str:
 
 
 def _cell(cell_type: str, grade_id: str, source: str, **flags: object) -> Cell:
-    nbgrader = {"grade": False, "solution": False, "locked": True, "task": False, "schema_version": 3}
-    nbgrader |= {"grade_id": grade_id, **flags}
+    defaults = {"grade": False, "solution": False, "locked": True, "task": False, "schema_version": 3}
+    nbgrader = {**defaults, "grade_id": grade_id, **flags}
     return {
         # nbformat allows 64 characters.
         "id": grade_id if len(grade_id) <= 64 else hashlib.sha256(grade_id.encode()).hexdigest(),

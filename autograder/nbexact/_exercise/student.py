@@ -106,6 +106,8 @@ class Helper:
             read(capture(self._namespace, part), self._exercises[exercise]["specs"][part])
         except Rejected as rejection:
             message = self._words["reading." + rejection.key].format(**rejection.fields)
+            if rejection.key == "missing":
+                message += " " + self._words["define"].format(part=part)
             error = AnswerError(self._words["rejected"].format(part=part, message=message))
             # Shown, so that Validate fails, but not raised, so that Run All gets to the later questions.
             get_ipython().showtraceback((AnswerError, error, None))

@@ -24,6 +24,7 @@ class Collect(ExchangeCollect):
     """
 
     problems: list[str]
+    src_records: list[dict[str, Any]]
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         try:
@@ -77,10 +78,16 @@ def _is_forged(submission: Path, student: str) -> bool:
 class ReleaseFeedback(ExchangeReleaseFeedback):
     """Passes over a submission that did not come through the exchange, where nbgrader stops."""
 
+    src_path: str
+
     def copy_files(self) -> None:
         pattern = self.src_path
         for folder in sorted(glob.glob(pattern)):  # noqa: PTH207
             if all(Path(folder, name).is_file() for name in ("submission_secret.txt", "timestamp.txt")):
+                # nbgrader copies a page's mode, which under a strict umask locks its student out.
+                for page in Path(folder).glob("*.html"):
+                    if (mode := page.stat().st_mode) & 0o044 != 0o044:
+                        page.chmod(mode | 0o044)
                 self.src_path = glob.escape(folder)
                 super().copy_files()
             else:
@@ -91,7 +98,8 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 def exchange(course: Course, action: str, assignment: str, student: str = "*", **options: object) -> Any:
     """Run one of `ExchangeFactory`'s plugins, and return it."""
     plugin = getattr(ExchangeFactory(parent=course.parent), action)
-    instance = (Collect if plugin is ExchangeCollect else plugin)(
+    ours: dict[type, Any] = {ExchangeCollect: Collect, ExchangeReleaseFeedback: ReleaseFeedback}
+    instance = ours.get(plugin, plugin)(
         coursedir=course.narrowed(assignment, student),
         authenticator=Authenticator(parent=course.parent),
         parent=course.parent,

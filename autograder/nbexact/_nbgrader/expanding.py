@@ -83,9 +83,15 @@ def _requests(file: str, notebook: NotebookNode) -> dict[int, Request]:
     return requests
 
 
+def log_failure(log: Any, error: Exception) -> None:
+    """nbgrader logs it too, but at the foot of a traceback, outside the formgrader's small window."""
+    log.error("%s", "\n".join(textwrap.fill(line, 60) for line in str(error).splitlines()))
+
+
 class AssignmentExporter(NotebookExporter):
     """Adds the stage to whatever list of preprocessors the course has, after solutions are cleared."""
 
+    parent: Any
     before: type = ComputeChecksums
     solve_for: str | None = None
     _added = False
@@ -103,8 +109,7 @@ class AssignmentExporter(NotebookExporter):
         try:
             remarks = expand_notebook(course, ids["assignment"], ids["notebook"], notebook, self.solve_for)
         except (AuthorError, CourseError) as error:
-            # nbgrader logs it too, but at the foot of a traceback, outside the formgrader's small window.
-            self.log.error("%s", "\n".join(textwrap.fill(line, 60) for line in str(error).splitlines()))
+            log_failure(self.log, error)
             raise
         for remark in remarks:
             self.log.warning("%s", remark)

@@ -73,7 +73,7 @@ def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float |
         )
     # As a result, so that whatever reads this notebook with nbgrader's rules finds the same score.
     shown = "<b>No automatic score: give one in the box above.</b>" if review else f"{points:g} / {maximum:g}"
-    data = {"text/plain": repr(points), "text/html": shown}
+    data = {"text/plain": repr(points), "text/html": f"<p>{shown}</p>"}
     cell.outputs.append(
         NotebookNode(output_type="execute_result", data=data, metadata={}, execution_count=None)
     )
