@@ -14,7 +14,7 @@ test: $(VENV)/.installed-test
 # The same tests, with each dependency at the lower bound that pyproject.toml gives it.
 test-oldest:
 	@mkdir -p $(VENV)-oldest
-	sed -n 's/.*"\([a-z0-9-]*\)\(\[.*\]\)\{0,1\}>=\([0-9.]*\).*/\1==\3/p' pyproject.toml \
+	sed -n 's/.*"\([a-z][a-z0-9-]*\)\(\[.*\]\)\{0,1\}>=\([0-9.]*\).*/\1==\3/p' pyproject.toml \
 		| grep -v hatchling > $(VENV)-oldest/constraints.txt
 	$(MAKE) test VENV=$(VENV)-oldest PIP_OPTIONS="--constraint $(VENV)-oldest/constraints.txt"
 
@@ -33,10 +33,10 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@echo "Installing nbexact into $(VENV)"
-	$(INSTALL) .
+	@$(INSTALL) .
 	@touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
 	@echo "Installing nbexact and its $* tools into $(VENV)"
-	$(INSTALL) '.[$*]'
+	@$(INSTALL) '.[$*]'
 	@touch $@

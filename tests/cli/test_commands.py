@@ -58,6 +58,12 @@ def test_init_in_an_existing_course_overwrites_nothing(tmp_path):
     assert "NO  nbgrader's own commands" in course.nbexact("doctor", status=2)
 
 
+def test_init_with_a_shared_exchange_makes_it_and_closes_the_course(course):
+    course.nbexact("init", "shared", "--exchange", "for-all")
+    modes = [(course.root / name).stat().st_mode & 0o7777 for name in ("shared", "for-all")]
+    assert modes == [0o700, 0o1777]
+
+
 def test_doctor_passes_a_new_course(course):
     assert "NO " not in course.nbexact("doctor", status=None).partition("The course in")[2]
 

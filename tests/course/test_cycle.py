@@ -64,7 +64,10 @@ def test_stock_commands_and_ours_give_the_same_marks_and_deliver_feedback(course
     )
     course.hand_in("chapter", "blank", {})
 
-    course.nbgrader("autograde", "chapter")
+    course.hand_in("chapter", "refused", b"%PDF")
+    assert "is a PDF" in course.nbgrader("autograde", "chapter", status=1)
+    assert "refused" not in course.totals("chapter")
+    shutil.rmtree(course.root / "submitted" / "refused")
     course.nbgrader("export", "--to", "marks.csv")
     with (course.root / "marks.csv").open() as file:
         exported = {

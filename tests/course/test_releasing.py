@@ -7,7 +7,7 @@ import pytest
 from courses import TestCourse, cell_of, exercise
 
 from nbexact._course.releasing import release
-from nbexact._errors import AuthorError
+from nbexact._errors import AuthorError, CourseError
 from nbexact._nbgrader.course import Course
 
 
@@ -34,6 +34,11 @@ def test_releasing_again_never_changes_the_numbers(course):
     with pytest.raises(AuthorError, match="numbers are frozen"):
         released(course, exercise("ridge_conditioning", "variant: chapter"))
     assert (frozen.read_bytes(), course.released("ps")) == (before[0], before[2])
+
+    course.hand_in("ps", "s001", {})
+    frozen.unlink()
+    with pytest.raises(CourseError, match="students have handed in"):
+        released(course, exercise("ridge_conditioning"))
 
 
 def test_nothing_released_holds_a_solution(course):
@@ -87,5 +92,5 @@ def test_an_instructors_decimals_are_read_exactly(course):
 def test_bad_data_is_a_clear_error_and_nothing_is_released(course, name, more, message):
     with pytest.raises(AuthorError, match=f"ps.ipynb, exercise {name}: .*{message}"):
         released(course, exercise(name, more))
-    assert not (course.root / "exchange").exists()
+    assert not any((course.root / "exchange").iterdir())
     assert not (course.root / "source/ps/ps.variants.json").exists()

@@ -76,7 +76,7 @@ WORK = {
     + "\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint('a')\ndisplay(x)\n1 / 0",
     "blank": None,
     "late": work(share="print('harmless', file=sys.stderr) or 1"),
-    "extended": work(share="np.float64(0.0)"),
+    "extended": work(share="np.array(0.0)"),
     "one-notebook": work(share="print('careful', file=sys.stderr)"),
     "excluded": work(),
 }

@@ -291,6 +291,8 @@ def test_doubt_goes_to_a_person(graded):
     assert graded.grades["two-candidates"] == {"pair-one": (None, True), "pair-two": (None, True)}
     assert "(2).ipynb" in graded.said("two-candidates")
     assert graded.grades["ambiguous"] == {"pair-one": (0, True), "pair-two": (2, False)}
+    shown = graded.course.root / "autograded" / "ambiguous" / graded.a / f"{graded.a}.ipynb"
+    assert "did not earn full marks" in cell_of(nbformat.read(shown, 4), "pair-one").outputs[-1].text
 
 
 def test_links_are_never_followed(graded):

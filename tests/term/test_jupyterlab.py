@@ -38,7 +38,6 @@ WORDS = {
 def term(request, chromium, tmp_path):  # noqa: F811
     """A course, and the JupyterLab of its instructor and of a student."""
     course = TestCourse(tmp_path / "course", language=request.param, pool_size=8)
-    (course.root / "exchange").mkdir(exist_ok=True)
     course.source("week1", [exercise("normal_equations"), exercise("ridge_conditioning")])
     course.source("misspelt", [exercise("ridge_conditionning")])
     desk = tmp_path / "student"

@@ -83,7 +83,7 @@ def init(folder: Path, lang: str, exchange: Path | None) -> None:
 
     if create_course(folder, lang, exchange):
         click.echo(
-            f"Made a course in {folder}. There, try `nbexact list`, then `nbexact release optimisation`."
+            f"Made a course in {folder}. There, run `nbexact doctor`, then `nbexact release optimisation`."
         )
     else:
         click.echo(f"Added the bundled exercises and assignments that {folder} lacked.")

@@ -1,6 +1,7 @@
 """Progress bars and tables."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,12 +13,15 @@ def cores() -> int:
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Yields the function that counts one step. Without a terminal it shows nothing."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    console = Console(stderr=True)
-    columns = [label, BarColumn(), *([MofNCompleteColumn()] if total else []), TimeElapsedColumn()]
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:  # type: ignore[arg-type]
+    count = [MofNCompleteColumn()] if total else []
+    columns = [TextColumn("{task.description}", markup=False), BarColumn(), *count, TimeElapsedColumn()]
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
 

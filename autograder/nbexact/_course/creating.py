@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import nbexact
@@ -38,6 +39,15 @@ def create_course(folder: Path, language: str, exchange: Path | None) -> bool:
         repr(str(exchange.resolve())) if exchange else 'str(Path(__file__).resolve().with_name("exchange"))'
     )
     config.write_text(text.format(course_id=course_id, root=root, language=language), encoding="utf-8")
+    # The formgrader offers no Release button until the exchange exists. `doctor` tells of what fails here.
+    if not exchange:
+        (folder / "exchange").mkdir(exist_ok=True)
+    elif not exchange.resolve().is_relative_to(folder.resolve()):
+        # Students have accounts on this machine, then.
+        folder.chmod(0o700)
+        with suppress(OSError):
+            exchange.mkdir(parents=True)
+            exchange.chmod(0o1777)
     return True
 
 

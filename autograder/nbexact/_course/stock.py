@@ -27,6 +27,7 @@ class GradingExporter(_StockExporter):
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         ids = resources["nbgrader"]
         assignment, student = ids["assignment"], ids["student"]
+        course = Course(self.parent.coursedir, self.parent)
         if self._last != (assignment, student):
             summary = Summary()
             try:
@@ -38,10 +39,10 @@ class GradingExporter(_StockExporter):
             for line in list(summary.lines())[1:]:
                 self.log.warning("%s", line)
             if summary.failed and not summary.graded:
+                _take_back_empty_submission(course, assignment, student)
                 raise CourseError(f"{student} has no mark, for the reason above.")
             self._last = assignment, student
-        folder = Course(self.parent.coursedir, self.parent).autograded(assignment, student)
-        path = folder / f"{ids['notebook']}.ipynb"
+        path = course.autograded(assignment, student) / f"{ids['notebook']}.ipynb"
         if not path.exists():
             raise CourseError(f"{path.name} of {student} has no mark, for the reason above.")
         return path.read_text(encoding="utf-8"), resources | {"output_extension": self.file_extension}
@@ -49,6 +50,18 @@ class GradingExporter(_StockExporter):
     @default("file_extension")
     def _extension(self) -> str:
         return ".ipynb"
+
+
+def _take_back_empty_submission(course: Course, assignment: str, student: str) -> None:
+    """nbgrader has made one before we are asked, and it would be exported as a zero."""
+    with course.gradebook(assignment) as gradebook:
+        submission = gradebook.find_submission(assignment, student)
+        held = [submission.extension]
+        for notebook in submission.notebooks:
+            held += [grade.score or grade.manual_score is not None for grade in notebook.grades]
+            held += [comment.manual_comment for comment in notebook.comments]
+        if not any(held):
+            gradebook.remove_submission(assignment, student)
 
 
 class FeedbackExporter(_StockExporter):

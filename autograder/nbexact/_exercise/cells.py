@@ -118,7 +118,7 @@ def opening_cells(entries: Mapping[str, Any], language: str, student_id: str | N
     # In JupyterLab and VS Code, and in Colab, which shows the `@title` instead.
     folded["metadata"] |= {"jupyter": {"source_hidden": True}, "cellView": "form"}
     return [
-        _cell("markdown", "nbexact--introduction", words["introduction"]),
+        _cell("markdown", layout.INTRODUCTION, words["introduction"]),
         identity | {"metadata": {"deletable": False}},
         folded,
     ]

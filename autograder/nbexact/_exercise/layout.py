@@ -2,6 +2,7 @@
 
 import re
 
+INTRODUCTION = "nbexact--introduction"
 #: The hidden cell that defines `_nbexact` in a student's notebook.
 SETUP = "nbexact--setup"
 #: The cell in which a student can set their id. It has this cell id, and no grade id.

@@ -19,7 +19,7 @@ from nbexact._submission.graded import GradedNotebook
 from nbexact._submission.notes import note
 from nbexact._submission.reading import Submitted
 from nbexact._submission.repair import repair
-from nbexact._submission.scores import Score, score_cell, show_verdict
+from nbexact._submission.scores import Score, score_cell, show_text, show_verdict
 from nbexact._submission.script import Answer, Part, Script, grade_id
 from nbexact._submission.template import Template
 
@@ -143,6 +143,8 @@ class NotebookGrading:
             if name in doubtful and points is not None and points < cell.metadata.nbgrader.points:
                 doubt = doubt or note("review", "guessed", name)
             self._notes += [doubt] if doubt else []
+            for reason in (n.text for n in self._notes if n.level == "review" and n.cell == name):
+                show_text(cell, reason[self._course.language])
             scores[name] = points
         return scores
 

@@ -29,6 +29,11 @@ def expand_notebook(
 
     path = course.frozen(assignment, name)
     pools = read_frozen(path)
+    if not pools and course.students(assignment):
+        raise CourseError(
+            f"{path} is missing, and students have handed in {assignment}. Drawing again could change their "
+            "numbers: restore the file, or clear their submissions if they were only trials."
+        )
 
     def expansion(request: Request) -> Expansion | str:
         key = request.exercise

@@ -11,7 +11,7 @@ from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
 from nbexact._reports.disclosure import Cell
 from nbexact._reports.extras import Extras
 
-_SCAFFOLDING = {layout.SETUP, layout.IDENTITY, "nbexact--introduction"}
+_SCAFFOLDING = {layout.SETUP, layout.IDENTITY, layout.INTRODUCTION}
 
 
 @dataclass(frozen=True)

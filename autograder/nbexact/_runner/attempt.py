@@ -103,8 +103,8 @@ class Attempt:
         if others:
             for process in processes.below(self._forks.pid):
                 with suppress(psutil.Error):
-                    command = " ".join(process.cmdline())
-                    strays += bool(command) and not any(name in command for name in _LIBRARY_WORKERS)
+                    command, alive = " ".join(process.cmdline()), process.status() != psutil.STATUS_ZOMBIE
+                    strays += alive and not any(name in command for name in _LIBRARY_WORKERS)
             self._forks.sweep()
         return exit_code, strays
 

@@ -57,15 +57,22 @@ def _is_score(text: str) -> bool:
         return False
 
 
+def show_text(cell: NotebookNode, *lines: str) -> None:
+    """Under a code cell, for the formgrader, which cuts long lines off."""
+    text = "".join(f"{textwrap.fill(line, 70)}\n" for line in lines if line).encode(errors="replace").decode()
+    if cell.cell_type == "code":
+        cell.outputs.append(NotebookNode(output_type="stream", name="stdout", text=text))
+
+
 def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float | None:
     """Write a part's verdict under its check cell, for the formgrader, and return its points."""
     maximum = float(cell.metadata.nbgrader.points)
     points = min(maximum, round(maximum * part.credit, 6))
     review = part.outcome == "review"
-    lines = [f"{part.name}: {part.outcome}", part.reason or part.message[language], part.hint[language]]
-    # The formgrader cuts long lines off.
-    text = "".join(f"{textwrap.fill(line, 70)}\n" for line in lines if line).encode(errors="replace").decode()
-    cell.outputs = [NotebookNode(output_type="stream", name="stdout", text=text)]
+    cell.outputs = []
+    show_text(
+        cell, f"{part.name}: {part.outcome}", part.reason or part.message[language], part.hint[language]
+    )
     if part.reference:
         maths = rf"\text{{answer: }} {part.answer.en or '?'} \qquad \text{{reference: }} {part.reference.en}"
         cell.outputs.append(
