@@ -1,6 +1,7 @@
 """The one writer of marks. nbgrader's API commits cell by cell; here a submission lands whole."""
 
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Any
 
 from nbgrader.api import (
@@ -13,14 +14,25 @@ from nbgrader.api import (
     SubmittedNotebook,
     new_uuid,
 )
-from sqlalchemy import select
+from sqlalchemy import insert, select
 
 from nbexact._submission.graded import Graded, GradedNotebook
+
+#: The columns that we set, for each table in the order of its foreign keys.
+_BLANK: dict[Any, dict[str, Any]] = {
+    Student: {},
+    SubmittedAssignment: {"timestamp": None},
+    SubmittedNotebook: {"late_submission_penalty": None},
+    Grade: {"auto_score": None, "manual_score": None, "needs_manual_grade": True},
+    Comment: {"auto_comment": None},
+}
 
 
 class Writer:
     def __init__(self, gradebook: Gradebook, assignment: str) -> None:
         self._session = gradebook.db
+        #: New rows are plain, and inserted together: mapped objects would cost a tenth of a run.
+        self._new: dict[Any, list[SimpleNamespace]] = {table: [] for table in _BLANK}
         found = gradebook.find_assignment(assignment)
         self._assignment, self._due = found.id, found.duedate
         self._notebooks = {notebook.name: _Cells(notebook) for notebook in found.notebooks}
@@ -41,26 +53,29 @@ class Writer:
 
     def write(self, graded: Graded) -> None:
         """Nothing is stored before `commit`."""
-        with self._session.no_autoflush:
-            known = graded.due.student in self.extensions
-            if graded.refused and not known:
-                return
-            if graded.due.student not in self.students:
-                self._session.add(Student(id=graded.due.student))
-            keys = {"assignment_id": self._assignment, "student_id": graded.due.student}
-            submission = self._row(SubmittedAssignment, known, **keys)
-            if not graded.refused:
-                submission.timestamp = graded.due.timestamp or submission.timestamp
-            for notebook in graded.notebooks:
-                self._write_notebook(submission, notebook, known, graded.due.handed_in_again)
+        student = graded.due.student
+        known = student in self.extensions
+        if graded.refused and not known:
+            return
+        if student not in self.students:
+            self._new[Student].append(SimpleNamespace(id=student))
+        submission = self._row(SubmittedAssignment, known, assignment_id=self._assignment, student_id=student)
+        if not graded.refused:
+            submission.timestamp = graded.due.timestamp or submission.timestamp
+        for notebook in graded.notebooks:
+            self._write_notebook(submission, notebook, known, graded.due.handed_in_again)
 
     def commit(self) -> None:
+        for table, rows in self._new.items():
+            if rows:
+                self._session.execute(insert(table.__table__), list(map(vars, rows)))
+                rows.clear()
         self._session.commit()
 
     def _row(self, table: Any, look: bool, **keys: str) -> Any:
         row = self._session.scalar(select(table).filter_by(**keys)) if look else None
         if row is None:
-            self._session.add(row := table(id=new_uuid(), **keys))
+            self._new[table].append(row := SimpleNamespace(id=new_uuid(), **_BLANK[table], **keys))
         return row
 
     def _rows(self, table: Any, look: bool, notebook: str, cells: dict[str, str]) -> dict:

@@ -1,0 +1,74 @@
+"""What users stored opens whole. The files in v1/ were written by the first release: never change them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import msgspec
+import pytest
+from courses import TestCourse
+
+from nbexact._errors import CourseError
+from nbexact._exercise.frozen import read_frozen
+from nbexact._exercise.student import pick_variant
+from nbexact._lms.history import Receipt
+from nbexact._records import read_record
+from nbexact._storage import restore
+
+V1 = Path(__file__).with_name("v1")
+FROZEN = V1 / "course/source/ps/ps.variants.json"
+READERS = {
+    FROZEN: lambda path: {"exercises": read_frozen(path)},
+    V1 / "verdicts.json": read_record,
+    V1 / "receipt.json": lambda path: restore(path, Receipt, ""),
+}
+
+
+def holds(opened, stored):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(key in opened and holds(opened[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(opened) == len(stored) and all(map(holds, opened, stored))
+    return opened == stored
+
+
+@pytest.mark.parametrize("path", READERS, ids=lambda path: path.name)
+def test_a_version_1_file_opens_whole(path):
+    stored = json.loads(path.read_text())
+    assert stored.pop("version") == 1
+    assert holds(msgspec.to_builtins(READERS[path](path)), stored)
+
+
+@pytest.mark.parametrize("path", READERS, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [('{"version": 99}', "newer nbexact"), ('{"version": 1}', "damaged"), ("{", "damaged")],
+)
+def test_a_newer_or_damaged_file_is_refused_by_name(tmp_path, path, content, message):
+    (tmp_path / path.name).write_text(content)
+    with pytest.raises(CourseError, match=f"{path.name}.*{message}"):
+        READERS[path](tmp_path / path.name)
+
+
+def test_students_keep_their_variants():
+    # printf 'adam\ns001' | sha256sum, then the remainder by 200 in bc.
+    assert [pick_variant("adam", student, 200) for student in ("s001", "é")] == [126, 2]
+
+
+def test_a_version_1_course_is_released_again_and_grades_a_notebook_of_the_time(tmp_path):
+    course = TestCourse(tmp_path, plain=True)
+    shutil.copytree(V1 / "course", tmp_path, dirs_exist_ok=True)
+    course.nbexact("release", "ps")
+    assert (tmp_path / "source/ps/ps.variants.json").read_bytes() == FROZEN.read_bytes()
+    course.hand_in("ps", "s001", (V1 / "submitted.ipynb").read_bytes())
+    course.nbexact("grade", "ps")
+
+    def outcomes(verdicts):
+        exercises = verdicts["notebooks"][0]["exercises"]
+        return [
+            (e["parameters"], p["outcome"], p["credit"], p["mistake"]) for e in exercises for p in e["parts"]
+        ]
+
+    assert outcomes(course.verdicts("ps", "s001")) == outcomes(json.loads((V1 / "verdicts.json").read_text()))
+    assert course.totals("ps") == {"s001": 5}
