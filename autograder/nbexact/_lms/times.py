@@ -1,7 +1,9 @@
 """Submission times, from a Moodle worksheet, where they can be trusted with a late penalty."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
@@ -19,9 +21,13 @@ _MONTHS = "janvier février mars avril mai juin juillet août septembre octobre 
 _BEYOND_DOUBT = re.compile(r"(\d{4}-\d\d-\d\d|\d+ [^\W\d]+,? \d{4}|[^\W\d]+ \d+, \d{4})\D+\d+:\d\d")
 
 
+def _with_french(english: Iterable[tuple[str, ...]], french: str) -> list[Any]:
+    return [(*names, name) for names, name in zip(english, french.split(), strict=True)]
+
+
 class _Bilingual(parser.parserinfo):
-    WEEKDAYS = [(*en, fr) for en, fr in zip(parser.parserinfo.WEEKDAYS, _DAYS.split(), strict=True)]  # noqa: RUF012
-    MONTHS = [(*en, fr) for en, fr in zip(parser.parserinfo.MONTHS, _MONTHS.split(), strict=True)]  # noqa: RUF012
+    WEEKDAYS = _with_french(parser.parserinfo.WEEKDAYS, _DAYS)
+    MONTHS = _with_french(parser.parserinfo.MONTHS, _MONTHS)
 
 
 def wall_clock(roster: Roster, delivery: Delivery) -> datetime | None:
