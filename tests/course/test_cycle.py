@@ -97,6 +97,20 @@ def test_stock_commands_and_ours_give_the_same_marks_and_deliver_feedback(course
     assert fetched.read_text() == page.read_text() == from_stock
 
 
+def test_a_refusal_under_stock_autograde_keeps_an_enrolled_student(tmp_path):
+    course = TestCourse(tmp_path / "course")
+    course.source("ps", [answer("work"), asserts("test", "assert x == 1")])
+    course.nbexact("release", "ps")
+    course.nbgrader("db", "student", "add", "enrolled")
+    for student in ("enrolled", "unknown"):
+        course.hand_in("ps", student, b"%PDF")
+    course.nbgrader("autograde", "ps", status=1)
+    assert course.totals("ps") == {}
+    listed = course.nbgrader("db", "student", "list")
+    assert "enrolled" in listed
+    assert "unknown" not in listed
+
+
 def test_feedback_reaches_a_student_who_renamed_their_notebook(tmp_path):
     course = TestCourse(tmp_path / "course", f"c.Exchange.cache = '{tmp_path}/cache'")
     course.source("ps", [answer("work"), asserts("test", "assert x == 1")])

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbgrader.api import Gradebook
 from traitlets import default
 
 from nbexact._errors import CourseError
@@ -24,6 +25,12 @@ class GradingExporter(_StockExporter):
 
     _last: tuple[str, str] | None = None
 
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        directory = self.parent.coursedir
+        with Gradebook(directory.db_url, directory.course_id) as gradebook:
+            self._enrolled = {student.id for student in gradebook.students}
+
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         ids = resources["nbgrader"]
         assignment, student = ids["assignment"], ids["student"]
@@ -39,7 +46,7 @@ class GradingExporter(_StockExporter):
             for line in list(summary.lines())[1:]:
                 self.log.warning("%s", line)
             if summary.failed and not summary.graded:
-                _take_back_empty_submission(course, assignment, student)
+                _take_back(course, assignment, student, student in self._enrolled)
                 raise CourseError(f"{student} has no mark, for the reason above.")
             self._last = assignment, student
         path = course.autograded(assignment, student) / f"{ids['notebook']}.ipynb"
@@ -52,8 +59,8 @@ class GradingExporter(_StockExporter):
         return ".ipynb"
 
 
-def _take_back_empty_submission(course: Course, assignment: str, student: str) -> None:
-    """nbgrader has made one before we are asked, and it would be exported as a zero."""
+def _take_back(course: Course, assignment: str, student: str, enrolled: bool) -> None:
+    """nbgrader adds the student and an empty submission before we are asked. Either exports as a zero."""
     with course.gradebook(assignment) as gradebook:
         submission = gradebook.find_submission(assignment, student)
         held = [submission.extension]
@@ -62,6 +69,8 @@ def _take_back_empty_submission(course: Course, assignment: str, student: str) -
             held += [comment.manual_comment for comment in notebook.comments]
         if not any(held):
             gradebook.remove_submission(assignment, student)
+            if not enrolled and not gradebook.student_submissions(student):
+                gradebook.remove_student(student)
 
 
 class FeedbackExporter(_StockExporter):
