@@ -21,6 +21,7 @@ def read(source, cell_type="raw"):
         "\ufeffexercice\u00a0: line\nvalues :\n  xs: [00, 1/10, −2]\n  lam: 0,001\npoints: '1.50'",
         '{"exercise": "line", "values": {"xs": [0, 0.1, -2.0], "lam": 0.001}, "points": 1.5}',
         "  exercise: line\n  points: 3/2\n  values:\n    lam: 0.001\n    xs:\n    - 0\n    - 0.1\n    - -2",
+        "```yaml\nexercise: line\npoints: 1.5\nvalues: {lam: 0.001, xs: [0, 0.1, -2]}\n```\n",
     ],
 )
 def test_a_cell_as_people_type_it(source):

@@ -40,6 +40,8 @@ def read_request(cell: Mapping[str, Any]) -> Request | None:
         if re.fullmatch(r"exercise: *[a-z]\w*(\s+(variant|values|points):.*)*", source.strip()):
             raise AuthorError(f"this {cell['cell_type']} cell asks for an exercise: make it a raw cell.")
         return None
+    # Copied from a manual, the cell may come with its fence.
+    source = re.sub(r"^```\w*", "", source, flags=re.MULTILINE)
     fields = {key.lower().replace("exercice", "exercise"): value for key, value in _yaml(source).items()}
     if "exercise" not in fields:
         return None
