@@ -28,7 +28,7 @@ class PartRecord:
     #: A readable answer as it left the student's process.
     captured: str | None = None
     #: Why a person must look. For the instructor only.
-    reason: str = ""
+    reason: Text = Text()
     #: The name or position of the variant that the answers are right for, where that is the reason.
     other_variant: str | None = None
 

@@ -143,7 +143,7 @@ def test_conditions_accept_any_answer_that_meets_them_all(quiz):
 def test_a_bug_in_a_reference_sends_its_parts_to_review(quiz, bug):
     records = mark(quiz(SOLUTION.replace("return third - 33", bug)), {"third": 33.3, "rest": 0.333})
     assert [record.outcome for record in records.values()] == ["correct", "review", "review"]
-    assert "solutions/quiz.py, line" in records["rest"].reason
+    assert "solutions/quiz.py, line" in records["rest"].reason.en
     assert "quiz.py" not in records["rest"].message.en
 
 

@@ -8,7 +8,7 @@ from nbconvert.exporters import ResourcesDict
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from nbexact._catalogue import say
+from nbexact._catalogue import Text, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.student import pick_variant
 from nbexact._grading.assignment import Assignment
@@ -116,7 +116,8 @@ class NotebookGrading:
 
         def record(part: str) -> PartRecord:
             if part not in marked or part not in answers:
-                reason = self.failures.get(exercise, f"exercises/{exercise}.py no longer asks {part}.")
+                failure = Text(self.failures.get(exercise, ""))
+                reason = failure or say("marking.no_longer_asked", exercise=exercise, part=part)
                 return PartRecord(part, "review", message=say("marking.review"), reason=reason)
             if marked[part].outcome == "missing" and (error := answers[part].error):
                 return replace(
@@ -156,7 +157,7 @@ def _spread_doubt(exercises: list[ExerciseRecord]) -> tuple[ExerciseRecord, ...]
     def doubted(part: PartRecord) -> PartRecord:
         if not (copied and part.follows and part.credit):
             return part
-        reason = f"It would earn follow-through, but the answers to {copied} fit another variant."
+        reason = say("marking.beside_a_copy", exercise=copied)
         return replace(
             part, outcome="review", credit=0.0, follows=(), message=say("marking.review"), reason=reason
         )

@@ -38,7 +38,7 @@ class Summary:
             for exercise in () if result.unchanged or result.problems else notebook.exercises:
                 for part in exercise.parts:
                     if part.outcome == "review":
-                        self._students["review"][f"{exercise.name}: {part.reason}"].add(result.student)
+                        self._students["review"][f"{exercise.name}: {part.reason.en}"].add(result.student)
 
     @property
     def failed(self) -> bool:

@@ -16,7 +16,7 @@ from nbexact._plain.capture import capture
 from nbexact._records import PartRecord
 
 
-def for_review(part: str, reason: str) -> PartRecord:
+def for_review(part: str, reason: Text) -> PartRecord:
     return PartRecord(part, Outcome.REVIEW.value, message=say("marking.review"), reason=reason)
 
 
@@ -35,7 +35,7 @@ def mark_exercise(
                 records[name] = _record(sheet, part, marked[name], captured[name])
         except (Exception, OutOfTime, SystemExit) as error:
             marked[name] = Marked(Verdict(Outcome.REVIEW))
-            records[name] = for_review(name, f"Marking failed: {explain(error, solved.root)}")
+            records[name] = for_review(name, say("marking.failed", error=explain(error, solved.root)))
 
     def mark_on(other: Worksheet) -> dict[str, Marked]:
         there: dict[str, Marked] = {}
@@ -47,10 +47,10 @@ def mark_exercise(
     try:
         with time_bound():
             label, doubtful = other_variant(sheet, marked, others, mark_on) or (None, set())
-        reason = f"The answers are right for variant {label}: copied, or worked under another id."
+        reason = say("marking.fits", variant=label)
     except (Exception, OutOfTime) as error:
         label, doubtful = None, {name for name in marked if marked[name].outcome is Outcome.FOLLOW_THROUGH}
-        reason = f"Other variants could not be ruled out: {explain(error, solved.root)}"
+        reason = say("marking.not_ruled_out", error=explain(error, solved.root))
     for name in doubtful:
         record = records[name]
         records[name] = replace(
@@ -86,5 +86,5 @@ def _record(sheet: Worksheet, part: SolvedPart, marked: Marked, captured: str) -
         answer=_latex(part, marked.value),
         reference=Text() if part.groups else _reference_latex(part, sheet.target(name)),
         captured=None if marked.value is None or part.groups else captured,
-        reason=marked.verdict.message if marked.outcome is Outcome.REVIEW else "",
+        reason=marked.verdict.text if marked.outcome is Outcome.REVIEW else Text(),
     )

@@ -70,9 +70,7 @@ def _found(
     for name, part in record.parts():
         if part.outcome == "review" and name in waiting:
             explained.add(name)
-            reason = Text(part.reason)
-            if part.other_variant:
-                reason = say("report.fits", variant=part.other_variant)
+            reason = part.reason
             if students := owners.get((record.name, name, part.other_variant)):
                 reason += say("report.owners", students=", ".join(students))
             yield "other_variant" if part.other_variant else "review", reason, name

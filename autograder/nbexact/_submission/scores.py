@@ -71,7 +71,7 @@ def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float |
     review = part.outcome == "review"
     cell.outputs = []
     show_text(
-        cell, f"{part.name}: {part.outcome}", part.reason or part.message[language], part.hint[language]
+        cell, f"{part.name}: {part.outcome}", (part.reason or part.message)[language], part.hint[language]
     )
     if part.reference:
         maths = rf"\text{{answer: }} {part.answer.en or '?'} \qquad \text{{reference: }} {part.reference.en}"
