@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from nbexact._catalogue import LANGUAGES
-from nbexact._cli.terminal import cores, table
+from nbexact._cli.terminal import table
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.files import exercise_names
 
@@ -94,7 +94,7 @@ def preview(name: str, variant: str, lang: str | None) -> None:
 def check(names: tuple[str, ...]) -> None:
     """Audit exercises, all of them by default."""
     from nbexact._marking import release
-    from nbexact._marking.workers import Workers
+    from nbexact._marking.workers import Workers, cores
     from nbexact._nbgrader.course import Course
 
     course = Course.open()

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nbexact._cli.terminal import cores, progress
+from nbexact._cli.terminal import progress
 from nbexact._errors import CourseError
+from nbexact._marking.workers import cores
 
 if TYPE_CHECKING:
     from nbexact._nbgrader.course import Course

@@ -22,6 +22,10 @@ from nbexact._marking.bound import OutOfTime
 T = TypeVar("T")
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class _Worker:
     def __init__(self) -> None:
         self.connection, theirs = Pipe()

@@ -1,6 +1,5 @@
 """The stage of `generate_assignment` that turns exercise cells into questions and freezes their numbers."""
 
-import os
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,7 +11,7 @@ from nbgrader.preprocessors import ComputeChecksums, Execute
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.frozen import SUFFIX, read_frozen, write_frozen
 from nbexact._exercise.request import Request, read_request
-from nbexact._marking.workers import Workers
+from nbexact._marking.workers import Workers, cores
 from nbexact._nbgrader.course import Course
 
 
@@ -49,7 +48,7 @@ def expand_notebook(
         except AuthorError as error:
             return f"{name}.ipynb, exercise {key}: {error}"
 
-    with Workers(os.cpu_count() or 1) as workers, ThreadPoolExecutor(workers.count) as threads:
+    with Workers(cores()) as workers, ThreadPoolExecutor(workers.count) as threads:
         results = dict(zip(requests, threads.map(expansion, requests.values()), strict=True))
     done = {index: result for index, result in results.items() if isinstance(result, Expansion)}
     if len(done) < len(results):
