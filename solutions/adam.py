@@ -98,6 +98,20 @@ def run_with_corrected_values(theta, gradients, alpha):
 
 
 @mistake(
+    m_2,
+    en="That is the value after the bias correction. The question asks for the one before it.",
+    fr="C’est la valeur après la correction du biais. La question porte sur celle d’avant.",
+)
+def corrected_too_soon(m_2):
+    return m_2 / (1 - B1**2)
+
+
+@mistake(s_2, like=corrected_too_soon)
+def s_corrected_too_soon(s_2):
+    return s_2 / (1 - B2**2)
+
+
+@mistake(
     adam_2,
     en=r"You divided by $1 - \beta$ at every step. The correction depends on $k$.",
     fr=r"Vous divisez par $1 - \beta$ à chaque itération. La correction dépend de $k$.",

@@ -2,9 +2,10 @@
 
 from sympy import Matrix, S
 
-from nbexact import mistake
+from nbexact import condition, mistake
 
 from ._algebra import dot, solve
+from ._substitution import solves
 from ._worked import write
 
 SOLVERS = {"a": "qr", "b": "qr", "c": "sgd", "d": "newton", "e": "sgd", "f": "smo"}
@@ -34,6 +35,15 @@ def hessian(xs):
 
 def newton(gradient, hessian):
     return solve(hessian.tolist(), list(-gradient))
+
+
+@condition(
+    newton,
+    en="Multiplied by the Hessian, Newton’s step must give minus the gradient.",
+    fr="Multiplié par la hessienne, le pas de Newton doit donner l’opposé du gradient.",
+)
+def solves_the_system(newton, gradient, hessian):
+    return solves(newton, hessian.tolist(), list(-gradient))
 
 
 @mistake(
@@ -75,7 +85,12 @@ def likelihood(gradient):
     return -gradient
 
 
-@mistake(hessian, like=likelihood)
+@mistake(
+    hessian,
+    like=likelihood,
+    en="That is the Hessian of the log-likelihood, which is $-J$.",
+    fr="C’est la hessienne de la log-vraisemblance, qui vaut $-J$.",
+)
 def hessian_of_likelihood(hessian):
     return -hessian
 

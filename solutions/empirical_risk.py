@@ -94,8 +94,8 @@ def cross_entropy_without_labels(scores):
 
 @mistake(
     cross_entropy,
-    en=r"Use the natural logarithm: on a calculator, that is $\ln$, not $\log$.",
-    fr=r"Utilisez le logarithme népérien : sur une calculatrice, c’est $\ln$ et non $\log$.",
+    en=r"Use the natural logarithm $\ln$, not $\log_{10}$ or $\log_2$.",
+    fr=r"Utilisez le logarithme népérien $\ln$, et non $\log_{10}$ ou $\log_2$.",
 )
 def other_base(cross_entropy):
     yield float(cross_entropy) / math.log(10)

@@ -19,6 +19,8 @@ def threshold(z, radius):
 
 
 def lasso_w(z, threshold):
+    if threshold >= sizes(z)[0]:
+        raise ValueError("such a threshold leaves no weight, and spends none of the budget.")
     return [sign(x) * max(abs(x) - threshold, 0) for x in z]
 
 
@@ -124,9 +126,9 @@ def worked(language, z, radius, threshold, lasso_w, dropped, corner, round_w):
             r"\tau = \frac{@total - @radius}{@count} = @threshold, \qquad w = @lasso_w",
         ),
         (
-            r"The variables $@dropped$ are dropped. At a corner only one weight is left, which holds while "
+            r"Dropped variables: $@dropped$. At a corner only one weight is left, which holds while "
             r"$\tau$ is at least the second largest $|z_j|$.",
-            r"Les variables $@dropped$ sont éliminées. En un sommet, il ne reste qu’un poids, ce qui est le "
+            r"Variables éliminées : $@dropped$. En un sommet, il ne reste qu’un poids, ce qui est le "
             r"cas tant que $\tau$ vaut au moins le deuxième plus grand $|z_j|$.",
             r"t \le @first - @second = @corner",
         ),

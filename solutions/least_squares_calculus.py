@@ -1,12 +1,12 @@
 """The gradient, the Hessian and the minimisers of a least-squares cost."""
 
-import numpy as np
 from sympy import symbols
 
 from nbexact import condition, mistake
 
 from ._algebra import dot, normal_system, solve
-from ._kkt import array, close
+from ._kkt import close
+from ._substitution import follows, solves
 from ._worked import write
 
 W = symbols("w1 w2", real=True)
@@ -19,8 +19,12 @@ def gradient(X, y):
     return [2 * (dot(row, W) - right) for row, right in zip(gram, rhs, strict=True)]
 
 
-def hessian(gradient):
+def derivatives(gradient):
     return [[entry.diff(w).expand() for w in W] for entry in gradient]
+
+
+def hessian(gradient):
+    return derivatives(gradient)
 
 
 def convexity(hessian):
@@ -47,10 +51,21 @@ def minimiser(gradient):
     en="The gradient is not zero at your $w$.",
     fr="Le gradient ne s’annule pas en votre $w$.",
 )
-def stationary(minimiser, gradient):
-    rows, goal, own = np.array(hessian(gradient), dtype=float), array(constants(gradient)), array(minimiser)
-    nearest = own + np.linalg.lstsq(rows, goal - rows @ own, rcond=1e-12)[0]
-    return bool(rows.any()) and np.allclose(rows @ nearest, goal) and close(own, nearest)
+def stationary(minimiser, gradient, hessian):
+    systems = (hessian.tolist(), derivatives(gradient))
+    return any(meets(minimiser, rows, constants(gradient)) for rows in systems)
+
+
+def meets(w, rows, right):
+    (p, q), (r, s) = rows
+    if p * s != q * r:
+        return solves(w, rows, right) or close(w, solve(rows, right))
+    # One equation is all there is. Far along its line, three figures no longer tell it from Xw = 0.
+    return any(
+        follows(w, unknown, row, side) and (not side or abs(dot(row, w) - side) < abs(side) / 2)
+        for row, side in zip(rows, right, strict=True)
+        for unknown in (0, 1)
+    )
 
 
 @mistake(

@@ -63,6 +63,20 @@ def accelerated(low, high):
     yield 1 - 1 / root
 
 
+@mistake(
+    rate,
+    en="That factor shrinks the cost, which is quadratic. The error is a distance.",
+    fr="Ce facteur est celui du coût, qui est quadratique. L’erreur est une distance.",
+)
+def squared(rate):
+    return rate**2
+
+
+@mistake(ridge_rate, like=squared)
+def ridge_squared(ridge_rate):
+    return ridge_rate**2
+
+
 @mistake(ridge_rate, like=step_one_over_l)
 def ridge_step_one_over_l(low, high, lam):
     return step_one_over_l(low + lam, high + lam)

@@ -2,9 +2,10 @@
 
 from sympy import Matrix, Symbol, eye, ones, sqrt
 
-from nbexact import also, mistake
+from nbexact import also, condition, mistake
 
 from ._algebra import dot, normal_system, solve
+from ._substitution import solves
 from ._worked import write
 
 P = Symbol("p", positive=True)
@@ -56,6 +57,29 @@ def from_the_same_system(system, X, y, lam, unit):
     rows = rescaled((system - lam * eye(system.rows)).tolist(), unit)
     rows[0] = [unit * entry for entry in rows[0]]
     return ridge_w(Matrix(rows) + lam * eye(system.rows), rescaled(X, unit), y)
+
+
+@also(shrinkage)
+def from_the_first_entry(system, X, y, lam):
+    return normal_system(X, y)[1][0] / (system[0, 0] - lam + P)
+
+
+@condition(
+    ridge_w,
+    en=r"Check your weights in both equations of $Aw = X^\top y$.",
+    fr=r"Vérifiez vos poids dans les deux équations de $Aw = X^\top y$.",
+)
+def solves_the_system(ridge_w, system, X, y):
+    return solves(ridge_w, system.tolist(), normal_system(X, y)[1])
+
+
+@condition(
+    rescaled_w,
+    en="Write the system again for the new data, and check your weights in both equations.",
+    fr="Réécrivez le système pour les nouvelles données, et vérifiez vos poids dans les deux équations.",
+)
+def solves_the_new_system(rescaled_w, X, y, lam, unit):
+    return solves_the_system(rescaled_w, system(rescaled(X, unit), y, lam), rescaled(X, unit), y)
 
 
 @mistake(

@@ -2,7 +2,7 @@
 
 from sympy import ceiling, floor
 
-from nbexact import mistake
+from nbexact import also, mistake
 
 from ._worked import write
 
@@ -59,6 +59,31 @@ def sgd_epoch(X, y, w, eta, size):
     for rows, targets in batches(X, y, size):
         w = w - eta * mse_gradient(rows, targets, w)
     return w
+
+
+@also(step_time)
+def shared_among_the_steps(full_time, epoch_steps, examples, batch_size):
+    # With few steps, a short last batch makes this too rough.
+    return full_time / epoch_steps if examples >= 100 * batch_size else None
+
+
+@mistake(
+    full_gradient,
+    en=r"Check the sign: the derivative of $(y - \theta x)^2$ has a factor $-x$.",
+    fr=r"Vérifiez le signe : la dérivée de $(y - \theta x)^2$ comporte un facteur $-x$.",
+)
+def opposite_sign(full_gradient):
+    return -full_gradient
+
+
+@mistake(batch_gradient, like=opposite_sign)
+def opposite_batch_gradient(batch_gradient):
+    return -batch_gradient
+
+
+@mistake(sgd_epoch, like=opposite_sign)
+def epoch_uphill(X, y, w, eta, size):
+    return sgd_epoch(X, y, w, -eta, size)
 
 
 @mistake(

@@ -62,6 +62,13 @@ def from_w(w, points, labels):
     yield from kkt.multipliers_from(w, points, labels)
 
 
+@also(alpha)
+def from_the_margin(margin, points, labels):
+    # The multipliers add up to ‖w‖², which is 4 / margin².
+    true = alpha(points, labels)
+    return [4 / margin**2 * share / sum(true) for share in true] if margin > 0 else None
+
+
 @also(new_w)
 def same_w(w, points, labels, new_point, new_label):
     return w if any(w) and not moves(points, labels, new_point, new_label) else None
@@ -74,8 +81,7 @@ def same_alpha(alpha, w, new_w):
 
 @also(new_alpha)
 def from_new_w(new_w, points, labels, new_point, new_label):
-    if moves(points, labels, new_point, new_label):
-        yield from kkt.multipliers_from(new_w, [*points, new_point], [*labels, new_label])
+    yield from kkt.multipliers_from(new_w, [*points, new_point], [*labels, new_label])
 
 
 @condition(w, **kkt.DIRECTION)

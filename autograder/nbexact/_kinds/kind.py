@@ -69,6 +69,10 @@ class Kind(ABC):
     def _written(self, target: Any) -> object:
         """A right answer in built-in types, rounded as far as the prompt allows; its repr is Python."""
 
+    def _roundings(self, value: Any) -> tuple[Any, ...]:
+        """The value at each precision that people work in; unchanged where that would be too coarse."""
+        return ()
+
     def _in_domain(self, value: Any) -> bool:
         """Whether later parts may be followed through from this value."""
         return True

@@ -1,5 +1,6 @@
 """Number, Vector, Matrix and Set: numbers within a tolerance."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from typing import Any, ClassVar
@@ -17,6 +18,8 @@ from nbexact._kinds.values import (
     entries,
     expression,
     is_rounded,
+    is_table,
+    matrix,
     nested,
     rational,
     shape_of,
@@ -27,6 +30,11 @@ from nbexact._plain.tree import EXACT, FLOAT, Tree, literal
 
 #: Anything that reads as a number: an int, a float, a fraction, a sympy constant.
 Amount = Any
+#: How people round what they go on working with, whatever they write down: by figures or by decimals.
+_WORKING: tuple[Callable[[Fraction], Fraction], ...] = (
+    *(partial(rounded, figures=figures) for figures in (3, 4, 5, 6)),
+    *(partial(round, ndigits=places) for places in (3, 4)),
+)
 
 
 def _amount(keyword: str, given: Amount) -> Fraction | None:
@@ -151,6 +159,16 @@ class _Numeric(Kind):
         if is_rounded(target) and 1e-300 < abs(fraction(target)) < 1e300:
             return float(fraction(target))
         return int(target) if target.is_Integer else sympy.sstr(target)
+
+    def _roundings(self, value: Any) -> tuple[Any, ...]:
+        if isinstance(value, frozenset):
+            return ()
+        found = []
+        for rounding in _WORKING:
+            near = [rational(rounding(fraction(entry)), rounded=True) for entry in entries(value)]
+            whole = matrix(value.rows, near) if is_table(value) else near[0]
+            found.append(whole if self._compare(whole, value) else value)
+        return tuple(found)
 
     def _in_domain(self, value: Any) -> bool:
         return all(

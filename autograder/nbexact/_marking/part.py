@@ -11,6 +11,7 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.loading import Rule, SolvedPart
 from nbexact._exercise.worksheet import Worksheet
 from nbexact._kinds.kind import Kind
+from nbexact._kinds.values import entries, is_table
 from nbexact._kinds.verdict import NotRead, Outcome, Verdict
 
 #: How many mixtures of true and own earlier answers are tried for one rule.
@@ -31,6 +32,14 @@ class Marked:
     @property
     def outcome(self) -> Outcome:
         return self.verdict.outcome
+
+    @property
+    def slipped(self) -> bool:
+        return self.value is not None and self.outcome is not Outcome.CORRECT
+
+    def exact(self, target: Any) -> Any:
+        """The most precise value that the student may have had."""
+        return next(value for value in (self.unrounded, self.value, target) if value is not None)
 
 
 #: The earlier parts whose slips a value rests on.
@@ -86,15 +95,41 @@ def _rounded(kind: Kind, value: Any) -> Any:
         return value
 
 
+@lru_cache(maxsize=16384)
+def _roundings(kind: Kind, value: Any) -> tuple[Any, ...]:
+    return kind._roundings(value)
+
+
+def _is_placeholder(own: Marked) -> bool:
+    """A wrong vector of zeros leaves nothing to work out in the parts that take it."""
+    wrong = own.outcome in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE)
+    return wrong and is_table(own.value) and all(entry == 0 for entry in entries(own.value))
+
+
 def _carried(kind: Kind, own: Marked, target: Any) -> list[tuple[Any, bool]]:
     """What a student may have worked on with, other than the truth, and whether it is a slip.
 
     That is what they wrote, the unrounded value still in their calculator, or a rounding of it.
     """
-    slipped = own.value is not None and own.outcome is not Outcome.CORRECT
-    exact = next(value for value in (own.unrounded, own.value, target) if value is not None)
+    if _is_placeholder(own):
+        return []
+    exact = own.exact(target)
     values = dict.fromkeys([own.value, exact, _rounded(kind, exact)])
-    return [(v, slipped) for v in values if v is not None and v != target and kind._in_domain(v)]
+    return [(v, own.slipped) for v in values if v is not None and v != target and kind._in_domain(v)]
+
+
+def _with_guard_digits(
+    sheet: Worksheet, rule: Rule, earlier: Mapping[str, Marked]
+) -> Iterator[tuple[dict[str, Any], _Slips]]:
+    """All the earlier parts that a rule takes, rounded alike: a student may write 1.33 and use 1.333."""
+    by_precision: dict[int, dict[str, Any]] = {}
+    for name in (name for name in rule.arguments if name in earlier and not _is_placeholder(earlier[name])):
+        kind, target = sheet.solved.parts[name].part.kind, sheet.target(name)
+        for precision, value in enumerate(_roundings(kind, earlier[name].exact(target))):
+            if value != target and kind._in_domain(value):
+                by_precision.setdefault(precision, {})[name] = value
+    for given in by_precision.values():
+        yield given, tuple(name for name in given if earlier[name].slipped)
 
 
 def _premises(
@@ -129,7 +164,7 @@ def _implied(sheet: Worksheet, part: SolvedPart, earlier: Mapping[str, Marked]) 
     found = dict.fromkeys(
         (value, slips)
         for rule in (() if part.groups else (part.reference, *part.routes))
-        for given, slips in _premises(sheet, [rule], earlier)
+        for given, slips in (*_premises(sheet, [rule], earlier), *_with_guard_digits(sheet, rule, earlier))
         for value in _attempt(sheet, part, rule, given)
         if value != sheet.target(part.part.name)
     )
