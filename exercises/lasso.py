@@ -48,7 +48,7 @@ exercise.ask(
 exercise.ask("lasso_w", Vector(figures=3, abs=0.001), en="Give the weights $w$.", fr="Donnez les poids $w$.")
 exercise.ask(
     "dropped",
-    Set(),
+    Set(exact=True),
     en="Which variables does the Lasso drop? Number them from 1.",
     fr="Quelles variables le Lasso élimine-t-il ? Numérotez-les à partir de 1.",
 )

@@ -90,7 +90,7 @@ exercise.ask(
 )
 exercise.ask(
     "support",
-    Set(),
+    Set(exact=True),
     en="Which points are now the support vectors? Number the points from 1, with $x'$ last.",
     fr="Quels points sont alors les vecteurs de support ? Numérotez les points à partir de 1, $x'$ en "
     "dernier.",

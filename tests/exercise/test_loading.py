@@ -63,6 +63,9 @@ def test_an_edit_to_a_helper_shows_at_the_next_load(tmp_path):
         ('"## Squares"', '"?", symbols={"sid": "s"}', 2, "does not return"),
         ('"## Squares"', '"?", variants={"one": {"sid": 1}}', 2, "Give exactly: side"),
         ('"The area?")', '"The area?"', 3, "SyntaxError"),
+        ("rng.randint", "rng.integers", 2, "use randint"),
+        ("Number(), en=", "Number(tol=0.1), en=", 3, "figures=, rel=, abs="),
+        ('en="The area?"', '"The area?"', 3, 'by keyword: en="..."'),
     ],
 )
 def test_an_error_in_an_exercise(tmp_path, old, new, line, fix):
@@ -131,3 +134,19 @@ def test_parameters_become_plain_values():
 def test_a_parameter_that_a_student_cannot_hold_exactly_is_refused(value):
     with pytest.raises(ValueError, match="a holds"):
         plain_parameters({"a": value})
+
+
+@pytest.mark.parametrize(
+    ("answer", "fix"),
+    [
+        ("np.sqrt(side)", "give numpy float(x)"),
+        ("np.linalg.eigvalsh([[side]])", "np.array(A, float)"),
+        ("[[side]].inv()", "sympy.Matrix(A)"),
+        ("math.exp(side * sympy.Symbol('x'))", "not those of math"),
+    ],
+)
+def test_a_library_that_does_not_suit_the_arguments(tmp_path, answer, fix):
+    solution = "import math, sympy, numpy as np\n" + SOLUTION.replace("side**2", answer)
+    with pytest.raises(AuthorError, match=r"^solutions/quiz.py, line 4: ") as error:
+        Worksheet(written(tmp_path, EXERCISE, solution), {"side": 5}).target("area")
+    assert fix in str(error.value)

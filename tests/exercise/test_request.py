@@ -56,3 +56,9 @@ def test_other_cells_are_left_alone():
     assert read("Exercise: prove that it converges.", "markdown") is None
     with pytest.raises(AuthorError, match="make it a raw cell"):
         read("exercise: adam\npoints: 2", "code")
+
+
+@pytest.mark.parametrize("source", ["excercise: line", "Exercises: line\npoints: 2", "variant: chapter"])
+def test_a_misspelt_cell_is_not_released_as_text(source):
+    with pytest.raises(AuthorError, match="check the spelling"):
+        read(source)

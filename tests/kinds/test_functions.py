@@ -82,7 +82,7 @@ def test_credit_is_the_share_of_groups():
     ("function", "words"),
     [
         (lambda a, b: (0, 0.25), "returned [0, 0.25]"),
-        (lambda a, b: None, "returned nothing"),
+        (lambda a, b: None if a > 0 else (0, 0), "returned nothing"),
         (lambda a, b: a, "the 2 values"),
         (lambda a, b: (a, float("nan")), "not a finite real number"),
         (lambda a: a, "raised TypeError"),
@@ -163,3 +163,14 @@ def test_the_authors_errors_say_what_to_do():
         FIT.kind._cases({"small": lambda rng: (1, 2)})
     with pytest.raises(ValueError, match="cannot be a set"):
         FIT.kind._cases({"small": lambda rng: {"x": {1}}})
+
+
+def test_a_function_left_as_it_was_handed_out_is_missing():
+    with pytest.raises(NotRead) as caught:
+        FIT.mark(lambda X, y: None)
+    assert caught.value.verdict.outcome == "missing"
+    assert "End it with `return`" in caught.value.verdict.message
+
+
+def test_all_that_lstsq_returns_is_called_a_tuple():
+    assert "a tuple of 4 values" in FIT.mark(lambda X, y: np.linalg.lstsq(X, y, rcond=None)).message

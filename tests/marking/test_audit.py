@@ -99,3 +99,34 @@ def test_a_function_that_depends_on_the_variant_is_audited_on_each(quiz):
     solution = SQUARE.replace("(n)", "(n, x)").replace("**2", "**2 * x") + DOUBLED.replace("(n)", "(n, x)")
     solved = quiz(solution.replace("2 * n", "2 * n * x"), "Function(Number(), all=lambda rng: dict(x=3))", 4)
     assert sorted(numbers(draw_pool(solved, 9, "a"))) == [1, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "solution", "words"),
+    [
+        ("Number()", "import random\ndef square(n):\n    return random.gauss(0, 1)", r"square\(\) changes"),
+        (
+            "Function(Number(), all=lambda rng: dict(x=__import__('numpy').random.randn()))",
+            "def square(x):\n    return x**2",
+            r"line 3: the cases of square change .* `rng`",
+        ),
+    ],
+)
+def test_what_is_random_without_rng_is_refused(quiz, kind, solution, words):
+    with pytest.raises(AuthorError, match=words):
+        draw_pool(quiz(solution, kind), 3, "a")
+    with pytest.raises(AuthorError, match=words):
+        audit_fixed(quiz(solution, kind), [{"n": 2}])
+
+
+@pytest.mark.parametrize(
+    ("answer", "mended", "words"),
+    [
+        ("math.cos(math.pi / 2) * n", "Number(abs=1e-9)", "give abs="),
+        ("math.comb(n + 20, 3)", "Number(exact=True)", "give exact=True"),
+    ],
+)
+def test_a_tolerance_that_does_not_suit_gets_a_remark(quiz, answer, mended, words):
+    solution = f"import math\ndef square(n):\n    return {answer}"
+    assert words in "".join(draw_pool(quiz(solution), 10, "a").remarks)
+    assert words not in "".join(draw_pool(quiz(solution, mended), 10, "a").remarks)

@@ -12,7 +12,7 @@ from nbexact._exercise.files import exercise_names
 
 
 def _known(root: Path, names: tuple[str, ...]) -> list[str]:
-    from nbexact._exercise.loading import suggestion
+    from nbexact._exercise.explaining import suggestion
 
     known = exercise_names(root)
     if not known:
@@ -73,7 +73,8 @@ def new(name: str) -> None:
 @click.option("--lang", type=click.Choice(LANGUAGES), help="Instead of the course's language.")
 def preview(name: str, variant: str, lang: str | None) -> None:
     """Show one variant with its solution, as HTML."""
-    from nbexact._exercise.loading import load, suggestion
+    from nbexact._exercise.explaining import suggestion
+    from nbexact._exercise.loading import load
     from nbexact._marking.audit import draw_pool
     from nbexact._nbgrader.course import Course
     from nbexact._reports.preview import preview_page

@@ -1,14 +1,12 @@
 """Load an exercise and its solution from a course, and tie each function to its part."""
 
 import ast
-import difflib
 import inspect
 import itertools
 import os
 import random
 import sys
-import traceback
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -19,6 +17,7 @@ from typing import Any
 from nbexact._catalogue import Text
 from nbexact._errors import AuthorError
 from nbexact._exercise.declaring import Exercise, Part, check_name
+from nbexact._exercise.explaining import explain, suggestion
 from nbexact._exercise.files import FOLDERS, exercise_names
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._kinds import Function
@@ -66,32 +65,6 @@ class Solved:
     def title(self, language: str) -> str:
         first = self.statement[language].splitlines()[0]
         return first.lstrip("# ") if first.startswith("#") else self.name
-
-
-def explain(error: BaseException, root: Path, where: str = "") -> str:
-    """An exception from an author's code, as one message that starts with the file and the line."""
-    if isinstance(error, AuthorError):
-        return str(error)
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    text = str(error)
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-        text = error.msg
-    for filename, line in places:
-        if any(Path(filename).is_relative_to(root / folder) for folder in FOLDERS):
-            where = f"{Path(filename).relative_to(root)}, line {line}"
-    if type(error) is not ValueError:
-        text = f"{type(error).__name__}: {text}"
-    if isinstance(error, NameError):
-        text += ". Import it, or list it among the function's arguments if it is a parameter or a part."
-    return f"{where}: {text}" if where else text
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    known = list(known)
-    if close := difflib.get_close_matches(name, known, 1):
-        return f"Did you mean {close[0]}?"
-    return f"Choose from: {', '.join(known)}." if known else "There is none."
 
 
 def load(root: Path, name: str) -> Solved:

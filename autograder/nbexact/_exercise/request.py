@@ -1,5 +1,6 @@
 """The raw cell of a source notebook that asks for an exercise."""
 
+import difflib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ def read_request(cell: Mapping[str, Any]) -> Request | None:
     # Word processors and French keyboards bring these.
     source = cell["source"].translate({0xA0: " ", 0x202F: " ", 0x2212: "-", 0x09: "  ", 0xFEFF: None})
     if not re.search(r"""^[ {"']*exerci[sc]e["' ]*:""", source, re.MULTILINE | re.IGNORECASE):
+        key = re.match(r"\s*(\w{1,20}) *: *\w+ *(\n|$)", source)
+        if cell["cell_type"] == "raw" and key and difflib.get_close_matches(key[1].lower(), KEYS, 1, 0.8):
+            raise AuthorError(f"this raw cell has {key[1]!r}, but no `exercise: NAME`: check the spelling.")
         return None
     if cell["cell_type"] != "raw":
         if re.fullmatch(r"exercise: *[a-z]\w*(\s+(variant|values|points):.*)*", source.strip()):

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import sympy
 
 from nbexact._errors import AuthorError
-from nbexact._exercise.loading import Rule, Solved, SolvedPart, explain
+from nbexact._exercise.explaining import explain
+from nbexact._exercise.loading import Rule, Solved, SolvedPart
 from nbexact._exercise.parameters import Parameters
 from nbexact._kinds import Function
 

@@ -95,6 +95,8 @@ class Function(Kind):
         try:
             match load(captured):
                 case ["calls", list(nodes)] if len(nodes) == len(target.each):
+                    if all(node == ["missing"] for node in nodes):
+                        raise NotRead(Verdict(Outcome.MISSING, 0.0, say("kinds.returns_nothing")))
                     return Results(target.cases, tuple(map(self._result, nodes, target.each)))
         except Rejected as rejection:
             raise refusal(rejection) from None
@@ -125,6 +127,8 @@ class Function(Kind):
                 values = tuple(kind._value(read_node(part, kind._spec(t)), t) for kind, part, t in triples)
                 return Result(values, text=text or say("kinds.returned", result=brief(_plain(node))))
             except Rejected as rejection:
+                if rejection.key == "ragged" and node[0] == "tuple" and not self._several:
+                    text = say("kinds.returned_tuple", count=len(node[1]))
                 text = text or say("kinds.returned_unreadable", reason=refusal(rejection).verdict.text)
         return Result(failure="unreadable", text=text)
 

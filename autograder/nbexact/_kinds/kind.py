@@ -65,6 +65,9 @@ class Kind(ABC):
     def _latex(self, value: Any, language: str) -> str:
         """The value as maths, without dollar signs."""
 
+    def _reference_latex(self, target: Any, language: str) -> str:
+        return self._latex(target, language)
+
     @abstractmethod
     def _written(self, target: Any) -> object:
         """A right answer in built-in types, rounded as far as the prompt allows; its repr is Python."""
@@ -72,6 +75,10 @@ class Kind(ABC):
     def _roundings(self, value: Any) -> tuple[Any, ...]:
         """The value at each precision that people work in; unchanged where that would be too coarse."""
         return ()
+
+    def _advice(self, targets: list[Any]) -> str:
+        """For the author, after the part's name: why the tolerance may not suit these answers."""
+        return ""
 
     def _in_domain(self, value: Any) -> bool:
         """Whether later parts may be followed through from this value."""

@@ -1,5 +1,6 @@
 """Number, Vector, Matrix and Set: numbers within a tolerance."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
@@ -44,6 +45,13 @@ def _amount(keyword: str, given: Amount) -> Fraction | None:
         raise TypeError(f"{keyword} takes numbers, not {given!r}.") from None
 
 
+def _each(value: Any, rounding: Callable[[Fraction], Fraction]) -> Any:
+    near = [rational(rounding(fraction(entry)), rounded=True) for entry in entries(value)]
+    if isinstance(value, frozenset):
+        return frozenset(near)
+    return matrix(value.rows, near) if is_table(value) else near[0]
+
+
 class _Numeric(Kind):
     _name: ClassVar[str]
     _partial = False
@@ -68,6 +76,7 @@ class _Numeric(Kind):
         if absolute is not None and absolute < 0:
             raise ValueError(f"abs={abs!r} must not be negative.")
         self._tolerance = Tolerance(figures if stated or exact else 3, relative, absolute, exact)
+        self._unstated = not (stated or exact)
         if between is not None and not (isinstance(between, tuple | list) and len(between) == 2):
             raise TypeError("between= takes a pair, such as (0, 1) or (0, None).")
         ends = [None if end in (sympy.oo, -sympy.oo) else end for end in between or (None, None)]
@@ -149,6 +158,15 @@ class _Numeric(Kind):
     def _latex(self, value: Any, language: str) -> str:
         return latex(value, language)
 
+    def _reference_latex(self, target: Any, language: str) -> str:
+        """With its decimals where it has fractions or roots, as the student's answer has decimals."""
+        exact = self._latex(target, language)
+        if self._tolerance.exact or not re.search(r"\\(frac|sqrt|pi|operatorname)|e\^", exact):
+            return exact
+        near = _each(target, partial(rounded, figures=max(5, self._tolerance.figures or 0)))
+        sign = "=" if near == target else r"\approx"
+        return f"{exact} {sign} {self._latex(near, language)}"
+
     def _written(self, target: Any) -> object:
         return nested(target, [self._write(entry) for entry in entries(target)], self._name == "vector")
 
@@ -161,14 +179,18 @@ class _Numeric(Kind):
         return int(target) if target.is_Integer else sympy.sstr(target)
 
     def _roundings(self, value: Any) -> tuple[Any, ...]:
-        if isinstance(value, frozenset):
-            return ()
-        found = []
-        for rounding in _WORKING:
-            near = [rational(rounding(fraction(entry)), rounded=True) for entry in entries(value)]
-            whole = matrix(value.rows, near) if is_table(value) else near[0]
-            found.append(whole if self._compare(whole, value) else value)
-        return tuple(found)
+        nearby = (_each(value, rounding) for rounding in _WORKING)
+        return tuple(near if self._compare(near, value) else value for near in nearby)
+
+    def _advice(self, targets: list[Any]) -> str:
+        numbers, tolerance = [x for target in targets for x in entries(target)], self._tolerance
+        noise = [x for x in numbers if is_rounded(x) and 0 < abs(fraction(x)) < 1e-13]
+        if noise and tolerance.absolute is None:
+            return f"can be {float(noise[0]):.2g}. If that is rounding noise, 0 is refused: give abs=."
+        whole = self._unstated and all(x.is_Integer for x in numbers)
+        if whole and (largest := max(map(abs, numbers), default=0)) >= 1000:
+            return f"is whole, yet only three figures of {largest} are marked: give exact=True, or figures=3."
+        return ""
 
     def _in_domain(self, value: Any) -> bool:
         return all(

@@ -117,7 +117,9 @@ class Tolerance:
             ways.append(
                 say("kinds.figures" if self.figures > 1 else "kinds.one_figure", figures=self.figures)
             )
-        if self.relative is not None:
+        if self.relative is not None and self.relative < Fraction(1, 10_000):
+            ways.append(say("kinds.tiny_relative", error=_decimal(self.relative)))
+        elif self.relative is not None:
             ways.append(say("kinds.relative", percent=_decimal(100 * self.relative)))
         if self.absolute is not None:
             ways.append(say("kinds.absolute", margin=_decimal(self.absolute)))

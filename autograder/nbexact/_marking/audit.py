@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbexact._errors import AuthorError
-from nbexact._exercise.loading import Solved, SolvedPart, explain
+from nbexact._exercise.explaining import explain
+from nbexact._exercise.loading import Solved, SolvedPart, load
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.worksheet import Worksheet
 from nbexact._kinds.verdict import NotRead, Outcome
@@ -56,7 +57,9 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
             fruitless = 0
     if not kept:
         raise AuthorError(failures.most_common(1)[0][0])
-    remarks = list(_variety(solved, [sheet for _, sheet in kept]))
+    _require_repeatable(solved, kept[-1][0])
+    sheets = [sheet for _, sheet in kept]
+    remarks = [*_variety(solved, sheets), *_tolerances(solved, sheets)]
     if len(kept) < size and solved.parameters:
         remarks.append(f"draw() gives only {len(kept)} good variants, not {size}: widen its ranges.")
     # A few draws that a reference turns down, or on which a mistake does not show, are routine.
@@ -69,6 +72,8 @@ def audit_fixed(solved: Solved, variants: Sequence[Parameters]) -> Audit:
     """Numbers that cannot be redrawn. A mistake that gives the right answer on them is only remarked on."""
     passed: set[object] = set()
     clashes = [clash for parameters in variants for clash in _audit(Worksheet(solved, parameters), passed)]
+    if variants:
+        _require_repeatable(solved, variants[-1])
     return Audit(tuple(variants), tuple(dict.fromkeys(clashes)))
 
 
@@ -78,6 +83,22 @@ def _draw(solved: Solved, rng: random.Random) -> Parameters:
             return plain_parameters(solved.draw.function(rng), solved.parameters)
     except (Exception, OutOfTime) as error:
         raise AuthorError(explain(error, solved.root, solved.draw.where)) from error
+
+
+def _require_repeatable(solved: Solved, parameters: Parameters) -> None:
+    """Cases and references are worked out again in each process that grades, and must come out the same."""
+    first, second = (Worksheet(each, parameters) for each in (solved, load(solved.root, solved.name)))
+    for name, part in solved.parts.items():
+        if first.calls(part) != second.calls(second.solved.parts[name]):
+            raise AuthorError(
+                f"{part.groups[0].where}: the cases of {name} change from one run to the next. Draw them "
+                "with `rng`, or with np.random.default_rng(rng.getrandbits(32))."
+            )
+        if not _is_right(first, part, second.target(name)):
+            raise AuthorError(
+                f"{part.reference.where}: {name}() changes from one run to the next. Draw in draw(), with "
+                "`rng`, and take the result as a parameter."
+            )
 
 
 def _is_crash(error: BaseException) -> bool:
@@ -164,3 +185,9 @@ def _variety(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
             answers = Counter(written(part.part.kind, sheet.target(name)) for sheet in sheets)
             if (count := answers.most_common(1)[0][1]) > COMMON * len(sheets):
                 yield f"{name} hardly varies: {count} of {len(sheets)} variants have the same answer."
+
+
+def _tolerances(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
+    for name, part in solved.parts.items():
+        if advice := part.part.kind._advice([sheet.target(name) for sheet in sheets]):
+            yield f"{name} {advice}"

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from nbexact._catalogue import LANGUAGES, Text, say
-from nbexact._exercise.loading import SolvedPart, explain
+from nbexact._exercise.explaining import explain
+from nbexact._exercise.loading import SolvedPart
 from nbexact._exercise.worksheet import Worksheet
 from nbexact._kinds.verdict import Outcome, Verdict
 from nbexact._marking.bound import OutOfTime, time_bound
@@ -70,7 +71,9 @@ def _latex(part: SolvedPart, value: Any) -> Text:
     return Text(*(part.part.kind._latex(value, language) for language in LANGUAGES))
 
 
-_reference_latex = lru_cache(maxsize=8192)(_latex)
+@lru_cache(maxsize=8192)
+def _reference_latex(part: SolvedPart, target: Any) -> Text:
+    return Text(*(part.part.kind._reference_latex(target, language) for language in LANGUAGES))
 
 
 def _record(sheet: Worksheet, part: SolvedPart, marked: Marked, captured: str) -> PartRecord:

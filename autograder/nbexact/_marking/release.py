@@ -6,8 +6,9 @@ from typing import Any
 
 from nbexact._errors import AuthorError
 from nbexact._exercise.cells import Cell, exercise_cells, helper_entry
+from nbexact._exercise.explaining import suggestion
 from nbexact._exercise.frozen import Pool
-from nbexact._exercise.loading import Solved, load_once, suggestion
+from nbexact._exercise.loading import Solved, load_once
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.request import Request
 from nbexact._exercise.student import pick_variant

@@ -99,6 +99,8 @@ def _unwrap(value: Any) -> Any:
     numpy, sympy = sys.modules.get("numpy"), sys.modules.get("sympy")
     if sympy and isinstance(value, (sympy.Basic, sympy.MatrixBase, sympy.NDimArray)):
         return _unwrap_sympy(value, sympy)
+    if sympy and isinstance(value, dict) and value:
+        return _unwrap_solution(value, sympy)
     if hasattr(value, "detach"):  # PyTorch
         value = value.detach().cpu()
         if not numpy or str(value.dtype) == "torch.bfloat16":
@@ -111,6 +113,16 @@ def _unwrap(value: Any) -> Any:
         value = numpy.asarray(value)
         if value.ndim == 0:
             return bool(value) if value.dtype == bool else value[()]
+    return value
+
+
+def _unwrap_solution(value: dict[Any, Any], sympy: Any) -> Any:
+    """What `eigenvals` and `roots` return, and `solve` where the unknowns have an evident order."""
+    if all(isinstance(key, sympy.Expr) and key.is_number for key in value):
+        return set(value)
+    stems = {key.name.rstrip("0123456789") if isinstance(key, sympy.Symbol) else "" for key in value}
+    if len(stems) == 1 and "" not in stems:
+        return [value[key] for key in sorted(value, key=lambda key: (len(key.name), key.name))]
     return value
 
 

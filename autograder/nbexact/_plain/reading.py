@@ -14,6 +14,8 @@ from nbexact._plain.tree import COLLECTIONS, Rejected, Tree, literal, past_limit
 _DOUBTFUL_COMMA = re.compile(
     r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\deE]| ?\* ?10\^)|(?<=log\()([2-9]|\d\d+),\d+(?=\))"
 )
+#: By how sympy prints an interval.
+_BRACKETS = {None: "[]", ".open": "()", ".Lopen": "(]", ".Ropen": "[)"}
 
 
 def read(captured: str, spec: Spec) -> Tree:
@@ -81,20 +83,27 @@ def _entries(node: Any, spec: Spec) -> Tree:
 
 def _bare(text: str, spec: Spec) -> str:
     """The text without what people put around an answer, such as `a =` or a transpose."""
-    label = re.match(r"(?:([^\W\d][\w']*)(?:\([\w, ]*\))?\s*)?[=≈~]", text)
     expression = not is_symbolic(spec) or spec.get("form") == "expression"
+    if expression:
+        text = re.sub(r"^Eq\((\w+(?:\([\w, ]*\))?), (.*)\)$", r"\1 = \2", text)
+    label = re.match(r"(?:([^\W\d][\w']*)(?:\([\w, ]*\))?\s*)?[=≈~]", text)
     if label and expression and plain_name(label[1] or "") not in map(plain_name, spec.get("names", ())):
         text = text[label.end() :].strip()
     if spec["kind"] == "vector" or len(spec.get("shape", ())) == 1:
         text = re.sub(r"(?<=[)\]])[\^.]?T$", "", text)
     if is_symbolic(spec):
-        return _without_interval(text)
+        return _without_interval(text, spec)
     text = re.sub(r"(?<=[\d ])[xX](?= ?10\^)", "*", text)
     return re.sub(r"^c(?=\()", "", re.sub(r" (et|and) ", ", ", text))
 
 
-def _without_interval(text: str) -> str:
-    """`x ∈ ]0, 2]` as `0 < x <= 2`."""
+def _without_interval(text: str, spec: Spec) -> str:
+    """`x ∈ ]0, 2]` as `0 < x <= 2`. Where x is the only variable, the interval alone will do."""
+    if spec.get("form") == "inequality" and spec.get("shape") == [] and len(spec["names"]) == 1:
+        if printed := re.fullmatch(r"Interval(\.[LR]?open)?\((.*)\)", text):
+            text = printed[2].join(_BRACKETS[printed[1]])
+        if text.startswith(("[", "]", "(")) and not re.search("[<>=]", text):
+            text = f"{spec['names'][0]} in {text}"
     if text.startswith(("Interval", "Union")):
         raise Rejected("want_inequality")
     match = re.fullmatch(r"(\w+) +in +([\[\](])(.*)([\[\])])", text)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from nbexact._errors import AuthorError
-from nbexact._exercise.loading import explain, load_once
+from nbexact._exercise.explaining import explain
+from nbexact._exercise.loading import load_once
 from nbexact._exercise.worksheet import Worksheet
 from nbexact._kinds.verdict import NotRead
 from nbexact._marking.bound import OutOfTime, time_bound

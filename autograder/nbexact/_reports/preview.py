@@ -52,7 +52,7 @@ def preview_page(solved: Solved, parameters: Parameters, language: str) -> str:
 
 def _part(sheet: Worksheet, part: SolvedPart, language: str) -> _Part:
     def latex(value: Any) -> str:
-        return part.part.kind._latex(value, language)
+        return part.part.kind._reference_latex(value, language)
 
     name = part.part.name
     return _Part(
