@@ -1,7 +1,7 @@
 """The verdict file: all that grading found out about a submission and the gradebook cannot hold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -87,6 +87,8 @@ class SubmissionRecord:
     notebooks: tuple[NotebookRecord, ...]
     #: A digest of the submitted files alone.
     handed_in: str = ""
+    #: What each cell was worth, by notebook and grade id.
+    points: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def read_record(path: Path) -> SubmissionRecord | None:

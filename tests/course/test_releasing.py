@@ -94,3 +94,39 @@ def test_bad_data_is_a_clear_error_and_nothing_is_released(course, name, more, m
         released(course, exercise(name, more))
     assert not any((course.root / "exchange").iterdir())
     assert not (course.root / "source/ps/ps.variants.json").exists()
+
+
+def write_quiz(course, options, more=""):
+    course.write(
+        "exercises/quiz.py",
+        "from nbexact import Choice, Exercise\nexercise = Exercise(en='Quiz')\n"
+        f"exercise.ask('pick', Choice({options}), en='Which?')\n{more}",
+    )
+    course.write("solutions/quiz.py", "def pick():\n    return 'yes'\ndef other():\n    return 'a'")
+
+
+def test_an_option_may_be_reworded_or_added_but_not_moved(course):
+    write_quiz(course, ["yes", "no"])
+    released(course, exercise("quiz"))
+    course.hand_in("ps", "s001", {"quiz-pick-answer": "pick = 'a'"})
+    write_quiz(course, ["yes", "never", "perhaps"])
+    released(course, exercise("quiz"))
+    write_quiz(course, ["no", "yes"])
+    with pytest.raises(AuthorError, match="line 3: 'yes' was released as the option a of pick"):
+        released(course, exercise("quiz"))
+    assert "released as the option a" in course.nbexact("grade", "ps", status=1)
+    assert course.grades("ps") == {"s001": {"quiz-pick": (None, True)}}
+
+
+def test_parts_change_with_a_warning_until_somebody_is_graded(course):
+    write_quiz(course, ["yes", "no"])
+    assert released(course, exercise("quiz")) == []
+    write_quiz(course, ["yes", "no"], "exercise.ask('other', Choice(['x', 'y']), en='And?')")
+    assert "now adds quiz-other. Whoever fetched it earlier" in "".join(released(course, exercise("quiz")))
+    course.hand_in("ps", "s001", {})
+    course.nbexact("grade", "ps")
+    frozen = (course.root / "source/ps/ps.variants.json").read_bytes()
+    write_quiz(course, ["yes", "no"])
+    with pytest.raises(AuthorError, match=r"adds ridge_conditioning-rate, .* removes quiz-other.*points=0"):
+        released(course, exercise("quiz"), exercise("ridge_conditioning"))
+    assert (course.root / "source/ps/ps.variants.json").read_bytes() == frozen

@@ -1,5 +1,7 @@
 """Grading again: after a change, after a manual mark, after a kill, and beside another grader."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -73,6 +75,54 @@ def test_a_plain_run_regrades_what_changed_and_keeps_manual_marks(course):
     hand_in(course, "b", x="5")
     course.nbexact("grade", "ps")
     assert (course.totals("ps")["b"], course.grades("ps")["b"]["test"]) == (1.5, (0, True))
+
+
+def mark_by_hand(course, student, cell, points):
+    with course.gradebook() as gradebook:
+        grade = gradebook.find_grade(cell, "ps", "ps", student)
+        grade.manual_score, grade.needs_manual_grade = points, False
+        gradebook.db.commit()
+
+
+def exported(course):
+    output = course.nbexact("export", "ps", "--format", "json", "-o", "marks.json")
+    students = json.loads((course.root / "marks.json").read_text())["students"]
+    return {s["student_id"]: (s["status"], s["score"]) for s in students}, output
+
+
+def test_marks_from_before_a_change_of_points_are_not_final_and_manual_ones_are_flagged(course):
+    hand_in(course, "a")
+    hand_in(course, "b", double="0")
+    course.nbexact("grade", "ps", "--no-sandbox", "--student", "a")
+    course.nbgrader("autograde", "ps", "--student", "b")
+    mark_by_hand(course, "b", "twice-double", 1)
+    assert exported(course)[0] == {"a": ("graded", 3), "b": ("graded", 3)}
+
+    course.source(
+        "ps", [exercise("twice", "points: 0.5"), answer("work"), asserts("test", "assert x == 1", 2)]
+    )
+    os.utime(course.root / "release/ps/ps.ipynb", (time.time() - 60,) * 2)
+    assert "edited since the last release: ps.ipynb" in course.nbexact("grade", "ps", "--student", "b")
+    for command in ("release", "report"):
+        assert "since these were graded (2): a, b" in course.nbexact(command, "ps")
+    marks, output = exported(course)
+    assert marks == {"a": ("outdated", 3), "b": ("outdated", 3)}
+    assert "Run `nbexact grade ps`" in output
+    assert "Warning" not in course.nbexact("grade", "ps")
+    assert exported(course)[0] == {"a": ("graded", 2.5), "b": ("open", 3)}
+
+
+def test_a_late_penalty_follows_a_manual_mark(course):
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps", duedate=datetime(2026, 1, 2))
+    hand_in(course, "early", x="0")
+    hand_in(course, "late", x="0", timestamp="2026-01-03 10:00:00 UTC")
+    course.nbexact("grade", "ps")
+    for student in ("early", "late"):
+        mark_by_hand(course, student, "test", 2)
+    assert "since these were graded (1): late" in course.nbexact("feedback", "ps")
+    assert "Graded 1; 1 unchanged." in course.nbexact("grade", "ps")
+    assert exported(course)[0] == {"early": ("graded", 3), "late": ("graded", 0)}
 
 
 def test_a_broken_second_submission_keeps_the_first_marks_for_a_person(course):

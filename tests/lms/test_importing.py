@@ -194,7 +194,7 @@ def test_moodles_times_are_used_once_their_zone_is_stated(course, roster):
     assert "c.Exchange.timezone" in course.take(MOODLE, roster)
     assert stamps(course) == {}
     course.configure(PARIS)
-    course.take(MOODLE, roster)
+    assert "with another time (2)" in course.take(MOODLE, roster)
     assert stamps(course) == {
         "zoe": b"2026-02-02 22:30:00.000000 UTC",
         "lmartin": b"2026-02-03 00:59:00.000000 UTC",

@@ -86,8 +86,9 @@ def init(folder: Path, lang: str, exchange: Path | None) -> None:
             f"Made a course in {folder}. There, run `nbexact doctor`, then `nbexact release optimisation`."
         )
     else:
-        click.echo(f"Added the bundled exercises and assignments that {folder} lacked.")
-        click.echo("Its nbgrader_config.py is unchanged: end it with `import nbexact; nbexact.configure(c)`.")
+        click.echo(f"Added the missing bundled exercises and assignments to {folder.resolve()}.")
+        if b"nbexact" not in (folder / "nbgrader_config.py").read_bytes():
+            click.echo("Now end its nbgrader_config.py with `import nbexact; nbexact.configure(c)`.")
 
 
 @click.command()

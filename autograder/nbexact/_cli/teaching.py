@@ -27,16 +27,30 @@ def open_course() -> "Course":
     return click.get_current_context().obj or Course.open()
 
 
+def _warn_if_outdated(course: "Course", assignment: str) -> None:
+    from nbexact._grading.changes import outdated
+
+    if students := outdated(course, assignment):
+        names = ", ".join(students[:10]) + ", …" * (len(students) > 10)
+        click.echo(
+            f"Warning: something has changed since these were graded ({len(students)}): {names}. "
+            f"Run `nbexact grade {assignment}`.",
+            err=True,
+        )
+
+
 @click.command()
 @assignment_argument
 def release(assignment: str) -> None:
     """Audit, freeze the variants, generate and release."""
     from nbexact._course.releasing import release
 
+    course = open_course()
     with progress(f"Auditing and releasing {assignment}", None):
-        remarks = release(open_course(), assignment)
+        remarks = release(course, assignment)
     for line in [*remarks, f"Released {assignment}."]:
         click.echo(line)
+    _warn_if_outdated(course, assignment)
 
 
 @click.command()
@@ -79,6 +93,7 @@ def grade(
     """Grade submitted/ into autograded/ and the gradebook."""
     from nbgrader.converters import Autograde
 
+    from nbexact._grading.changes import unreleased
     from nbexact._grading.run import grade_students
     from nbexact._grading.summary import Summary
 
@@ -106,6 +121,13 @@ def grade(
             advance()
     for line in summary.lines():
         click.echo(line)
+    if edited := unreleased(course, assignment):
+        click.echo(
+            f"Warning: edited since the last release: {', '.join(path.name for path in edited)}. Points and "
+            f"assert tests come from the release: if they changed, run `nbexact release {assignment}` and "
+            "grade again.",
+            err=True,
+        )
     if summary.failed:
         raise SystemExit(1)
 
@@ -123,18 +145,19 @@ def feedback(assignment: str, deliver: bool, solutions: bool) -> None:
     course.settings.show_solutions |= solutions
     with course.gradebook(assignment):
         students = course.students(assignment)
+    _warn_if_outdated(course, assignment)
     with progress("Writing feedback", len(students)) as advance:
         problems = write_feedback(course, assignment, None, cores(), advance)
     written = [student for student in students if any(course.feedback(assignment, student).glob("*.html"))]
     click.echo(f"Students with feedback: {len(written)}, in {course.feedback(assignment, '<student>')}.")
     if deliver:
         # One at a time: nbgrader stops at the first submission that did not come through the exchange.
-        for student in written:
-            if (course.feedback(assignment, student) / "submission_secret.txt").exists():
-                exchange(course, "release_feedback", assignment, student)
-            else:
-                problems[student] = "not released, as the submission did not come through the exchange"
-        click.echo("Released through the exchange.")
+        sent = [s for s in written if (course.feedback(assignment, s) / "submission_secret.txt").exists()]
+        for student in sent:
+            exchange(course, "release_feedback", assignment, student)
+        for student in set(written) - set(sent):
+            problems[student] = "not released, as the submission did not come through the exchange"
+        click.echo(f"Released through the exchange: {len(sent)}.")
     for student, problem in sorted(problems.items()):
         click.echo(f"{student}: {problem}")
     if problems:
@@ -147,4 +170,6 @@ def report(assignment: str) -> None:
     """Write the class report."""
     from nbexact._reports.classreport import write_report
 
-    click.echo(f"Wrote {write_report(open_course(), assignment)}")
+    course = open_course()
+    click.echo(f"Wrote {write_report(course, assignment)}")
+    _warn_if_outdated(course, assignment)

@@ -98,7 +98,7 @@ def _shared_exchange_problem(root: Path, course: Course) -> str:
 
 def _privacy(course: Course) -> Finding:
     """Students often share the instructor's group, so it is trusted only where the course says so."""
-    name, directory = "Other users cannot read solutions, submissions or marks", course.directory
+    name, directory = "Solutions, submissions and marks are private", course.directory
     who, bits = ("o", 0o001) if directory.groupshared else ("go", 0o011)
     steps = ("source", "solution", "submitted", "autograded", "feedback")
     for step in (".", "solutions", *(getattr(directory, f"{step}_directory") for step in steps)):

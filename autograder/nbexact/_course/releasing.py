@@ -12,7 +12,7 @@ from nbexact._nbgrader.exchange import exchange
 from nbexact._nbgrader.expanding import AssignmentExporter
 
 #: nbgrader says these whenever a release is repeated, or is the first.
-_ROUTINE = ("Removing existing", "Creating exchange")
+_ROUTINE = ("Removing existing", "Creating exchange", "Permissions for")
 
 
 def release(course: Course, assignment: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The frozen variants of a notebook: a file beside its source, which holds no answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbexact._exercise.parameters import Parameters
@@ -14,6 +14,8 @@ class Pool:
     #: "drawn", "values", or "variant: <name>".
     origin: str
     variants: tuple[Parameters, ...]
+    #: For each `Choice`, the labels that students were shown, by key.
+    options: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.variants:

@@ -20,7 +20,7 @@ from nbexact._exercise.declaring import Exercise, Part, check_name
 from nbexact._exercise.explaining import explain, suggestion
 from nbexact._exercise.files import FOLDERS, exercise_names
 from nbexact._exercise.parameters import Parameters, plain_parameters
-from nbexact._kinds import Function
+from nbexact._kinds import Choice, Function
 
 _loads = itertools.count()
 
@@ -65,6 +65,23 @@ class Solved:
     def title(self, language: str) -> str:
         first = self.statement[language].splitlines()[0]
         return first.lstrip("# ") if first.startswith("#") else self.name
+
+    def options(self) -> dict[str, dict[str, str]]:
+        return {
+            name: {key: label["en"] for key, label in part.part.kind._labels.items()}
+            for name, part in self.parts.items()
+            if isinstance(part.part.kind, Choice)
+        }
+
+    def require_keys(self, released: Mapping[str, Mapping[str, str]]) -> None:
+        """Students answer with keys, so an option may be reworded but not moved."""
+        for name, now in self.options().items():
+            for key, label in released.get(name, {}).items():
+                if label in now.values() and now.get(key) != label:
+                    raise AuthorError(
+                        f"exercises/{self.name}.py, line {self.parts[name].part.line}: {label!r} was "
+                        f"released as the option {key} of {name}. Put it back there, and add options last."
+                    )
 
 
 def load(root: Path, name: str) -> Solved:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
+from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import find_all_files
 
@@ -46,6 +47,11 @@ class Assignment:
         self.masters = {
             f: path for f, path in self.source_files.items() if f.suffix != ".ipynb" and f not in own
         }
+        self._plugin = AssignLatePenalties(parent=converter).plugin_class
+        self.penalises = (
+            self._plugin is not LateSubmissionPlugin
+            or self._plugin(parent=converter).penalty_method != "none"
+        )
         self._digest = self._common_digest()
 
     def _pools(self, notebook: str, exercises: Iterable[str]) -> dict[str, Pool]:
@@ -57,19 +63,19 @@ class Assignment:
             )
         return {exercise: pools[exercise] for exercise in exercises}
 
-    def fingerprint(self, handed_in: str, seconds_late: float) -> str:
-        """Changes when anything that bears on a submission's marks does."""
-        return _digest([self._digest, handed_in, repr(seconds_late)], [])
+    def fingerprint(self, *own: object) -> str:
+        """Changes when the assignment does, or any of a submission's own facts."""
+        return _digest([self._digest, repr(own)], [])
 
     def _common_digest(self) -> str:
         settings, config = self.course.settings, self.converter.config
-        stages = [*self.stages.all, AssignLatePenalties(parent=self.converter).plugin_class]
+        stages = [*self.stages.all, self._plugin]
         classes = [stage if isinstance(stage, type) else type(stage) for stage in stages]
         sections = {base.__name__: config.get(base.__name__) for cls in classes for base in cls.__mro__}
         facts = [
             version("nbexact"),
             self.limits,
-            [settings.language, settings.sandbox, settings.real_kernel, settings.network, settings.readable],
+            [settings.language, settings.real_kernel, settings.network, settings.readable],
             sorted((name, sorted(section.items())) for name, section in sections.items() if section),
             list(map(_code, stages)),
             [[(slot.master, slot.metadata.get("nbgrader")) for slot in t.slots] for t in self.templates],

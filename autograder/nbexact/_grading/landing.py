@@ -45,8 +45,9 @@ def save_files(assignment: Assignment, graded: Graded) -> SubmissionRecord:
     shutil.rmtree(graded.draft, ignore_errors=True)
     records = tuple(notebook.record for notebook in graded.notebooks)
     fingerprint = "" if graded.failures else graded.due.fingerprint
+    points = {template.name: template.points for template in assignment.templates}
     record = SubmissionRecord(
-        student, assignment.name, fingerprint, course.settings.sandbox, records, graded.due.handed_in
+        student, assignment.name, fingerprint, course.settings.sandbox, records, graded.due.handed_in, points
     )
     store(course.verdicts(assignment.name, student), record)
     return record

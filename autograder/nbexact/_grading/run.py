@@ -4,37 +4,23 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 from nbgrader.converters import Autograde
 
 from nbexact._errors import CourseError
-from nbexact._grading.assignment import Assignment, digest_of
+from nbexact._grading.assignment import Assignment
 from nbexact._grading.bench import open_bench
+from nbexact._grading.changes import Result, examine
 from nbexact._grading.landing import save_files, save_marks
 from nbexact._grading.notebook import Bench
-from nbexact._grading.submission import grade_submission, read_timestamp
+from nbexact._grading.submission import grade_submission
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.writer import Writer
-from nbexact._records import SubmissionRecord, read_record
-from nbexact._submission.files import list_files
 from nbexact._submission.graded import Due, Graded
 
 #: Submissions for each transaction.
 BATCH = 8
-
-
-@dataclass(frozen=True)
-class Result:
-    """What became of one student."""
-
-    student: str
-    #: None if grading failed, through no fault of the student's.
-    record: SubmissionRecord | None
-    problems: tuple[str, ...] = ()
-    #: Nothing had changed since it was last graded.
-    unchanged: bool = False
 
 
 def grade_students(
@@ -51,9 +37,7 @@ def grade_students(
         assignment = Assignment(course, converter, gradebook, name)
         writer = Writer(gradebook, name)
         writer.commit()
-        found = [
-            _examine(assignment, writer, student, converter.force or under_stock) for student in students
-        ]
+        found = [examine(assignment, writer, student, converter.force or under_stock) for student in students]
         yield from (result for result in found if isinstance(result, Result))
         if not (waiting := [due for due in found if isinstance(due, Due)]):
             return
@@ -118,30 +102,3 @@ def _lock(course: Course, name: str, wait: bool) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _examine(assignment: Assignment, writer: Writer, student: str, force: bool) -> Result | Due:
-    course = assignment.course
-    if student not in writer.students and not assignment.converter.create_student:
-        return Result(student, None, ("not in the gradebook, and Autograde.create_student is off",))
-    try:
-        listing = list_files(course.submitted(assignment.name, student), course.directory.ignore)
-        timestamp, handed_in = read_timestamp(listing), digest_of(listing)
-    except OSError as error:
-        return Result(student, None, (str(error),))
-    late = writer.seconds_late(student, timestamp)
-    fingerprint = assignment.fingerprint(handed_in, late)
-    last = _last_record(assignment, student)
-    if last and last.fingerprint == fingerprint and not force:
-        stored = student in writer.extensions and course.autograded(assignment.name, student).is_dir()
-        if stored or all(notebook.refused for notebook in last.notebooks):
-            return Result(student, last, unchanged=True)
-    again = last is not None and last.handed_in != handed_in
-    return Due(student, listing, timestamp, late > 0, fingerprint, handed_in, again)
-
-
-def _last_record(assignment: Assignment, student: str) -> SubmissionRecord | None:
-    try:
-        return read_record(assignment.course.verdicts(assignment.name, student))
-    except CourseError:
-        return None

@@ -103,8 +103,7 @@ def _grade_notebook(
     listing: Listing,
     notes: list[Note],
 ) -> GradedNotebook:
-    name = template.name
-    graded = [str(slot.grade_id) for slot in template.slots if "points" in slot.metadata.get("nbgrader", {})]
+    name, graded = template.name, template.points
     if not candidates:
         record = NotebookRecord(name, notes=(*notes, note("fault", "absent", notebook=name)))
         return GradedNotebook(record, None, dict.fromkeys(graded, Score(0.0)))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from nbexact._grading.run import Result
+from nbexact._grading.changes import Result
 
 #: Names given for one cause; the class report has them all.
 NAMES = 20

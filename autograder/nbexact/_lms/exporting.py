@@ -1,7 +1,7 @@
 """Marks as our own CSV or JSON, or in the instructor's LMS sheet."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -24,8 +24,14 @@ _OWN = (encode([_PERSON]).rstrip(), b'{\n  "version"')
 
 
 def export_marks(
-    course: Course, assignment: str, form: str, roster_path: Path | None, output: Path
+    course: Course,
+    assignment: str,
+    form: str,
+    roster_path: Path | None,
+    output: Path,
+    outdated: Collection[str] = (),
 ) -> Account:
+    """`outdated` are the students whom another grading would mark again."""
     sheet = form in ("canvas", "moodle")
     if sheet and roster_path is None:
         raise CourseError(
@@ -35,7 +41,7 @@ def export_marks(
     marks = read_marks(course, assignment)
     roster = open_roster(course, assignment, roster_path) if roster_path else None
     account = roster.account() if roster else Account()
-    everyone = results(course, marks, roster.people if roster else {})
+    everyone = results(course, marks, roster.people if roster else {}, outdated)
     warn(everyone, assignment, account)
     if roster and sheet:
         scores = {result.person.id: result.marks.score for result in everyone if result.marks}

@@ -40,13 +40,16 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
             ) from error
         stamps = timestamps(course, assignment, roster, staged, account)
         enrol(course, assignment, roster)
-        outcomes = defaultdict(list)
+        outcomes, retimed = defaultdict(list), []
         for delivery in staged:
             student = delivery.student.id
             age = Age(delivery.upload, delivery.packed, str(wall_clock(roster, delivery) or ""))
             history = History(course, assignment, student)
+            before = history.receipt()
             outcome = history.take(Path(scratch, student), age, stamps.get(student, ""))
             outcomes[outcome].append(student)
+            if outcome == "same" and before and before.timestamp != (history.receipt() or before).timestamp:
+                retimed.append(student)
             if outcome == "not newer":
                 account.problems.append(
                     f"{student}: this download is older than {history.current}, or cannot be shown to be "
@@ -59,6 +62,7 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
         f"Submissions: {len(outcomes['new'])} new, {len(outcomes['newer'])} replaced, "
         f"{len(outcomes['same'])} unchanged. Next: `nbexact grade {assignment}`."
     )
+    account.warn_of(retimed, "The same files, with another time", "A late penalty may change.")
     account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
     statuses = {d.student.id: words(roster.cell(d.student, roster.columns.status)) for d in staged}
     drafts = [name for name, status in statuses.items() if "draft" in status or "brouillon" in status]

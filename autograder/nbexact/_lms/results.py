@@ -1,6 +1,6 @@
 """Where each student stands at export: a mark, or the reason for none."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,17 +22,23 @@ class Result:
     record: SubmissionRecord | None = None
 
 
-def results(course: Course, marks: Marks, roster: Mapping[str, Person]) -> list[Result]:
+def results(
+    course: Course, marks: Marks, roster: Mapping[str, Person], outdated: Collection[str]
+) -> list[Result]:
     submitted = set(course.students(marks.assignment))
     people = {name: Person(name) for name in submitted} | dict(roster)
     for person in (*marks.absent, *(submission.student for submission in marks.submissions.values())):
         if person.name or person.id not in roster:
             people[person.id] = person
     excluded = course.directory.student_id_exclude.split(",")
-    return [_result(course, marks, people[n], n in submitted) for n in sorted(people) if n not in excluded]
+    return [
+        _result(course, marks, people[n], n in submitted, n in outdated)
+        for n in sorted(people)
+        if n not in excluded
+    ]
 
 
-def _result(course: Course, marks: Marks, person: Person, submitted: bool) -> Result:
+def _result(course: Course, marks: Marks, person: Person, submitted: bool, changed: bool) -> Result:
     own = marks.submissions.get(person.id)
     record = read_record(course.verdicts(marks.assignment, person.id))
     outdated = submitted and _replaced_since_grading(course, marks.assignment, person.id)
@@ -41,9 +47,9 @@ def _result(course: Course, marks: Marks, person: Person, submitted: bool) -> Re
         return Result(person, "not graded" if outdated else "refused", None, record)
     if own is None:
         return Result(person, "not graded" if submitted else "no submission")
-    return Result(
-        person, "outdated" if outdated else "open" if own.needs_manual_grade else "graded", own, record
-    )
+    if outdated or changed:
+        return Result(person, "outdated", own, record)
+    return Result(person, "open" if own.needs_manual_grade else "graded", own, record)
 
 
 def _marked_by_hand(marks: SubmissionMarks | None, name: str) -> bool:
@@ -82,7 +88,11 @@ def warn(everyone: list[Result], assignment: str, account: Account) -> None:
     grade = f"Run `nbexact grade {assignment}`, and export again."
     settle = "Their totals are provisional until you settle these in the formgrader."
     account.warn_of(having("not graded"), "Not graded yet, so with no mark", grade)
-    account.warn_of(having("outdated"), "Handed in again since grading, so with their earlier mark", grade)
+    account.warn_of(
+        having("outdated"),
+        "Handed in again or otherwise changed since grading, so with their earlier mark",
+        grade,
+    )
     account.warn_of(having("refused"), "Refused, so with no mark", f"`nbexact report {assignment}` says why.")
     account.warn_of(waiting(manual=False), "Reviews are still open", settle)
     account.warn_of(waiting(manual=True), "Manually graded cells are still open", settle)

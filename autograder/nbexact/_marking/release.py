@@ -21,6 +21,7 @@ POOL_SECONDS = 600
 @dataclass(frozen=True)
 class Expansion:
     pool: Pool
+    parts: tuple[str, ...]
     cells: list[Cell]
     #: For `cells.opening_cells`.
     entry: dict[str, Any]
@@ -41,13 +42,15 @@ def expand(
     fixed = _fixed(solved, request)
     if frozen:
         _require_same(solved, request, fixed, frozen)
+        solved.require_keys(frozen.options)
         audit = audit_fixed(solved, frozen.variants)
     else:
         audit = draw_pool(solved, size, seed) if fixed is None else audit_fixed(solved, [fixed])
     variants = audit.variants
     sample = variants[pick_variant(solved.name, solve_for or "", len(variants))]
     return Expansion(
-        frozen or Pool(request.origin, variants),
+        frozen or Pool(request.origin, variants, solved.options()),
+        tuple(solved.parts),
         exercise_cells(solved, request.points, language, sample, filled=bool(solve_for)),
         helper_entry(solved, variants),
         audit.remarks,

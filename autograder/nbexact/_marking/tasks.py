@@ -15,9 +15,9 @@ from nbexact._records import PartRecord
 @cache
 def _sheets(root: Path, frozen: Path, exercise: str) -> dict[str, Worksheet]:
     """The named variants, then the pool, by name or position."""
-    solved = load_once(root, exercise)
-    variants = dict(solved.variants)
-    variants |= {str(n): p for n, p in enumerate(read_frozen(frozen)[exercise].variants)}
+    solved, pool = load_once(root, exercise), read_frozen(frozen)[exercise]
+    solved.require_keys(pool.options)
+    variants = dict(solved.variants) | {str(n): p for n, p in enumerate(pool.variants)}
     return {label: Worksheet(solved, parameters) for label, parameters in variants.items()}
 
 

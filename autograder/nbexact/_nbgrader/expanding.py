@@ -13,6 +13,7 @@ from nbexact._exercise.frozen import SUFFIX, read_frozen, write_frozen
 from nbexact._exercise.request import Request, read_request
 from nbexact._marking.workers import Workers, cores
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.templates import read_templates
 
 
 def expand_notebook(
@@ -54,6 +55,9 @@ def expand_notebook(
     if len(done) < len(results):
         raise AuthorError("\n".join(result for result in results.values() if isinstance(result, str)))
     by_name = {requests[index].exercise: result for index, result in done.items()}
+    remarks = [f"{key}: {remark}" for key, result in by_name.items() for remark in result.remarks]
+    if not solve_for:
+        remarks += _compare_parts(course, assignment, name, {k: r.parts for k, r in by_name.items()})
     if by_name.keys() - pools.keys():
         write_frozen(path, pools | {key: result.pool for key, result in by_name.items()})
 
@@ -66,7 +70,34 @@ def expand_notebook(
         # Cell ids let a notebook be repaired after an editor has stripped its metadata.
         cells += done[index].cells if index in done else [{"id": f"cell-{index}", **cell}]
     notebook.update(cells=from_dict(cells), nbformat_minor=max(5, notebook.nbformat_minor))
-    return [f"{key}: {remark}" for key, result in by_name.items() for remark in result.remarks]
+    return remarks
+
+
+def _compare_parts(
+    course: Course, assignment: str, name: str, asked: dict[str, tuple[str, ...]]
+) -> list[str]:
+    """With the last release. nbgrader refuses another set of cells once anyone is graded."""
+    try:
+        with course.gradebook(assignment) as gradebook:
+            templates = {t.name: t for t in read_templates(course, gradebook, assignment)}
+            graded = bool(gradebook.assignment_submissions(assignment))
+    except CourseError:
+        return []
+    if name not in templates:
+        return []
+    old, new = ({f"{e}-{p}" for e in each for p in each[e]} for each in (templates[name].exercises, asked))
+    changes = {"adds": new - old, "removes": old - new}
+    change = " and ".join(f"{verb} {', '.join(sorted(parts))}" for verb, parts in changes.items() if parts)
+    if change and graded:
+        raise AuthorError(
+            f"{name}.ipynb now {change}, but submissions are graded. Undo that: to drop a part, give it "
+            "points=0, and put a new one in another assignment."
+        )
+    if new - old:
+        return [
+            f"{name}.ipynb now {change}. Whoever fetched it earlier must fetch it again, or gets reviews."
+        ]
+    return []
 
 
 def _requests(file: str, notebook: NotebookNode) -> dict[int, Request]:

@@ -16,7 +16,7 @@ from nbgrader.api import (
 )
 from sqlalchemy import insert, select
 
-from nbexact._submission.graded import Graded, GradedNotebook
+from nbexact._submission.graded import Due, Graded, GradedNotebook
 
 #: The columns that we set, for each table in the order of its foreign keys.
 _BLANK: dict[Any, dict[str, Any]] = {
@@ -51,6 +51,17 @@ class Writer:
             0, (timestamp - self._due).total_seconds() - (extension.total_seconds() if extension else 0)
         )
 
+    def given_by_hand(self, student: str) -> list[tuple[Any, ...]]:
+        query = (
+            select(Grade.cell_id, Grade.manual_score, Grade.extra_credit)
+            .join(SubmittedNotebook, Grade.notebook_id == SubmittedNotebook.id)
+            .join(SubmittedAssignment, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
+            .where(SubmittedAssignment.assignment_id == self._assignment)
+            .where(SubmittedAssignment.student_id == student)
+            .order_by(Grade.cell_id)
+        )
+        return [tuple(row) for row in self._session.execute(query) if row[1] is not None or row[2]]
+
     def write(self, graded: Graded) -> None:
         """Nothing is stored before `commit`."""
         student = graded.due.student
@@ -63,7 +74,7 @@ class Writer:
         if not graded.refused:
             submission.timestamp = graded.due.timestamp or submission.timestamp
         for notebook in graded.notebooks:
-            self._write_notebook(submission, notebook, known, graded.due.handed_in_again)
+            self._write_notebook(submission, notebook, known, graded.due)
 
     def commit(self) -> None:
         for table, rows in self._new.items():
@@ -88,7 +99,7 @@ class Writer:
         }
 
     def _write_notebook(
-        self, submission: SubmittedAssignment, graded: GradedNotebook, known: bool, handed_in_again: bool
+        self, submission: SubmittedAssignment, graded: GradedNotebook, known: bool, due: Due
     ) -> None:
         cells = self._notebooks[graded.record.name]
         notebook = self._row(
@@ -103,7 +114,11 @@ class Writer:
                 continue
             if grade.manual_score is None:
                 grade.needs_manual_grade = score.points is None or score.doubted
-            elif handed_in_again or score.points != grade.auto_score:
+            elif (
+                due.handed_in_again
+                or score.points != grade.auto_score
+                or (graded.record.name, name) in due.repriced
+            ):
                 # The manual mark stays, but it was given for something else.
                 grade.needs_manual_grade = True
             grade.auto_score = score.points

@@ -39,6 +39,8 @@ class Due:
     handed_in: str
     #: Other files were graded before.
     handed_in_again: bool
+    #: The notebooks and grade ids of the cells that were then worth other points.
+    repriced: frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True)

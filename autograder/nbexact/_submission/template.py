@@ -59,6 +59,12 @@ class Template:
     metadata: dict[str, Any]
 
     @cached_property
+    def points(self) -> dict[str, float]:
+        """What each graded cell or task is worth, by grade id."""
+        tracked = (slot.metadata.get("nbgrader", {}) for slot in self.slots)
+        return {cell["grade_id"]: cell["points"] for cell in tracked if "points" in cell}
+
+    @cached_property
     def exercises(self) -> dict[str, list[str]]:
         """The parts that the notebook asks, by exercise."""
         exercises: dict[str, list[str]] = {}
