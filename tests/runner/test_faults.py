@@ -144,6 +144,12 @@ def test_background_processes_are_ended_and_counted(tight):
     assert not any(psutil.pid_exists(int(pid)) for pid in ran.shown)
 
 
+def test_a_background_process_is_counted_while_it_still_opens_files(tight):
+    loop = "for i in $(seq 100000); do : < /dev/null || exit; done"
+    start = f"import subprocess, time; subprocess.Popen({loop!r}, shell=True, start_new_session=True)"
+    assert [tight(start, "time.sleep(0.1)").strays > 0 for _ in range(3)] == [True] * 3
+
+
 def test_locked_and_deep_folders_are_left_readable(tight):
     ran = tight("import os; os.mkdir('shut', 0)\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')")
     assert len(list(ran.folder.rglob("*"))) < 50

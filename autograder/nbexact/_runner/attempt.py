@@ -96,9 +96,6 @@ class Attempt:
     def end(self) -> tuple[int, int]:
         """End every process. Returns the first one's exit code, and how many others it left."""
         exit_code, others = self._forks.stop()
-        self._channel.close()
-        for descriptor in self._open:
-            os.close(descriptor)
         strays = 0
         if others:
             for process in processes.below(self._forks.pid):
@@ -106,6 +103,10 @@ class Attempt:
                     command, alive = " ".join(process.cmdline()), process.status() != psutil.STATUS_ZOMBIE
                     strays += alive and not any(name in command for name in _LIBRARY_WORKERS)
             self._forks.sweep()
+        # Only now: a process that loses its broker or its output may end before it is counted.
+        self._channel.close()
+        for descriptor in self._open:
+            os.close(descriptor)
         return exit_code, strays
 
     def _send(self, message: wire.Message) -> None:
