@@ -6,7 +6,6 @@ import click
 
 from nbexact._cli.terminal import progress
 from nbexact._errors import CourseError
-from nbexact._marking.workers import cores
 
 if TYPE_CHECKING:
     from nbexact._nbgrader.course import Course
@@ -96,6 +95,7 @@ def grade(
     from nbexact._grading.changes import unreleased
     from nbexact._grading.run import grade_students
     from nbexact._grading.summary import Summary
+    from nbexact._marking.workers import cores
 
     course = open_course()
     course.require_source(assignment)
@@ -138,6 +138,7 @@ def grade(
 @click.option("--solutions", is_flag=True, help="Show reference values and worked solutions.")
 def feedback(assignment: str, deliver: bool, solutions: bool) -> None:
     """Write each student's feedback page."""
+    from nbexact._marking.workers import cores
     from nbexact._nbgrader.exchange import exchange
     from nbexact._reports.feedback import write_feedback
 
