@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from nbexact._catalogue import Text
+from nbexact._catalogue import Text, say
 from nbexact._storage import restore
 
 
@@ -31,6 +31,10 @@ class PartRecord:
     reason: Text = Text()
     #: The name or position of the variant that the answers are right for, where that is the reason.
     other_variant: str | None = None
+
+
+def for_review(part: str, reason: Text) -> PartRecord:
+    return PartRecord(part, "review", message=say("marking.review"), reason=reason)
 
 
 @dataclass(frozen=True)

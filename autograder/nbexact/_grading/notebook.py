@@ -13,7 +13,7 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.student import pick_variant
 from nbexact._grading.assignment import Assignment
 from nbexact._marking.workers import Workers
-from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
+from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord, for_review
 from nbexact._runner.job import Job, Runner
 from nbexact._submission.graded import GradedNotebook
 from nbexact._submission.notes import note
@@ -118,7 +118,7 @@ class NotebookGrading:
             if part not in marked or part not in answers:
                 failure = Text(self.failures.get(exercise, ""))
                 reason = failure or say("marking.no_longer_asked", exercise=exercise, part=part)
-                return PartRecord(part, "review", message=say("marking.review"), reason=reason)
+                return for_review(part, reason)
             if marked[part].outcome == "missing" and (error := answers[part].error):
                 return replace(
                     marked[part], message=marked[part].message + say("marking.prevented", error=error)

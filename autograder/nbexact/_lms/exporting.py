@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nbexact._errors import CourseError
+from nbexact._exercise.layout import check_id
 from nbexact._lms.account import Account
 from nbexact._lms.filling import fill
 from nbexact._lms.results import Result, results, warn
@@ -29,7 +30,7 @@ def export_marks(
     form: str,
     roster_path: Path | None,
     output: Path,
-    outdated: Collection[str] = (),
+    outdated: Collection[str],
 ) -> Account:
     """`outdated` are the students whom another grading would mark again."""
     sheet = form in ("canvas", "moodle")
@@ -113,7 +114,7 @@ def _json(marks: Marks, everyone: list[Result]) -> bytes:
 
 def _cells(result: Result) -> Iterator[dict[str, Any]]:
     verdicts = {
-        (notebook.name, f"{exercise.name}-{part.name}"): {
+        (notebook.name, check_id(exercise.name, part.name)): {
             "exercise": exercise.name,
             "part": part.name,
             "variant": exercise.variant,

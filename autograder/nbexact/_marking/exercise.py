@@ -14,11 +14,7 @@ from nbexact._marking.bound import OutOfTime, time_bound
 from nbexact._marking.copying import other_variant
 from nbexact._marking.part import Marked, mark_part
 from nbexact._plain.capture import capture
-from nbexact._records import PartRecord
-
-
-def for_review(part: str, reason: Text) -> PartRecord:
-    return PartRecord(part, Outcome.REVIEW.value, message=say("marking.review"), reason=reason)
+from nbexact._records import PartRecord, for_review
 
 
 def mark_exercise(

@@ -10,6 +10,7 @@ from nbgrader.preprocessors import ComputeChecksums, Execute
 
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.frozen import SUFFIX, read_frozen, write_frozen
+from nbexact._exercise.layout import check_id
 from nbexact._exercise.request import Request, read_request
 from nbexact._marking.workers import Workers, cores
 from nbexact._nbgrader.course import Course
@@ -85,7 +86,8 @@ def _compare_parts(
         return []
     if name not in templates:
         return []
-    old, new = ({f"{e}-{p}" for e in each for p in each[e]} for each in (templates[name].exercises, asked))
+    released = templates[name].exercises
+    old, new = ({check_id(e, p) for e in each for p in each[e]} for each in (released, asked))
     changes = {"adds": new - old, "removes": old - new}
     change = " and ".join(f"{verb} {', '.join(sorted(parts))}" for verb, parts in changes.items() if parts)
     if change and graded:
