@@ -180,3 +180,4 @@ def test_a_functions_mistake_that_does_not_apply_is_not_a_forgotten_return(quiz)
     sheet = quiz(solution, exercise)
     assert outcomes(sheet, {"times": lambda x: 100 * x}) == {"times": "correct"}
     assert outcomes(sheet, {"times": lambda x: None}) == {"times": "missing"}
+    assert outcomes(sheet, {"times": lambda x: "no idea"}) == {"times": "wrong"}
