@@ -1,8 +1,15 @@
+import runpy
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nbexact._reports import markup
 from nbexact._reports.markup import code_lines, comment, formula, markdown
 
 LATEX = r"""$ $$ { } \text{ \href{ \style{ \class{ \unicode{ \color{ \operatorname{ \frac \left \right ^ _ &
@@ -76,3 +83,19 @@ def test_code_keeps_its_text_line_for_line():
 def test_no_line_starts_with_french_punctuation():
     page = soup(markdown("Que vaut « a < b » ? Voir `x ? y`, ou :name."))
     assert page.p.text == "Que vaut «\xa0a < b\xa0»\xa0? Voir x ? y, ou :name."
+
+
+@pytest.mark.parametrize("name", ["markdown", "comment"])
+def test_threads_that_begin_together_each_get_the_whole_text(name, request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-6)
+    together = threading.Barrier(4)
+
+    def render(function):
+        together.wait(30)
+        return function("*b* `c`").strip()
+
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(40):
+            unused = runpy.run_path(markup.__file__)[name]
+            assert set(threads.map(render, [unused] * 4)) == {"<p><em>b</em> <code>c</code></p>"}

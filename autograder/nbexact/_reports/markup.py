@@ -187,6 +187,9 @@ _MARKDOWN = _parser()
 _MARKDOWN.add_render_rule("text", _text)
 _COMMENTS = _parser(breaks=True, html=False)
 _COMMENTS.inline.ruler.before("emphasis", "product", _product)
+# A parser lists its rules when first used, and a second thread would meanwhile find only some of them.
+for _shared in (_MARKDOWN, _COMMENTS):
+    _shared.parse("x")
 
 
 def _html(text: str, typeset: Callable[[str, Style], str], parser: MarkdownIt = _MARKDOWN) -> str:
