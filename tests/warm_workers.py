@@ -40,9 +40,9 @@ def install():
 
     def popen(command, pass_fds, stdin, env):
         assert _FIXED.items() <= env.items() and source.returncode is None
-        module = command[command.index("-m") + 1]
+        module, _, *arguments = command[command.index("-m") + 1 :]
         reading, writing = os.pipe()
-        request = json.dumps([module, os.getcwd(), env]).encode()  # noqa: PTH109
+        request = json.dumps([module, arguments, os.getcwd(), env]).encode()  # noqa: PTH109
         socket.send_fds(requests, [request], [writing, 1, 2, *pass_fds])
         os.close(writing)
         with os.fdopen(reading) as reply:
@@ -54,7 +54,7 @@ def install():
     workers.subprocess = SimpleNamespace(Popen=popen, DEVNULL=subprocess.DEVNULL)
 
 
-def _work(module, folder, environment, reply, stdout, stderr, connection):
+def _work(module, arguments, folder, environment, reply, stdout, stderr, connection):
     try:
         os.write(reply, b"%d" % os.getpid())
         os.close(reply)
@@ -63,7 +63,7 @@ def _work(module, folder, environment, reply, stdout, stderr, connection):
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
-        sys.argv[1:] = [str(connection)]
+        sys.argv[1:] = [str(connection), *arguments]
         sys.modules.pop(module, None)
         runpy.run_module(module, run_name="__main__")
     except Exception:

@@ -1,7 +1,7 @@
 """Grade one notebook: repair it, run it confined, mark its exercises and score its cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nbconvert.exporters import ResourcesDict
@@ -46,6 +46,8 @@ class Session:
     workers: Workers
     #: By notebook: the kernel to start, or None for a fork.
     kernels: Mapping[str, str | None]
+    #: The exercises that were found to have no function part.
+    values_only: set[str] = field(default_factory=set)
 
 
 class NotebookGrading:
@@ -153,12 +155,9 @@ class NotebookGrading:
         )
 
     def _ask(self, task: str, exercise: str, variant: int, *arguments: object) -> dict:
-        # Imported late, as a course without exercises has no use for sympy.
-        from nbexact._marking import tasks
-
         frozen = self._course.frozen(self._session.assignment.name, self._template.name)
         where = (self._course.root, frozen, exercise, variant, self._course.language)
-        work = (in_dialect, self._template.dialect, watched, getattr(tasks, task))
+        work = (in_dialect, self._template.dialect, watched, task)
         try:
             result, sources = self._session.workers.call(*work, *where, *arguments)
         except AuthorError as error:
@@ -167,11 +166,19 @@ class NotebookGrading:
         self._session.assignment.note_used(sources)
         return result
 
+    def _function_inputs(self, exercise: str, variant: int) -> dict[str, str | None]:
+        if exercise in self._session.values_only:
+            return {}
+        inputs = self._ask("function_inputs", exercise, variant)
+        if inputs and not any(inputs.values()):
+            self._session.values_only.add(exercise)
+        return inputs
+
     def _run(self, notebook: NotebookNode) -> None:
         calls = {
             (exercise, part): inputs
             for exercise, variant in self._variants.items()
-            for part, inputs in self._ask("function_inputs", exercise, variant).items()
+            for part, inputs in self._function_inputs(exercise, variant).items()
         }
         parameters = {name: self._pools[name].given(index) for name, index in self._variants.items()}
         script = Script(notebook, self._template, parameters, calls, self._session.assignment.stages.skip_tag)

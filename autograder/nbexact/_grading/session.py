@@ -12,6 +12,7 @@ from nbexact._grading.assignment import Assignment
 from nbexact._grading.notebook import Session
 from nbexact._grading.preload import modules_to_preload
 from nbexact._grading.submission import workplace
+from nbexact._marking.sources import TASKS
 from nbexact._marking.workers import Workers
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.settings import TOKEN
@@ -43,8 +44,9 @@ def open_session(
         environment=(("NBGRADER_EXECUTION", "autograde"),),
         language=course.language,
     )
-    with closing(_runner(setup, min(jobs, len(students)), scheduler)) as runner, Workers(jobs) as workers:
-        # The runner warms up meanwhile, and has run nothing of a student's.
+    count, tasks = min(jobs, len(students)), [TASKS] if any(assignment.pools.values()) else []
+    with closing(_runner(setup, count, scheduler)) as runner, Workers(count, tasks) as workers:
+        # They warm up meanwhile, and have run nothing of a student's.
         if setup.confined and not scheduler:
             _require_confinement()
         kernels = {template.name: _kernel(assignment, template) for template in assignment.templates}

@@ -5,24 +5,27 @@ import site
 import sys
 import sysconfig
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from nbexact._digests import PACKAGE, source_digest
 
-T = TypeVar("T")
+#: The grader only names this module, and so does without sympy.
+TASKS = "nbexact._marking.tasks"
 #: In place of a digest: the file was edited while it was in use.
 UNSTEADY = "unsteady"
 _LIBRARIES = [Path(folder) for folder in (*site.getsitepackages(), site.getusersitepackages())]
 _ENGINE = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]]
 
 
-def watched(task: Callable[..., T], root: Path, *arguments: object) -> tuple[T, dict[str, str]]:
-    """The task's result, and the digest of each source that it or an earlier task used."""
+def watched(task: str, root: Path, *arguments: object) -> tuple[Any, dict[str, str]]:
+    """The result of a function of `TASKS`, and the digest of each source that it or an earlier one used."""
+    function = getattr(import_module(TASKS), task)
     watch = _watch(root)
-    return task(root, *arguments), watch.sources()
+    return function(root, *arguments), watch.sources()
 
 
 def source_names(root: Path, files: Iterable[str]) -> Iterator[str]:

@@ -13,7 +13,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
@@ -27,10 +28,10 @@ T = TypeVar("T")
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
         self.connection, theirs = Pipe()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *modules],
             pass_fds=[theirs.fileno()],
             stdin=subprocess.DEVNULL,
             # Marks must not depend on the order of a set, and each worker has one core.
@@ -56,11 +57,12 @@ class _Worker:
 class Workers:
     """Up to `count` processes, started when first needed. Any thread may call."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, ready: Sequence[str] = ()) -> None:
+        """Given modules to have `ready`, they all start now and import these."""
         self.count = count
         self._idle: queue.LifoQueue[_Worker | None] = queue.LifoQueue()
         for _ in range(count):
-            self._idle.put(None)
+            self._idle.put(_Worker(*ready) if ready else None)
 
     def call(self, function: Callable[..., T], *arguments: object, seconds: float = 120) -> T:
         """Any failure, the time bound included, is an `AuthorError` unless it is a `CourseError`."""
@@ -95,11 +97,13 @@ class Workers:
                 worker.end()
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, modules: Sequence[str]) -> None:
     # By default the collector takes a sixth of the time that importing sympy does.
     gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    for module in modules:
+        import_module(module)
     while True:
         function, arguments = connection.recv()
         reply: tuple[Any, Exception | None]
@@ -120,4 +124,4 @@ def _end_with(parent: int) -> None:
 
 if __name__ == "__main__":
     with contextlib.suppress(EOFError, ConnectionError):
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Connection(int(sys.argv[1])), sys.argv[2:])

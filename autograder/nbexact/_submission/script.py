@@ -23,11 +23,11 @@ _EXPECTED_OF_TESTS = {*_EXPECTED, "AssertionError", "NameError"}
 
 
 def grade_id(cell: NotebookNode) -> str | None:
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
+    return cell["metadata"].get("nbgrader", {}).get("grade_id")
 
 
 def _is_test(cell: NotebookNode) -> bool:
-    nbgrader = cell.metadata.get("nbgrader", {})
+    nbgrader = cell["metadata"].get("nbgrader", {})
     return bool(nbgrader.get("grade") and not nbgrader.get("solution"))
 
 
