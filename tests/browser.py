@@ -16,7 +16,9 @@ class Visit:
 
 @pytest.fixture(scope="module")
 def chromium():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    # The first draws the same pages without a browser's own windows, and so is quicker.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("There is no chromium on PATH, so the pages were not tried in a browser.")
     from playwright.sync_api import sync_playwright

@@ -65,14 +65,15 @@ def ask_alembic_directly():
 
 
 def _preload():
-    import warm_workers
+    import warm_starts
 
     from nbexact import _cli
 
     # This folder was needed for that import alone, and a course must not find modules in it.
     del sys.path[0]
     gc.disable()
-    warm_workers.install()
+    warm_starts.for_workers()
+    warm_starts.for_runners()
     _cli.skip_unused_grammar()
     import nbformat
     from nbgrader.apps import nbgraderapp

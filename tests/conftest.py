@@ -1,9 +1,11 @@
+import gc
 import os
 import signal
 import sys
 import sysconfig
 
 import pytest
+import warm_starts
 from commands import ask_alembic_directly
 
 from nbexact._cli import skip_unused_grammar
@@ -13,6 +15,7 @@ from nbexact._exercise.pool import FIXED_SEED
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 os.environ[FIXED_SEED] = ""
 skip_unused_grammar()
+gc.set_threshold(50_000)
 # A shell's background job ignores Ctrl-C, and would pass that on to the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -20,6 +23,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_collection_finish():
     if "nbgrader.api" in sys.modules:
         ask_alembic_directly()
+    if "nbexact._marking.workers" in sys.modules:
+        warm_starts.for_workers()
+    # The collector would otherwise walk all that the tests have imported, again and again.
+    gc.freeze()
 
 
 #: Folders whose files share a graded course, which each worker would otherwise make for itself.

@@ -150,8 +150,15 @@ def test_marks_do_not_depend_on_jobs_or_on_who_came_before(course):
     assert course.verdicts("ps", "a")["sandbox"] is False
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.001)
@@ -179,8 +186,7 @@ def test_a_killed_grader_is_finished_by_the_next_and_two_never_overlap(course):
             grader.wait()
         assert course.totals("ps").items() <= expected.items()
         assert all((folder / "ps.ipynb").exists() for folder in course.root.glob("autograded/*/ps"))
-        alive = psutil.wait_procs(children, timeout=20)[1]
-        assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+        wait_until(lambda: all(map(has_ended, children)), seconds=20)  # noqa: B023
     course.nbexact("grade", "ps")
     assert course.totals("ps") == expected
     assert len(list(course.root.glob("autograded/*/*"))) == 40

@@ -25,6 +25,8 @@ from nbexact._errors import AuthorError, CourseError
 from nbexact._marking.time_limit import OutOfTime
 
 T = TypeVar("T")
+#: Marks must not depend on the order of a set, and each worker has one core.
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 class _Worker:
@@ -34,8 +36,7 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *modules],
             pass_fds=[theirs.fileno()],
             stdin=subprocess.DEVNULL,
-            # Marks must not depend on the order of a set, and each worker has one core.
-            env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+            env=os.environ | ENVIRONMENT,
         )
         theirs.close()
 
