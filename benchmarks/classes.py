@@ -52,7 +52,9 @@ def write_ordinary_source(root: Path, computing: bool) -> None:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     (root / "source" / "ps").mkdir(parents=True)
     nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), root / "source/ps/ps.ipynb")
-    (root / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'benchmark'\n")
+    (root / "nbgrader_config.py").write_text(
+        "c.CourseDirectory.course_id = 'benchmark'\nc.Exchange.root = 'exchange'\n"
+    )
 
 
 def _hand_in(

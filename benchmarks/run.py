@@ -1,15 +1,17 @@
 """Time nbexact beside stock nbgrader, whole process, and check that their marks agree.
 
-    python benchmarks/run.py [--students 300] [--sample 20] [SCENARIO ...]
+    python benchmarks/run.py [--students 300] [--sample 20] [--runs 3] [SCENARIO ...]
 
 Stock nbgrader runs on one submission and on a sample, and the line through both gives its time for
-the class. `--sample` as large as `--students` measures it outright.
+the class. `--sample` as large as `--students` measures it outright. Our grading and feedback are timed on
+several copies of the course, and the median counts.
 """
 
 import argparse
 import compileall
 import os
 import shutil
+import statistics
 import subprocess
 import sysconfig
 import tempfile
@@ -75,8 +77,21 @@ def show(label: str, value: object) -> None:
 
 
 class Benchmark:
-    def __init__(self, folder: Path, students: int, sample: int) -> None:
-        self.folder, self.students, self.sample = folder, students, min(sample, students)
+    def __init__(self, folder: Path, students: int, sample: int, runs: int) -> None:
+        self.folder, self.students, self.sample, self.runs = folder, students, min(sample, students), runs
+
+    def median(self, label: str, root: Path, *command: str, memory: list[int] | None = None) -> float:
+        """Seconds of one of our commands. Its last run is in the course itself, and the others in copies."""
+        times = []
+        for _ in range(self.runs - 1):
+            with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+                copy = shutil.copytree(root, Path(folder, root.name))
+                os.sync()
+                times.append(timed(copy, "nbexact", *command, memory=memory))
+        os.sync()
+        times.append(timed(root, "nbexact", *command, memory=memory))
+        show(label, f"{statistics.median(times):.1f} s ({min(times):.1f} to {max(times):.1f})")
+        return statistics.median(times)
 
     def course(self, name: str, size: int, computing: bool = False) -> Path:
         root = self.folder / name
@@ -96,13 +111,13 @@ class Benchmark:
             self.course(f"{name}-{n}", each, computing) for n, each in enumerate([self.sample, size])
         )
         theirs = self.stock(stock, "autograde", "ps")
-        seconds = timed(ours, "nbexact", "grade", "ps")
+        seconds = self.median(f"{name}: nbexact grade, {size} submissions", ours, "grade", "ps")
         expected, found = scores(stock, "ps"), scores(ours, "ps")
         if not expected.items() <= found.items() or len(found) != 12 * size:
             raise SystemExit("The marks differ from stock nbgrader's.")
         show(f"{name}: nbgrader autograde, {self.sample} submissions", f"{theirs(self.sample):.1f} s")
         show(f"{name}: nbgrader autograde, {size} submissions, on that line", f"{theirs(size):.1f} s")
-        show(f"{name}: nbexact grade, {size} submissions", f"{seconds:.1f} s, {theirs(size) / seconds:.1f}x")
+        show(f"{name}: gain", f"{theirs(size) / seconds:.1f}x")
         show(f"{name}: scores equal to nbgrader's", f"{len(expected)} of {len(expected)}")
         return theirs, seconds
 
@@ -122,9 +137,8 @@ class Benchmark:
         seconds = timed(root, "nbexact", "release", name)
         show("chapter: nbexact release", f"{seconds:.1f} s; nbgrader grades 10 in {autograde(10):.1f} s")
         classes.hand_in_chapter(root, self.students)
-        seconds = timed(root, "nbexact", "grade", name)
-        ratio = autograde(self.students) / seconds
-        show(f"chapter: nbexact grade, {self.students} submissions", f"{seconds:.1f} s, {ratio:.1f}x")
+        seconds = self.median(f"chapter: nbexact grade, {self.students} submissions", root, "grade", name)
+        show("chapter: gain", f"{autograde(self.students) / seconds:.1f}x")
         show(
             "chapter: nbexact grade again, nothing changed", f"{timed(root, 'nbexact', 'grade', name):.1f} s"
         )
@@ -134,18 +148,15 @@ class Benchmark:
         for folder in sorted((stock / "autograded").iterdir())[self.sample :]:
             shutil.rmtree(folder)
         theirs = self.stock(stock, "generate_feedback", name)(self.students)
-        seconds = timed(root, "nbexact", "feedback", name)
         show(f"chapter: nbgrader generate_feedback, {self.students}, extrapolated", f"{theirs:.1f} s")
-        show(f"chapter: nbexact feedback, {self.students}, with figures", f"{seconds:.1f} s")
+        self.median(f"chapter: nbexact feedback, {self.students}, with figures", root, "feedback", name)
         show("chapter: nbexact report", f"{timed(root, 'nbexact', 'report', name):.1f} s")
 
     def scale(self) -> None:
         base, size, memory = self.baseline[1], 10 * self.students, list[int]()
-        seconds = timed(self.course("scale", size), "nbexact", "grade", "ps", memory=memory)
-        show(
-            f"scale: nbexact grade, {size} submissions",
-            f"{seconds:.1f} s, {seconds / base:.1f} times as long",
-        )
+        root = self.course("scale", size)
+        seconds = self.median(f"scale: nbexact grade, {size} submissions", root, "grade", "ps", memory=memory)
+        show(f"scale: beside {self.students}", f"{seconds / base:.1f} times as long")
         show("scale: peak memory of all our processes", f"{max(memory) / 2**20:.0f} MB")
 
 
@@ -155,6 +166,7 @@ def main() -> None:
     parser.add_argument("scenario", nargs="*", help=f"any of: {', '.join(scenarios)}; all by default")
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--sample", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=3, choices=range(1, 10))
     arguments = parser.parse_args()
     if not set(arguments.scenario) <= set(scenarios) or min(arguments.sample, arguments.students) < 2:
         parser.error(f"give scenarios among {', '.join(scenarios)}, and sizes of 2 or more")
@@ -162,7 +174,7 @@ def main() -> None:
     compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
     show("cores", os.cpu_count())
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(Path(folder), arguments.students, arguments.sample)
+        benchmark = Benchmark(Path(folder), arguments.students, arguments.sample, arguments.runs)
         for scenario in arguments.scenario or scenarios:
             getattr(benchmark, scenario)()
 
