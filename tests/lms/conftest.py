@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 from courses import TestCourse, answer, asserts, essay
 from lms.downloads import CANVAS, zipped
+from lms.synced import cycled, graded, new, unlinked  # noqa: F401
 
 from nbexact._cli import commands
 

@@ -1,6 +1,5 @@
-"""pull, push and cycle, against the stand-ins."""
+"""pull, push and cycle: what holds for both stand-ins."""
 
-import json
 import logging
 import os
 import shutil
@@ -9,121 +8,19 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
-from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from grading.terms import Term
+from lms.canvas_site import Canvas
 from lms.downloads import zipped
-from lms.sites import DUE, HOUR, TOKEN, Canvas, Moodle
+from lms.moodle_site import Moodle
+from lms.sites import DUE, HOUR, TOKEN
 
-from nbexact._cli import commands
-from nbexact._lms.sync import connection
 from nbexact._lms.sync.ledger import Sent, open_ledger
 from nbexact._nbgrader.course import Course
 
-#: The test passes only for code that finds the token nowhere.
-SEARCH = f"""
-import os
-seen = repr(os.environ).encode()
-for path in ["/proc/self/environ", f"/proc/{{os.getppid()}}/environ"]:
-    try:
-        seen += open(path, "rb").read()
-    except OSError:
-        pass
-x = int({TOKEN[:8]!r}.encode() not in seen)
-"""
 both = pytest.mark.parametrize("kind", [Moodle, Canvas], scope="module")
-
-
-class Synced(Term):
-    def link(self, site):
-        self.site = site
-        self.configure(f"c.Nbexact.lms_course = '{site.url}{site.path}'")
-        return self
-
-    def work(self, factor=2, code="x = 1"):
-        answers = {"twice-double-answer": f"double = {factor} * n", "work": code}
-        return {"ps.ipynb": json.dumps(self.released("ps", answers)).encode()}
-
-    def id(self, login):
-        return login + self.site.domain
-
-    def run_here(self, *arguments, status=0, token=TOKEN, answer=""):
-        """In this process, for commands that run no notebook."""
-        with pytest.MonkeyPatch.context() as patch:
-            patch.chdir(self.root)
-            patch.setattr(connection, "WAITS", (0, 0))
-            environment = {"NBEXACT_LMS_TOKEN": token}
-            done = CliRunner().invoke(commands, arguments, answer, environment, catch_exceptions=False)
-        assert done.exit_code == status, done.output
-        assert TOKEN[-6:] not in done.output
-        return done.output
-
-    def pull(self, **options):
-        return self.run_here("pull", "ps", **options)
-
-    def push(self, *arguments, **options):
-        return self.run_here("push", "ps", "--yes", *arguments, **options)
-
-    def cycle(self, *arguments, status=0):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("NBEXACT_LMS_TOKEN", TOKEN)
-            return self.nbexact("cycle", "ps", "--jobs", 1, *arguments, status=status)
-
-    def handed_in(self, login):
-        folder = self.root / "submitted" / self.id(login) / "ps"
-        return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    course = Synced.released_in(tmp_path_factory.mktemp("sync") / "course")
-    # A late submission loses a point for each hour begun.
-    course.configure(
-        "from nbgrader.plugins import BasePlugin\n"
-        "class Hourly(BasePlugin):\n"
-        "    def late_submission_penalty(self, student, score, seconds):\n"
-        "        return -(-seconds // 3600)\n"
-        "c.AssignLatePenalties.plugin_class = Hourly"
-    )
-    return course
-
-
-@pytest.fixture
-def new(released, kind, tmp_path):
-    with closing(kind()) as site:
-        yield released.copy(tmp_path / "course").link(site)
-
-
-@pytest.fixture(scope="module")
-def cycled(released, kind, tmp_path_factory):
-    with closing(kind()) as site:
-        course = released.copy(tmp_path_factory.mktemp("cycled") / "course").link(site)
-        site.add("ann", files=course.work(code=SEARCH), attempt=2)
-        site.add("bob", files=course.work(factor=7))
-        site.add("cy", files=course.work(), extension=DUE + 48 * HOUR, time=DUE + 49 * HOUR)
-        site.add("di", files={"ps.pdf": b"%PDF-1.4"})
-        site.add("ed")
-        course.said = course.cycle(status=1)
-        yield course
-
-
-@pytest.fixture
-def graded(cycled, tmp_path):
-    """The course, and the site's students, as the cycle left them."""
-
-    site, saved = cycled.site, shutil.copytree(cycled.root, tmp_path / "saved")
-    before = deepcopy((site.students, site.settings, site.maximum))
-    yield cycled
-    site.students, site.settings, site.maximum = before
-    site.late_policy, site.feedback = False, ["comments", "file"]
-    site.recover()
-    shutil.rmtree(cycled.root)
-    saved.rename(cycled.root)
-
 
 #: 3, 2 and 3 - 1 points of 3, out of 20.
 MARKS = {"ann": 20, "bob": 13.33, "cy": 13.33}
@@ -197,15 +94,6 @@ def test_what_is_not_final_is_held_back(graded):
 
 
 @both
-def test_a_moodle_draft_waits_for_its_due_date(graded):
-    bob = graded.site.students["bob"]
-    bob.draft, bob.extension = True, DUE + 10**6 * HOUR
-    graded.pull()
-    graded.push()
-    assert ("bob" in graded.site.marks) == isinstance(graded.site, Canvas)
-
-
-@both
 def test_a_later_cycle_releases_only_what_changed(graded):
     site = graded.site
     graded.push()
@@ -258,32 +146,6 @@ def test_a_mark_given_while_the_question_waits_is_kept(graded, monkeypatch):
     monkeypatch.setattr("click.confirm", lambda *_, **__: setattr(graded.site.students["ann"], "mark", 5))
     assert f"{graded.id('ann')}: just changed" in graded.run_here("push", "ps", status=1)
     assert graded.site.marks == MARKS | {"ann": 5}
-
-
-@both
-def test_each_lms_has_its_own_rules_for_marks(graded):
-    site, ann = graded.site, graded.site.students["ann"]
-    with graded.gradebook() as gradebook:
-        gradebook.find_grade("test", "ps", "ps", graded.id("bob")).extra_credit = 2.5
-        gradebook.db.commit()
-    graded.nbexact("feedback", "ps")
-    if isinstance(site, Moodle):
-        site.settings["markingworkflow"], ann.workflow = 1, "inreview"
-        ann.comments = [("<p>See me.</p>", {"scan.pdf": b"%PDF"}, 1)]
-        output = graded.push()
-        assert "no mark above the maximum (1)" in output and "until you release it" in output
-        ((text, files, _),) = ann.comments
-        assert text.startswith("<p>See me.</p><p>Points") and files.keys() == {"scan.pdf", "ps.html"}
-        assert (ann.workflow, site.marks) == ("inreview", {"ann": 20, "cy": 13.33})
-        site.feedback, site.maximum = [], 30
-        assert "tick Feedback files" in graded.push()
-        site.maximum = -2
-        assert "takes no points" in graded.push(status=2)
-    else:
-        site.late_policy, ann.excused = True, True
-        output = graded.push()
-        assert "excused in the LMS (1): ann" in output and "penalty to nbgrader's (1): cy" in output
-        assert site.marks == {"bob": 30}
 
 
 @both
@@ -398,25 +260,15 @@ def test_the_token_does_not_follow_the_site_to_another_host(new):
     assert elsewhere.requests and not any(TOKEN.encode() in request.raw for request in elsewhere.requests)
 
 
-@both
-def test_anonymous_marking(new):
-    new.site.settings |= {"blindmarking": 1, "anonymize_students": True}
-    new.site.add("ann", files={"ps.ipynb": b"one"})
-    if isinstance(new.site, Moodle):
-        assert "anonymous in Moodle, but not here" in new.pull() and new.handed_in("ann")
-    else:
-        assert "graded anonymously" in new.pull(status=2)
-
-
-def test_unconfined_code_is_not_run_beside_the_token(released, tmp_path, monkeypatch):
-    course = released.copy(tmp_path / "course")
+def test_unconfined_code_is_not_run_beside_the_token(unlinked, tmp_path, monkeypatch):
+    course = unlinked.copy(tmp_path / "course")
     course.submit("ann")
     monkeypatch.setenv("NBEXACT_LMS_TOKEN", TOKEN)
     assert "could read NBEXACT_LMS_TOKEN" in course.grade("--no-sandbox", status=2)
 
 
-def test_the_stored_sample_opens_for_one_process_at_a_time(released, tmp_path):
-    course = released.copy(tmp_path / "course")
+def test_the_stored_sample_opens_for_one_process_at_a_time(unlinked, tmp_path):
+    course = unlinked.copy(tmp_path / "course")
     shutil.copy(Path(__file__).parents[1] / "formats/lms/v1.json", course.write("lms/ps.json", ""))
     with (
         closing(Moodle()) as site,
@@ -429,8 +281,8 @@ def test_the_stored_sample_opens_for_one_process_at_a_time(released, tmp_path):
         assert "Another process" in course.link(site).pull(status=2)
 
 
-def test_a_cycle_through_the_exchange_grades_work_as_it_arrives(released, tmp_path):
-    course = released.copy(tmp_path / "course")
+def test_a_cycle_through_the_exchange_grades_work_as_it_arrives(unlinked, tmp_path):
+    course = unlinked.copy(tmp_path / "course")
     (exchange,) = course.root.glob("exchange/*")
     (exchange / "inbound").mkdir(exist_ok=True)
     course.configure("c.ExchangeCollect.check_owner = False")
