@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote
 
+from jupyter_server.auth.decorator import authorized
 from jupyter_server.auth.identity import IdentityProvider, PasswordIdentityProvider
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.utils import url_path_join
@@ -29,6 +30,9 @@ ROOT = "nbexact/review"
 class DeskHandler(JupyterHandler):
     """A page has `show`, and `act` if it takes a form. Both run in the server's own thread, one at a time."""
 
+    #: The desk shows the course's files and changes them, so it takes the same rights: read, or write.
+    auth_resource = "contents"
+
     show: Callable[..., None]
     act: Callable[..., Awaitable[None]]
 
@@ -40,10 +44,12 @@ class DeskHandler(JupyterHandler):
         return views.POLICY
 
     @web.authenticated
+    @authorized
     def get(self, *path: str) -> None:
         self.show(*path)
 
     @web.authenticated
+    @authorized
     async def post(self, *path: str) -> None:
         if not hasattr(self, "act"):
             raise web.HTTPError(405)
