@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from nbgrader.exchange.default import Exchange
-
 from nbexact._errors import CourseError
 from nbexact._grading.assignment import Assignment
 from nbexact._grading.notebook import Session
@@ -15,6 +13,7 @@ from nbexact._grading.submission import workplace
 from nbexact._marking.sources import TASKS
 from nbexact._marking.workers import Workers
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.folders import private
 from nbexact._nbgrader.settings import TOKEN
 from nbexact._runner.host_check import check_host
 from nbexact._runner.job import Runner, Setup
@@ -39,7 +38,7 @@ def open_session(
         network=settings.network,
         readable=tuple(_absolute(course, folder) for folder in settings.readable),
         workplace=workplace(assignment),
-        hidden=_private_folders(course),
+        hidden=private(course),
         warm=modules_to_preload(assignment, students),
         environment=(("NBGRADER_EXECUTION", "autograde"),),
         language=course.language,
@@ -78,15 +77,3 @@ def _require_confinement() -> None:
 def _kernel(assignment: Assignment, template: Template) -> str | None:
     name = assignment.stages.kernel_name or template.metadata.get("kernelspec", {}).get("name", "python3")
     return name if assignment.course.settings.real_kernel or needs_kernel(name) else None
-
-
-def _private_folders(course: Course) -> tuple[Path, ...]:
-    """A course may keep any of these outside its own folder."""
-    directory, exchange = course.directory, Exchange(parent=course.parent)
-    steps = [getattr(directory, name) for name in directory.trait_names() if name.endswith("_directory")]
-    database = (
-        [directory.db_url.removeprefix("sqlite:///")] if directory.db_url.startswith("sqlite:///") else []
-    )
-    paths = {(course.root / path).resolve() for path in [*steps, *database, exchange.root, exchange.cache]}
-    inside = [course.root / name for name in ("exercises", "solutions", "verdicts", "reports")]
-    return (course.root, *sorted(paths), *inside)

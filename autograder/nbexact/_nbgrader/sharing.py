@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from nbexact._nbgrader.course import Course
-
-#: The folders that are ours, or that we make for nbgrader.
-_FOLDERS = (".nbexact", "verdicts", "reviews", "reports", "previews", "handouts", "imports")
+from nbexact._nbgrader.folders import generated
 
 
 @contextmanager
@@ -19,8 +17,8 @@ def shared_with_graders(course: Course) -> Iterator[None]:
     os.umask(before & ~0o070)
     try:
         # Those made before the course was shared, as far as they are this user's.
-        for name in (*_FOLDERS, course.directory.autograded_directory, course.directory.feedback_directory):
-            for folder, _, _ in os.walk(course.root / name):
+        for top in generated(course):
+            for folder, _, _ in os.walk(top):
                 with suppress(OSError):
                     if (mode := os.stat(folder).st_mode) & 0o2070 != 0o2070:  # noqa: PTH116
                         os.chmod(folder, mode | 0o2070)  # noqa: PTH101

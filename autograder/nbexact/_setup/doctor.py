@@ -16,6 +16,7 @@ from nbexact._exercise.loader import load
 from nbexact._exercise.pool import SUFFIX, read_frozen
 from nbexact._nbgrader.config import configure
 from nbexact._nbgrader.course import Course, require_findable
+from nbexact._nbgrader.folders import authored, generated
 from nbexact._nbgrader.stages import Stages
 from nbexact._runner.host_check import Finding
 
@@ -104,9 +105,11 @@ def _privacy(course: Course) -> Finding:
     """Students often share the instructor's group, so it is trusted only where the course says so."""
     name, directory = "Solutions, submissions and marks are private", course.directory
     who, bits = ("o", 0o001) if directory.groupshared else ("go", 0o011)
-    steps = ("source", "solution", "submitted", "autograded", "feedback")
-    for step in (".", "solutions", *(getattr(directory, f"{step}_directory") for step in steps)):
-        folder = (course.root / step).resolve()
+    released = course.root / directory.release_directory
+    for place in (course.root, *authored(course), *generated(course)):
+        folder = place.resolve()
+        if place == released:
+            continue
         if folder.is_dir() and all(path.stat().st_mode & bits for path in (folder, *folder.parents)):
             return Finding(name, False, f"run `chmod {who}-rwx {_quoted(folder)}`")
     return Finding(name, True, "")
