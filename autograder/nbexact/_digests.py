@@ -1,9 +1,11 @@
-"""Digests of what a mark depends on: texts, files, folders and installed packages."""
+"""Digests of what a mark depends on: texts, files, folders, installed packages and our own code."""
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,6 +16,7 @@ _MANY_FILES = 300
 #: Stands before the name of an installed package, in a list of paths.
 PACKAGE = "import "
 _File = Path | os.DirEntry[str]
+_OWN_IMPORT = re.compile(rb"^ *(?:from|import) nbexact(?:\.| import )(_\w+)", re.MULTILINE)
 
 
 def digest(texts: Iterable[str], files: Iterable[Path] = ()) -> str:
@@ -32,6 +35,31 @@ def source_digest(root: Path, source: str) -> str:
     # A library's dates would differ between two installations of one version.
     return digest(
         f"{name} {file.stat().st_size if installed else _stamp(file)}" for name, file in files.items()
+    )
+
+
+@cache
+def own_code_digest(module: str) -> str:
+    """Of the package of ours that holds `module`, and of all those that it imports, directly or not.
+
+    Packages count whole, as they load some of their files by name. A file of the catalogue counts only if
+    that code names it, so that the wording of a page does not.
+    """
+    top = Path(__file__).parent
+    contents: dict[str, bytes] = {}
+    waiting, seen = {module.split(".")[1]}, set()
+    while waiting:
+        seen.add(package := waiting.pop())
+        place = top / package if (top / package).is_dir() else top / f"{package}.py"
+        for name, file in _files(place).items():
+            contents[package + name] = content = Path(file).read_bytes()
+            waiting |= {found.decode() for found in _OWN_IMPORT.findall(content)} - seen
+    code = b"".join(content for name, content in contents.items() if not name.endswith(".toml"))
+    quoted = {word.decode() for word in re.findall(rb'"(\w+)[."]', code)}
+    return digest(
+        f"{name} {hashlib.sha256(content).hexdigest()}"
+        for name, content in sorted(contents.items())
+        if not name.endswith(".toml") or Path(name).stem in quoted
     )
 
 

@@ -23,11 +23,22 @@ _SAID = {
 
 def adjust(course: Course, name: str, wishes: Mapping[str, Action | None]) -> list[str]:
     """`wishes` are by part, with None to take an adjustment back. Returns what to tell the instructor."""
-    before = read_status(course, name)
-    if before.problem:
-        raise CourseError(before.problem)
     if not wishes:
-        return list(_in_force(before))
+        return list(_in_force(_sound_status(course, name)))
+    course.require_source(name)
+    with course.changing_marks(name):
+        return _change(course, name, wishes)
+
+
+def _sound_status(course: Course, name: str) -> ClassStatus:
+    status = read_status(course, name)
+    if status.problem:
+        raise CourseError(status.problem)
+    return status
+
+
+def _change(course: Course, name: str, wishes: Mapping[str, Action | None]) -> list[str]:
+    before = _sound_status(course, name)
     cells = {_find(before.marks, part): action for part, action in wishes.items()}
     with course.gradebook(name) as gradebook:
         with editing(course, name) as adjustments:

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path, PurePath
 
 from nbgrader.api import Gradebook
@@ -15,7 +14,7 @@ from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import find_all_files
 
-from nbexact._digests import PACKAGE, digest, source_digest
+from nbexact._digests import PACKAGE, digest, own_code_digest, source_digest
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._grading.numbers import checked_pools
@@ -94,7 +93,7 @@ class Assignment:
         imported = set(_IMPORTED.findall("\n".join(locked))) - sys.stdlib_module_names
         used = [*(PACKAGE + name for name in sorted(imported)), *map(os.path.expanduser, settings.readable)]
         facts = [
-            version("nbexact"),
+            own_code_digest(__name__),
             self.limits,
             [settings.language, settings.real_kernel, settings.network, settings.readable],
             sorted(

@@ -11,8 +11,14 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import read_deadline, spelt, stated_zone
 
 
-def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -> Iterator[str]:
-    """With no date, their extensions are cancelled. Yields what to tell the instructor."""
+def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -> list[str]:
+    """With no date, their extensions are cancelled. Returns what to tell the instructor."""
+    course.require_source(name)
+    with course.changing_marks(name):
+        return list(_change(course, name, typed, until))
+
+
+def _change(course: Course, name: str, typed: Sequence[str], until: str | None) -> Iterator[str]:
     before, zone = read_status(course, name), stated_zone(course)
     if not (due := before.marks.due):
         raise CourseError(f"{name} has no due date to extend. Set one: `nbexact release {name} --due DATE`.")

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 
-from filelock import Timeout
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 
@@ -44,7 +43,7 @@ def grade_students(
     with (
         course.gradebook(name) as gradebook,
         shared_with_graders(course),
-        _lock(course, name, wait=under_stock),
+        course.changing_marks(name, wait=under_stock),
         chdir(course.root),
     ):
         assignment = Assignment(course, converter, gradebook, name)
@@ -187,19 +186,3 @@ def _batches(session: Session, waiting: Iterator[Due]) -> Iterator[list[tuple[Du
                 yield [(running.pop(future), future) for future in finished]
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-
-
-@contextmanager
-def _lock(course: Course, name: str, wait: bool) -> Iterator[None]:
-    # A decision at the review desk holds it for a moment.
-    lock = course.lock(name, -1 if wait else 2)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise CourseError(
-            f"Another process is grading {name}. Run this again when it has finished."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()

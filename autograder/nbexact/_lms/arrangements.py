@@ -15,7 +15,7 @@ def record_groups(
 
     Returns each member's holder: the one in whose folder of `submitted/` the group's work is to be put.
     """
-    with editing(course, assignment) as adjustments:
+    with course.changing_marks(assignment, wait=True), editing(course, assignment) as adjustments:
         earlier, adjustments.groups = adjustments.groups, {}
         for name, members in groups.items():
             placed = [each for each in sorted(members) if course.submitted(assignment, each).exists()]
@@ -32,7 +32,11 @@ def record_groups(
 
 def record_extensions(course: Course, assignment: str, deadlines: Mapping[str, datetime | None]) -> None:
     """By student, with a time zone. None takes back the LMS's extension; `nbexact extend`'s always stays."""
-    with course.gradebook(assignment) as gradebook, editing(course, assignment) as adjustments:
+    with (
+        course.gradebook(assignment) as gradebook,
+        course.changing_marks(assignment, wait=True),
+        editing(course, assignment) as adjustments,
+    ):
         before = adjustments.deadlines
         for student, deadline in deadlines.items():
             if deadline:

@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
@@ -141,6 +141,22 @@ class Course:
     def lock(self, assignment: str, seconds: float) -> FileLock:
         """Held by whoever changes the assignment's marks. It waits this long, or for ever if negative."""
         return FileLock(self.root / ".nbexact" / f"{assignment}.lock", timeout=seconds, mode=0o664)
+
+    @contextmanager
+    def changing_marks(self, assignment: str, wait: bool = False) -> Iterator[None]:
+        """Hold the lock, from before the marks are read until all that follows from them is written."""
+        # A decision at the review desk holds it for a moment.
+        lock = self.lock(assignment, -1 if wait else 2)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise CourseError(
+                f"Another process is grading {assignment}. Run this again when it has finished."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def handouts(self, assignment: str) -> Path:
         return self.root / "handouts" / assignment

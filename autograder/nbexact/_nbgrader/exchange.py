@@ -14,6 +14,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns, temp_attrs
 
 from nbexact._errors import CourseError
+from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course, require_findable
 
 
@@ -35,6 +36,27 @@ class Collect(ExchangeCollect):
             hidden = self.src_records
         super().init_src()
         self.src_records += hidden
+        if self.before_duedate and self.duedate:
+            self._follow_extensions()
+
+    def _follow_extensions(self) -> None:
+        """nbgrader holds everyone to the assignment's due date, and so takes a draft from before it."""
+        name = self.coursedir.assignment_id
+        course = Course(self.coursedir, self)
+        deadlines = read_adjustments(course, name).deadlines
+        with course.gradebook(name) as gradebook:
+            for submission in gradebook.assignment_submissions(name):
+                student = submission.student_id
+                deadlines[student] = max(submission.duedate, deadlines.get(student, self.duedate))
+        for index, chosen in enumerate(self.src_records):
+            student = chosen["username"]
+            if student in deadlines and deadlines[student] > self.duedate:
+                paths = Path(self.inbound_path).glob(glob.escape(f"{student}+{name}+") + "*")
+                records = [self._path_to_record(str(path)) for path in paths]
+                in_time = [
+                    r for r in records if r["username"] == student and r["timestamp"] <= deadlines[student]
+                ]
+                self.src_records[index] = max(in_time, key=lambda record: record["timestamp"], default=chosen)
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         try:

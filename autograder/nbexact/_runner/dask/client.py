@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
+from nbexact._digests import own_code_digest
 from nbexact._errors import CourseError
 from nbexact._runner.dask import transfer
 from nbexact._runner.job import Job, Run, RunnerError, Setup
@@ -61,6 +62,15 @@ class ClusterRunner:
             if theirs != ours and isinstance(theirs, str | PackageNotFoundError):
                 found = f"nbexact {theirs}" if isinstance(theirs, str) else "no nbexact"
                 raise CourseError(f"The worker {worker} has {found}. Install nbexact {ours} on every worker.")
+        try:
+            builds = set(self._client.run(own_code_digest, __name__).values())
+        except AttributeError:
+            builds = set()
+        if builds != {own_code_digest(__name__)}:
+            raise CourseError(
+                f"A worker of {self._address} has another build of nbexact {ours}. "
+                "Install this one on every worker, and restart them."
+            )
         return sum(threads.values())
 
     def run(self, job: Job) -> Run:
