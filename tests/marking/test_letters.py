@@ -56,7 +56,7 @@ def verdict(tmp_path_factory):
         ("rate", "rate = (big − μ)/(big + μ)", "correct"),
         ("rate", "(L - mu)/(L + mu) = 0.5", "correct"),
         ("rate", "1 - mu/L", "wrong"),
-        ("rate", "2/secret", "unreadable"),
+        ("rate", "2/secret", "review"),
         ("kappa", "kappa = 3", "correct"),
         ("kappa", "L/mu = 3", "correct"),
         ("pair", "(L + mu, 1.25)", "correct"),
@@ -74,7 +74,7 @@ def verdict(tmp_path_factory):
         ("count", "steps = 151", "correct"),
         ("count", "151 m", "review"),
         ("count", "150 or 151", "review"),
-        ("count", "149 or 150", "unreadable"),
+        ("count", "149 or 150", "review"),
     ],
 )
 def test_letters_stand_for_the_students_numbers(verdict, part, answer, outcome):
@@ -102,4 +102,4 @@ def test_the_student_is_told_to_substitute(verdict, part, answer, words):
 def test_a_french_course_reads_a_decimal_comma_before_three_digits(verdict):
     assert verdict("root", "6,708", "fr").outcome == "correct"
     assert verdict("pair", "(12 ; 1,250)", "fr").outcome == "correct"
-    assert verdict("root", "6,708", "en").outcome == "unreadable"
+    assert verdict("root", "6,708", "en").cause == "unreadable:ambiguous_comma"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbexact._catalogue import say
+from nbexact._marking.exercise import unattended
 from nbexact._records import PartRecord
 from nbexact._submission.script import Answer
 from nbexact._submission.sight import Rank, Sighting
@@ -11,6 +12,7 @@ from nbexact._submission.sight import Rank, Sighting
 #: More values than this of one rank are a shotgun, or a table of working: only the last one is looked at.
 FEW = 3
 _UNREAD = ("missing", "unreadable")
+_MAY_BE_RIGHT = ("unearned", "undecided", "other_reading")
 
 Marker = Callable[[dict[str, str | None]], dict[str, PartRecord]]
 
@@ -24,7 +26,8 @@ class _Reading:
     @property
     def promising(self) -> bool:
         record = self.record
-        return record.outcome in ("correct", "follow_through") or record.cause in ("unearned", "undecided")
+        cause = (record.cause or "").partition(":")[0]
+        return record.outcome in ("correct", "follow_through") or cause in _MAY_BE_RIGHT
 
 
 def mark_with_sightings(answers: Mapping[str, Answer], mark: Marker) -> dict[str, PartRecord]:
@@ -33,7 +36,7 @@ def mark_with_sightings(answers: Mapping[str, Answer], mark: Marker) -> dict[str
     taken: dict[str, Sighting] = {}
     doubts: dict[str, Sighting] = {}
     for part, answer in answers.items():
-        if part not in marked or (own := marked[part]).credit or own.outcome == "review":
+        if part not in marked or (own := unattended(marked[part])).credit or own.outcome == "review":
             continue
         sightings = [each for each in answer.sightings if own.outcome == "unreadable" or not each.spare]
         readings = list(_readings(part, sightings, captured, mark))
@@ -46,7 +49,7 @@ def mark_with_sightings(answers: Mapping[str, Answer], mark: Marker) -> dict[str
             doubts[part] = doubt.sighting
 
     def settled(part: str, record: PartRecord) -> PartRecord:
-        if part in doubts and not record.credit and record.outcome != "review":
+        if part in doubts and not record.credit and unattended(record).outcome != "review":
             return record.in_review(say("sight.review", part=part, found=_quoted(doubts[part])), "in_sight")
         if part in taken:
             how = say(f"sight.{taken[part].how}", part=part, found=_quoted(taken[part]))
@@ -64,7 +67,7 @@ def _readings(
         for form in sighting.forms:
             if form not in records:
                 records[form] = mark(captured | {part: form}).get(part)
-            if (record := records[form]) and record.outcome not in _UNREAD:
+            if (record := records[form]) and unattended(record).outcome not in _UNREAD:
                 yield _Reading(sighting, form, record)
                 break
 

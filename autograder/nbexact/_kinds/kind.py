@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
@@ -11,7 +11,8 @@ from nbexact._answers.reading import Reader, load
 from nbexact._answers.tree import Rejected
 from nbexact._answers.value import Value
 from nbexact._catalogue import NOTATION, Text, say
-from nbexact._kinds.verdict import IN_SIGHT, UNDECIDED, NotRead, Outcome, Verdict
+from nbexact._kinds.doubt import Reading, reconsidered
+from nbexact._kinds.verdict import UNDECIDED, Cause, Doubt, NotRead, Outcome, Verdict
 
 #: The words around a value, of every language: a student may not write in the course's.
 PHRASING = {name: " ".join(NOTATION[name].values()).split() for name in ("leads", "qualifiers")}
@@ -19,7 +20,9 @@ PHRASING = {name: " ".join(NOTATION[name].values()).split() for name in ("leads"
 
 def refusal(rejection: Rejected) -> NotRead:
     text = say(f"reading.{rejection.key}", **rejection.fields)
-    return NotRead(Verdict(Outcome(rejection.outcome), 0.0, text))
+    outcome = Outcome(rejection.outcome)
+    doubt = Doubt(Cause.UNREADABLE, rejection.key) if outcome is Outcome.UNREADABLE else None
+    return NotRead(Verdict(outcome, 0.0, text, doubt))
 
 
 class Kind(ABC):
@@ -44,6 +47,26 @@ class Kind(ABC):
     def compare(self, value: Any, target: Any) -> Verdict:
         """`correct`, `partial`, `wrong` or `review`. A target of another shape gives `wrong`."""
 
+    def other_readings(self, node: Any, value: Any, target: Any) -> Iterator[Reading]:
+        """What else the answer may mean, for the rule of doubt. `value` is its plain reading, or None.
+
+        It may stop by raising `Rejected` or `NotRead`.
+        """
+        return iter(())
+
+    def readings_of(self, captured: str, value: Any, target: Any) -> Iterator[Reading]:
+        with suppress(Rejected, NotRead):
+            yield from self.other_readings(load(captured), value, target)
+
+    def reconsider(
+        self, verdict: Verdict, captured: str, value: Any, target: Any, credit: Callable[[Any], float]
+    ) -> Verdict:
+        """Apply the rule of doubt to the verdict on the plain reading. `credit` marks another reading."""
+        node = None
+        with suppress(Rejected):
+            node = load(captured) if verdict.doubt else None
+        return reconsidered(verdict, node, self.readings_of(captured, value, target), credit)
+
     @abstractmethod
     def instruction(self, targets: Sequence[Any] = ()) -> Text:
         """The form and precision to ask for, as Markdown, with examples that suit the targets."""
@@ -66,11 +89,13 @@ class ValueKind(Kind):
 
     def mark(self, answer: object, expected: object) -> Verdict:
         """Judge a value, as a student would hold it, against the expected one."""
-        target = self.target(expected)
+        target, captured = self.target(expected), capture({"answer": answer}, "answer")
         try:
-            return self.compare(self.read(capture({"answer": answer}, "answer"), target), target)
+            value = self.read(captured, target)
+            verdict = self.compare(value, target)
         except NotRead as failure:
-            return IN_SIGHT if any(self.accepts(x, target) for x in failure.sightings) else failure.verdict
+            value, verdict = None, failure.verdict
+        return self.reconsider(verdict, captured, value, target, lambda x: self.compare(x, target).credit)
 
     def within(self, context: Mapping[str, Any]) -> Self:
         """A copy that reads answers with a course's and a student's settings: see `Reader.context`."""
@@ -83,15 +108,25 @@ class ValueKind(Kind):
         return reader
 
     def read(self, captured: str, target: Value | None) -> Value:
-        try:
-            value: Value = super().read(captured, target)
-        except NotRead as failure:
-            if failure.verdict.outcome is Outcome.UNREADABLE:
-                with suppress(Rejected, NotRead):
-                    seen = self._reader(target).sightings(load(captured))
-                    failure.sightings = [self._settle(each, target) for each in seen]
-            raise
+        value: Value = super().read(captured, target)
         return value
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        """Each of the few values that an unreadable answer shows. A kind adds its own readings to these."""
+        if value is not None:
+            return
+        reader = self._reader(target)
+        try:
+            reader.read(node)
+        except Rejected:
+            with suppress(Rejected, NotRead):
+                for seen in reader.sightings(node):
+                    yield Reading("among_others", self._settle(seen, target))
+
+    def _reread(self, key: str, node: Any, target: Value) -> Iterator[Reading]:
+        """The reading of a rewritten answer, if it has one."""
+        with suppress(Rejected, NotRead):
+            yield Reading(key, self.read_node(node, target))
 
     def target(self, reference: object) -> Value:
         """The value of what an author's function returned. `ValueError` says why it has none."""

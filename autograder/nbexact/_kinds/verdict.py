@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 
 
@@ -18,6 +17,25 @@ class Outcome(StrEnum):
     REVIEW = "review"
 
 
+class Cause(StrEnum):
+    """Why the rule of doubt leaves an answer to a person."""
+
+    UNDECIDED = "undecided"
+    OTHER_READING = "other_reading"
+    UNREADABLE = "unreadable"
+    AFTER_UNREADABLE = "after_unreadable"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    cause: Cause
+    #: What like cases share, whatever their variant: which reading, or why the text could not be read.
+    key: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause}:{self.key}" if self.key else self.cause.value
+
+
 @dataclass(frozen=True)
 class Verdict:
     """True when the answer earns full credit, so that `assert kind.mark(...)` means what it says."""
@@ -26,6 +44,8 @@ class Verdict:
     credit: float = 0.0
     #: Plain text, never markup: it may quote the student.
     text: Text = Text()
+    #: In graded work a person decides, whatever the outcome. The outcome stands where nobody will look.
+    doubt: Doubt | None = None
 
     @property
     def message(self) -> str:
@@ -41,8 +61,7 @@ class Verdict:
 
 CORRECT = Verdict(Outcome.CORRECT, 1.0, say("kinds.correct"))
 WRONG = Verdict(Outcome.WRONG, 0.0, say("kinds.wrong"))
-UNDECIDED = Verdict(Outcome.REVIEW, 0.0, say("kinds.undecided"))
-IN_SIGHT = Verdict(Outcome.REVIEW, 0.0, say("kinds.in_sight"))
+UNDECIDED = Verdict(Outcome.REVIEW, 0.0, say("kinds.undecided"), Doubt(Cause.UNDECIDED))
 
 
 class NotRead(Exception):
@@ -51,5 +70,3 @@ class NotRead(Exception):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict.message)
         self.verdict = verdict
-        #: The few values that it shows amid words. If one is right, the verdict is `IN_SIGHT` instead.
-        self.sightings: list[Value] = []

@@ -5,18 +5,29 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from nbexact._answers.capture import capture
+from nbexact._answers.reading import load
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.doubt import typed_texts
 from nbexact._kinds.kind import ValueKind
-from nbexact._kinds.verdict import Outcome, Verdict
+from nbexact._kinds.printing import text_latex
+from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
 from nbexact._marking.copies import Fit, best_fit
 from nbexact._marking.earning import earned
 from nbexact._marking.part import Marked, as_chosen, mark_part
 from nbexact._marking.slips import recognise
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._records import PartRecord, for_review
+
+#: A page shows this many characters of typed text that could not be read.
+SHOWN = 200
+#: By the cause of a review, the outcome that it replaced.
+_UNATTENDED: dict[str, Outcome] = {
+    Cause.UNREADABLE: Outcome.UNREADABLE,
+    Cause.AFTER_UNREADABLE: Outcome.WRONG,
+}
 
 
 def mark_exercise(
@@ -51,6 +62,15 @@ def mark_exercise(
     return records
 
 
+def unattended(record: PartRecord) -> PartRecord:
+    """The verdict where no person will look, as in practice: unreadable text is unreadable, with advice."""
+    outcome = _UNATTENDED.get((record.cause or "").partition(":")[0])
+    if outcome is None:
+        return record
+    answer = record.answer if record.captured else Text()
+    return replace(record, outcome=outcome.value, answer=answer, reason=Text(), cause=None)
+
+
 def _fitting(
     records: Mapping[str, PartRecord], marked: Mapping[str, Marked], fit: Fit
 ) -> dict[str, PartRecord]:
@@ -76,23 +96,37 @@ def _reference_latex(kind: ValueKind, target: Value) -> Text:
     return Text.each(partial(kind.reference_latex, target))
 
 
+def _as_typed(captured: str) -> Text:
+    """The text of an answer that has no value, as LaTeX, for the person who is to read it."""
+    text = " ".join(", ".join(typed_texts(load(captured))).split())[:SHOWN]
+    # `text_latex` drops the signs that are special to LaTeX, so their full-width forms stand for them.
+    signs = {ord(sign): ord(sign) + 0xFEE0 for sign in "\\{}$^~<>"}
+    return Text.untranslated(text_latex("".join(filter(str.isprintable, text)).translate(signs)))
+
+
 def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartRecord:
     part = sheet.solved.value_parts.get(name)
     wrong = marked.value if marked.outcome in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE) else None
     slip = recognise(part.kind, wrong, sheet.target(name)) if part and wrong else None
+    doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
+    answer = Text()
+    if part and marked.value:
+        answer = Text.each(partial(part.kind.latex, marked.value))
+    elif doubt:
+        answer = _as_typed(captured)
     return PartRecord(
         name=name,
-        outcome=marked.outcome.value,
+        outcome=(Outcome.REVIEW if doubt else marked.outcome).value,
         credit=float(marked.verdict.credit),
         message=marked.verdict.text,
         hint=marked.hint,
         mistake=marked.mistake,
         follows=marked.follows if marked.value or marked.followed else (),
-        answer=Text.each(partial(part.kind.latex, marked.value)) if part and marked.value else Text(),
+        answer=answer,
         reference=_reference_latex(part.kind, sheet.target(name)) if part else Text(),
         captured=captured if marked.value else None,
-        reason=marked.verdict.text if marked.outcome is Outcome.REVIEW else Text(),
-        cause="undecided" if marked.outcome is Outcome.REVIEW else None,
+        reason=marked.verdict.text if doubt else Text(),
+        cause=str(doubt) if doubt else None,
         slip=slip.key if slip else None,
         slip_text=slip.text if slip else Text(),
     )

@@ -14,7 +14,7 @@ from nbexact._exercise.loader import FunctionPart, Rule, SolvedPart, ValuePart
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.kind import Kind, ValueKind
 from nbexact._kinds.numeric import Numeric
-from nbexact._kinds.verdict import IN_SIGHT, WRONG, NotRead, Outcome, Verdict
+from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Outcome, Verdict
 from nbexact._marking.choices import choice_made
 from nbexact._marking.leeway import nearest
 from nbexact._marking.slips import is_plain
@@ -44,6 +44,8 @@ class Marked:
     unsound: bool = False
     #: It fails one by more than a slip in a product, so a person decides what follows from it.
     remote: bool = False
+    #: What else a wrong answer may mean. A later part may follow from any of these.
+    readings: tuple[Value, ...] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -57,6 +59,12 @@ class Marked:
     def followed(self) -> bool:
         """Whether its credit rests on an earlier slip."""
         return bool(self.follows and self.verdict.credit)
+
+    @property
+    def awaits_reading(self) -> bool:
+        """Whether it is, or may rest on, typed text that only a person can read."""
+        doubt = self.verdict.doubt
+        return doubt is not None and doubt.cause in (Cause.UNREADABLE, Cause.AFTER_UNREADABLE)
 
     @property
     def is_placeholder(self) -> bool:
@@ -93,12 +101,13 @@ def mark_part(
         try:
             return _mark_function(sheet, part, captured)
         except NotRead as rejection:
-            return Marked(rejection.verdict)
+            return Marked(part.kind.reconsider(rejection.verdict, captured, None, None, lambda _: 0))
     marker = _ValueMarker(as_chosen(sheet, earlier), part, earlier, later)
     try:
-        return marker.mark(captured)
+        plain = marker.mark(captured)
     except NotRead as rejection:
-        return marker.passed_over(rejection.verdict)
+        plain = marker.passed_over(rejection.verdict)
+    return marker.reconsider(plain, captured)
 
 
 def marked_in_turn(sheet: Worksheet, captured: Mapping[str, str]) -> Iterator[tuple[str, Marked]]:
@@ -180,8 +189,6 @@ class _ValueMarker:
             unreadable = rejection.verdict.outcome is Outcome.UNREADABLE
             if unreadable and (rule := self._misshapen_mistake(captured)):
                 return _mistaken(self.part, rule, Marked(Verdict(Outcome.WRONG)), self.earlier)
-            if any(self.best(seen).accepted for seen in rejection.sightings):
-                return Marked(IN_SIGHT)
             raise
         best = self.best(value)
         for rule, wrong, slips in () if best.accepted else self._mistakes():
@@ -189,6 +196,28 @@ class _ValueMarker:
                 best = replace(best, unrounded=wrong, follows=best.follows if best.verdict.credit else slips)
                 return _mistaken(self.part, rule, best, self.earlier)
         return best
+
+    def reconsider(self, plain: Marked, captured: str) -> Marked:
+        """Apply the rule of doubt, under which another reading may also earn follow-through."""
+        if plain.accepted:
+            return plain
+        kind = self.sheet.reading(self.part.name)
+        readings: list[Value] = []
+
+        def credit(value: Value) -> float:
+            readings.append(value)
+            self.implied = []
+            return self.best(value).verdict.credit
+
+        verdict = kind.reconsider(plain.verdict, captured, plain.value, self.target, credit)
+        if plain.value:
+            plain = replace(plain, readings=tuple(readings))
+        if verdict.outcome is Outcome.REVIEW:
+            return replace(plain, verdict=verdict, mistake=None, hint=Text())
+        taken = (self.earlier[name] for name in self.part.reference.arguments if name in self.earlier)
+        if verdict.outcome is Outcome.WRONG and any(own.awaits_reading for own in taken):
+            verdict = replace(verdict, doubt=Doubt(Cause.AFTER_UNREADABLE))
+        return replace(plain, verdict=verdict)
 
     def passed_over(self, verdict: Verdict) -> Marked:
         """A part with no value, which the student may still have worked out on the way to a later one."""
@@ -328,7 +357,8 @@ class _ValueMarker:
         yield {}, ()
         options: dict[str, list[Value | None]] = {}
         for name, own, kind, target in self._taken(rules):
-            values = dict.fromkeys([own.value, own.exact(target), least_precise(kind, own.exact(target))])
+            exact = own.exact(target)
+            values = dict.fromkeys([own.value, exact, least_precise(kind, exact), *own.readings])
             # None stands for the truth. It comes last, so the bound drops the least likely mixtures.
             options[name] = [*(v for v in values if v and v != target and kind.in_domain(v)), None]
         for mixture in itertools.islice(itertools.product(*options.values()), MIXTURES):
@@ -357,7 +387,9 @@ class _ValueMarker:
         if not share:
             return Marked(Verdict(Outcome.WRONG), value)
         outcome = Outcome.FOLLOW_THROUGH if verdict else verdict.outcome
-        return Marked(Verdict(outcome, verdict.credit * share, verdict.text), value, unrounded, slips)
+        return Marked(
+            replace(verdict, outcome=outcome, credit=verdict.credit * share), value, unrounded, slips
+        )
 
     def _by_conditions(self, plain: Marked, value: Value) -> Iterator[Marked]:
         for given, slips in self._premises(self.part.conditions):

@@ -14,7 +14,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_one
-from nbexact._marking.exercise import mark_exercise
+from nbexact._marking.exercise import mark_exercise, unattended
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._practice import forgetting, notebooks, sheet_view, verdicts
 from nbexact._practice.messages import Message
@@ -130,7 +130,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
     parameters = numbers.of(message.ticket)
     sheet = Worksheet(numbers.solved, parameters, language)
     marked = mark_exercise(sheet, message.answers, numbers.others(parameters, language))
-    records = {name: record for name, record in marked.items() if name in message.answers}
+    records = {name: unattended(record) for name, record in marked.items() if name in message.answers}
     problems = [record.reason["en"] for record in records.values() if record.cause == "failed"]
     content: dict[str, Any]
     if message.dialect != "browser":

@@ -32,6 +32,8 @@ def _told(sheet: Worksheet, record: PartRecord) -> _Told:
     if record.outcome == "review":
         # No person will look at it.
         why = say("practice.unearned" if record.cause == "unearned" else "practice.undecided")
+        if (record.cause or "").startswith("other_reading"):
+            why = record.message
         return _Told(say("practice.is_review"), [why], Text(), Text())
     accepted = record.outcome in ("correct", "follow_through")
     messages = (

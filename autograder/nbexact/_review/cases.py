@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from nbexact._catalogue import Text, say, section
 from nbexact._digests import digest
 from nbexact._grading.rulings import in_force
+from nbexact._kinds.doubt import heading
 from nbexact._nbgrader.gradebook.manual import Place, Row
 from nbexact._records import NotebookRecord, PartRecord
 from nbexact._review.desk import Desk, Question
@@ -242,6 +243,5 @@ def _doubt(
         return Likeness(sort, place.notebook)
     if cause in _BY_EXERCISE:
         return Likeness(cause, place.notebook, "", question.exercise, Text.untranslated(question.exercise))
-    return Likeness(
-        "review", place.notebook, place.cell, cause, section("desk").get(f"cause_{cause}", Text())
-    )
+    words = section("desk").get(f"cause_{cause}") or heading(cause)
+    return Likeness("review", place.notebook, place.cell, cause, words)
