@@ -207,7 +207,7 @@ def test_it_warns_of_a_datum_used_in_place_of_an_argument(check):
 def test_the_notebook_holds_no_graded_case_and_no_answer(course):
     packed = re.search(r'b64decode\("(.*?)"', cell_of(course.released("ps"), "nbexact--setup").source)[1]
     entries = zlib.decompress(base64.b64decode(packed)).decode().splitlines()[-1]
-    graded = function_inputs(course.root, course.root / "source/ps/ps.variants.json", "quiz", 0, "en")[
+    graded = function_inputs(course.root, course.root / "source/ps/ps.variants.json", "quiz", 0, "en", "")[
         "scaled"
     ]
     # The two drawn entries of the sample, and neither of them divided by the norm.

@@ -31,7 +31,7 @@ class Pool:
     variants: tuple[Parameters, ...]
     #: For each `Choice`, the labels that students were shown, by key.
     options: dict[str, dict[str, str]] = field(default_factory=dict)
-    #: The parameters that students do not get, and the key of the seals.
+    #: The parameters that students do not get, and the key of the seals and of each submission's own cases.
     hidden: tuple[str, ...] = ()
     secret: str = ""
     #: Whether the letter case and the spaces of an id are ignored.
@@ -54,6 +54,14 @@ class Pool:
     def given(self, index: int) -> Parameters:
         """What a student gets of a variant."""
         return {name: value for name, value in self.variants[index].items() if name not in self.hidden}
+
+    def case_seed(self, student: str, work: Sequence[str]) -> str:
+        """Draws a submission's own cases. `work` is the text of its cells.
+
+        A pool may have no secret. A table of these cases then still cannot be written into the notebook,
+        because writing it changes them.
+        """
+        return hmac.new(self.secret.encode(), json.dumps([student, *work]).encode(), "sha256").hexdigest()
 
     @cached_property
     def published(self) -> tuple[Parameters, ...]:
@@ -103,7 +111,7 @@ def draw_name(numbers: Mapping[str, Sequence[Parameters]]) -> str:
 
 def write_frozen(path: Path, pools: dict[str, Pool]) -> None:
     """As version 1 where that can hold them, so that an earlier release still reads the file."""
-    if any(p.fold_ids or p.hidden or any(map(is_dataset, p.variants[0].values())) for p in pools.values()):
+    if any(p.fold_ids or p.secret or any(map(is_dataset, p.variants[0].values())) for p in pools.values()):
         store(path, _File(pools), version=2)
     else:
         kept = ("origin", "variants", "options")

@@ -5,6 +5,7 @@ import inspect
 import json
 import random
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import FunctionPart, Rule, Solved, SolvedPart, ValuePart
 from nbexact._exercise.parameters import Parameters
-from nbexact._kinds.function.cases import Cases, draw_cases
+from nbexact._kinds.function.cases import Cases, Generators, draw_cases, with_own_cases
 from nbexact._kinds.function.kind import Behaviour
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.numeric import Number
@@ -51,6 +52,15 @@ class Worksheet:
         self._parameters = {name: _Parameter(json.dumps(value)) for name, value in parameters.items()}
         self._targets: dict[str, Any] = {}
         self.assumed: Mapping[str, Value] = {}
+        self._seed = ""
+
+    def for_submission(self, seed: str) -> "Worksheet":
+        """The same variant, on which functions also meet the cases that this seed draws."""
+        if self.solved.parts.keys() == self.solved.value_parts.keys():
+            return self
+        sheet = copy.copy(self)
+        sheet._seed, sheet._targets = seed, {}
+        return sheet
 
     def assuming(self, answers: Mapping[str, Value]) -> "Worksheet":
         """The same variant, with every other part worked out from these answers."""
@@ -106,6 +116,10 @@ class Worksheet:
         try:
             if isinstance(part, FunctionPart):
                 results = _behaviour(part, rule, self._used(*part.groups), self._used(rule))
+                if self._seed and rule is part.reference:
+                    results = replace(
+                        results, cases=_cases_with_own(part, self._used(*part.groups), self._seed)
+                    )
                 applies = any(result.failure != "unreadable" for result in results.each)
                 return (results,) if applies or rule is part.reference else ()
             return _values(self.solved, part, rule, self._arguments(rule, given))
@@ -124,7 +138,8 @@ class Worksheet:
         if not isinstance(part, FunctionPart):
             return None
         try:
-            return _cases(part, self._used(*part.groups)).calls
+            used = self._used(*part.groups)
+            return (_cases_with_own(part, used, self._seed) if self._seed else _cases(part, used)).calls
         except Exception as error:
             raise AuthorError(explain(error, self.solved.root, part.groups[0].where)) from error
 
@@ -162,12 +177,21 @@ def _values(solved: Solved, part: ValuePart, rule: Rule, arguments: _Arguments) 
     return tuple(dict.fromkeys(part.kind.target(each) for each in results if each is not None))
 
 
-@_remember
-def _cases(part: FunctionPart, parameters: _Arguments) -> Cases:
+def _generators(part: FunctionPart, parameters: _Arguments) -> Generators:
     def draw(group: Rule, rng: random.Random) -> dict[str, Any]:
         return group.function(rng, **{k: v.plain() for k, v in parameters if k in group.arguments})
 
-    return draw_cases({group.name: partial(draw, group) for group in part.groups})
+    return {group.name: partial(draw, group) for group in part.groups}
+
+
+@_remember
+def _cases(part: FunctionPart, parameters: _Arguments) -> Cases:
+    return draw_cases(_generators(part, parameters))
+
+
+@lru_cache(maxsize=64)
+def _cases_with_own(part: FunctionPart, parameters: _Arguments, seed: str) -> Cases:
+    return with_own_cases(_cases(part, parameters), _generators(part, parameters), seed)
 
 
 @_remember

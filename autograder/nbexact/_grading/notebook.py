@@ -61,6 +61,8 @@ class NotebookGrading:
         #: The id whose numbers are used.
         self._owner, self._ruled = student, ruled
         self._variants: dict[str, int] = {}
+        #: By exercise: what draws the cases that this submission alone meets.
+        self._seeds: dict[str, str] = {}
         self._notes: list[Note] = []
         self._answers: dict[Part, Answer] = {}
         self._other_numbers: dict[str, OtherNumbers] = {}
@@ -84,6 +86,8 @@ class NotebookGrading:
         self._owner = self._ruled or usual
         self._notes += [note("repair", "other_id", id=self._ruled)] if self._ruled else []
         self._variants = {name: pool.position(name, self._owner) for name, pool in self._pools.items()}
+        work = [cell.source for cell in submitted.cells]
+        self._seeds = {name: pool.case_seed(self._student, work) for name, pool in self._pools.items()}
         self._other_numbers = other_numbers(
             self._course, self._session.assignment.name, self._template, self._pools, self._owner, submitted
         )
@@ -156,7 +160,7 @@ class NotebookGrading:
 
     def _ask(self, task: str, exercise: str, variant: int, *arguments: object) -> dict:
         frozen = self._course.frozen(self._session.assignment.name, self._template.name)
-        where = (self._course.root, frozen, exercise, variant, self._course.language)
+        where = (self._course.root, frozen, exercise, variant, self._course.language, self._seeds[exercise])
         work = (in_dialect, self._template.dialect, watched, task)
         try:
             result, sources = self._session.workers.call(*work, *where, *arguments)

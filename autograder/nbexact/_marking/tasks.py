@@ -22,15 +22,21 @@ def _sheets(root: Path, frozen: Path, exercise: str, language: str) -> dict[str,
 
 
 def function_inputs(
-    root: Path, frozen: Path, exercise: str, variant: int, language: str
+    root: Path, frozen: Path, exercise: str, variant: int, language: str, seed: str
 ) -> dict[str, str | None]:
-    sheet = _sheets(root, frozen, exercise, language)[str(variant)]
+    sheet = _sheets(root, frozen, exercise, language)[str(variant)].for_submission(seed)
     with time_bound():
         return {name: sheet.calls(part) for name, part in sheet.solved.parts.items()}
 
 
 def mark(
-    root: Path, frozen: Path, exercise: str, variant: int, language: str, answers: Mapping[str, str | None]
+    root: Path,
+    frozen: Path,
+    exercise: str,
+    variant: int,
+    language: str,
+    seed: str,
+    answers: Mapping[str, str | None],
 ) -> dict[str, PartRecord]:
     others = dict(_sheets(root, frozen, exercise, language))
-    return mark_exercise(others.pop(str(variant)), answers, others)
+    return mark_exercise(others.pop(str(variant)).for_submission(seed), answers, others)

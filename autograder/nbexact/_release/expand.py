@@ -1,6 +1,6 @@
 """What a release asks of a worker process: an audited pool, and the cells that carry it."""
 
-import secrets
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ def expand(
     else:
         audit = draw_pool(solved, size, seed) if fixed is None else audit_fixed(solved, [fixed])
     variants = audit.variants
-    secret = frozen.secret if frozen else secrets.token_hex(16) if solved.hidden else ""
+    secret = frozen.secret if frozen else _new_secret(solved, seed)
     options = (frozen and frozen.options) or solved.options()
     hidden, fold_ids = (frozen.hidden, frozen.fold_ids) if frozen else (solved.hidden, len(variants) > 1)
     pool = Pool(request.origin, variants, options, hidden, secret, fold_ids)
@@ -133,3 +133,10 @@ def _require_same(solved: Solved, request: Request, fixed: Parameters | None, fr
         f"its numbers are frozen, and {change}. Undo the change or, if there is no handout or submission "
         "yet, delete the .variants.json file beside it."
     )
+
+
+def _new_secret(solved: Solved, seed: str) -> str:
+    """Only hidden parameters and functions need one. The seed of a release is random, and is kept nowhere."""
+    if solved.hidden or solved.parts.keys() != solved.value_parts.keys():
+        return hashlib.sha256(f"secret {seed}".encode()).hexdigest()[:32]
+    return ""

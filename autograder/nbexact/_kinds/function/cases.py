@@ -1,10 +1,13 @@
 """The inputs on which functions are called: drawn once, and kept as JSON so that every call gets a copy."""
 
+import itertools
 import json
 import numbers
 import random
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,8 @@ import numpy as np
 from nbexact._catalogue import DIALECT
 
 CASES_PER_GROUP = 5
+#: Of each group, the cases that a submission meets alone, and the draws in which they are looked for.
+OWN_CASES, OWN_DRAWS = 2, 20
 #: The characters of one argument or result that a message shows.
 SHOWN = 240
 
@@ -22,25 +27,59 @@ class Case:
     #: In the order of the call, in the form that `_answers.capture.rebuild` takes.
     arguments: dict[str, Any]
 
+    @cached_property
+    def text(self) -> str:
+        return json.dumps(self.arguments)
+
     @property
     def size(self) -> int:
-        return len(json.dumps(self.arguments))
+        return len(self.text)
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
     each: tuple[Case, ...]
-    #: The text for `_answers.capture.capture`.
-    calls: str
+    #: Those of one submission, which a table of the others cannot answer.
+    own: tuple[Case, ...] = ()
+
+    @cached_property
+    def calls(self) -> str:
+        """The text for `_answers.capture.capture`."""
+        groups = (
+            [list(case.arguments.values()) for case in group]
+            for cases in (self.each, self.own)
+            for _, group in itertools.groupby(cases, lambda case: case.group)
+        )
+        return json.dumps(list(groups))
 
 
-def draw_cases(generators: Mapping[str, Callable[[random.Random], dict[str, Any]]]) -> Cases:
-    groups = []
+Generators = Mapping[str, Callable[[random.Random], dict[str, Any]]]
+
+
+def draw_cases(generators: Generators) -> Cases:
+    cases = []
     for group, generator in generators.items():
         rng = random.Random(group)
-        groups.append([encoded_case(group, generator(rng)) for _ in range(CASES_PER_GROUP)])
-    calls = json.dumps([[list(case.arguments.values()) for case in cases] for cases in groups])
-    return Cases(tuple(case for cases in groups for case in cases), calls)
+        cases += [encoded_case(group, generator(rng)) for _ in range(CASES_PER_GROUP)]
+    return Cases(tuple(cases))
+
+
+def with_own_cases(cases: Cases, generators: Generators, seed: str) -> Cases:
+    """A group that draws nothing new, such as one fixed input, gets no further case."""
+    seen = {case.text for case in cases.each}
+    own: list[Case] = []
+    for group, generator in generators.items():
+        rng, wanted = random.Random(f"{group} {seed}"), len(own) + OWN_CASES
+        for _ in range(OWN_DRAWS):
+            # No audit has seen these draws, and one that fails must cost the student nothing.
+            with suppress(Exception):
+                case = encoded_case(group, generator(rng))
+                if case.text not in seen:
+                    seen.add(case.text)
+                    own.append(case)
+            if len(own) == wanted:
+                break
+    return Cases(cases.each, tuple(own))
 
 
 def encoded_case(group: str, arguments: Any) -> Case:

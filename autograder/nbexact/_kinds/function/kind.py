@@ -37,6 +37,14 @@ class Behaviour:
     each: tuple[Returned, ...]
     #: For an author's function, calls it on other arguments.
     call: Callable[[Mapping[str, Any]], Returned] | None = None
+    #: For a student's function, what it gave on `cases.own`.
+    given_own: tuple[Returned, ...] = ()
+
+    @cached_property
+    def own(self) -> tuple[Returned, ...]:
+        """The results on a submission's own cases."""
+        call = self.call
+        return tuple(call(case.arguments) for case in self.cases.own) if call else self.given_own
 
     @cached_property
     def nudged(self) -> tuple[Returned, ...]:
@@ -99,10 +107,12 @@ class Function(Kind):
 
     def read_node(self, node: Any, target: Behaviour) -> Behaviour:
         match node:
-            case ["calls", list(nodes)] if len(nodes) == len(target.each):
+            case ["calls", list(nodes)] if len(nodes) == len(target.each) + len(target.own):
                 if all(map(_is_nothing, nodes)):
                     raise NotRead(Verdict(Outcome.MISSING, 0.0, say("kinds.returns_nothing")))
-                return Behaviour(target.cases, tuple(map(self._result, nodes, target.each)))
+                results = tuple(map(self._result, nodes, target.each + target.own))
+                shared = len(target.each)
+                return Behaviour(target.cases, results[:shared], given_own=results[shared:])
         self.reader(target).read(node)
         raise NotRead(UNDECIDED)  # A function was there, but the runner did not call it.
 
@@ -159,6 +169,10 @@ class Function(Kind):
         if doubts := [result for case, result, agrees in rows if agrees is None and case.group not in lost]:
             late = Verdict(Outcome.REVIEW, 0.0, say("kinds.unfinished", seconds=TOTAL_SECONDS))
             return late if doubts[0].failure else UNDECIDED
+        for case, result, wanted in zip(target.cases.own, value.own, target.own, strict=False):
+            # It may be a table of the shared cases. It may also be right, on a case that is unfair.
+            if case.group not in lost and not wanted.failure and not self._agrees(result, wanted):
+                return Verdict(Outcome.REVIEW, 0.0, say("programs.own_cases") + self._report(case, result))
         if not failed:
             return CORRECT
         # After a slow call the rest of its group is not tried, so only the first is known to be slow.
@@ -205,7 +219,7 @@ class Function(Kind):
             written = tuple(k.written(v) for k, v in zip(self._returns, result.values, strict=True))
             return describe(written if self._several else written[0])
 
-        return json.dumps(["calls", [node(result) for result in target.each]], separators=(",", ":"))
+        return json.dumps(["calls", list(map(node, target.each + target.own))], separators=(",", ":"))
 
     def instruction(self, targets: Sequence[Any] = ()) -> Text:
         arrays = any('{"array": ' in target.cases.calls for target in targets)
