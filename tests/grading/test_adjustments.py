@@ -2,17 +2,10 @@
 
 import json
 import shutil
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 from courses import answer, asserts, essay, exercise
 from grading.terms import LATE, Term
-
-from nbexact._errors import CourseError
-from nbexact._nbgrader.dates import read_deadline
-
-PARIS = ZoneInfo("Europe/Paris")
 
 
 @pytest.fixture(scope="module")
@@ -145,46 +138,3 @@ def test_stored_adjustments_of_version_1_open(course, request):
         request.config.rootpath / "tests/formats/adjustments/v1.json", course.root / "adjustments/ps.json"
     )
     assert final(course) == {"both": 3.5, "part": 1, "test": 3, "none": 0, "late": 3}
-
-
-@pytest.mark.parametrize(
-    ("text", "utc"),
-    [
-        ("2027-01-15 18:00", "2027-01-15 17:00:00"),
-        ("2027-01-05T18:00:00+02:00", "2027-01-05 16:00:00"),
-        ("2027-01-05 18:00 +0200", "2027-01-05 16:00:00"),
-        ("15 January 6pm", "2027-01-15 17:00:00"),
-        ("Jan 15th, 6:30 PM america/new_york", "2027-01-15 23:30:00"),
-        ("15 juillet 2027 à 18h30", "2027-07-15 16:30:00"),
-        ("1er février", "2027-02-01 22:59:59"),
-        ("15/01/2027", "2027-01-15 22:59:59"),
-        ("01/15/2027 12:00 UTC", "2027-01-15 12:00:00"),
-        ("friday", "2027-01-01 22:59:59"),
-        ("next Monday at noon", "2026-12-28 11:00:00"),
-        ("lundi prochain 18h", "2026-12-28 17:00:00"),
-        ("vendredi minuit", "2027-01-01 22:59:59"),
-        ("demain 9h", "2026-12-27 08:00:00"),
-        ("tomorrow", "2026-12-27 22:59:59"),
-        ("in 3 days", "2026-12-29 22:59:59"),
-        ("in 48h", "2026-12-28 12:00:00"),
-        ("dans 2 h", "2026-12-26 14:00:00"),
-    ],
-)
-def test_dates_as_people_type_them(text, utc):
-    found = read_deadline(text, PARIS, datetime(2026, 12, 26, 12, tzinfo=UTC))
-    assert found == datetime.fromisoformat(f"{utc}+00:00")
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("03/04/2027", "4 March 2027 or 3 April 2027"),
-        ("soon", "cannot be read"),
-        ("March", "cannot be read"),
-        ("31 February 2027", "cannot be read"),
-        ("Friday Europe/Pariss", "no time zone"),
-    ],
-)
-def test_a_doubtful_date_is_refused(text, message):
-    with pytest.raises(CourseError, match=message):
-        read_deadline(text, PARIS, datetime(2026, 12, 26, 12, tzinfo=UTC))

@@ -59,7 +59,7 @@ def test_missing_work_is_not_final_before_its_deadline(course, tmp_path):
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("b", duedate=datetime(2026, 1, 2))
     assert sheet(course)["bob"]["status"] == "graded"
-    course.nbexact("extend", "b", "bob", "--until", "tomorrow")
+    course.nbexact("extend", "b", "bob", "--until", "tomorrow UTC")
     assert sheet(course)["bob"]["status"] == "open"
 
 

@@ -20,7 +20,7 @@ def examine(assignment: Assignment, student: str, entry: Entry | None, last: Sub
             "c.CourseDirectory.student_id_exclude."
         )
     listing = list_files(folder, course.directory.ignore)
-    timestamp = read_timestamp(listing)
+    timestamp = read_timestamp(course, listing)
     handed_in = files_digest(listing)
     ruling = in_force(assignment.rulings.get(student), handed_in)
     if last is None:
@@ -35,7 +35,9 @@ def examine(assignment: Assignment, student: str, entry: Entry | None, last: Sub
     )
     # Another file is other work, as a new submission is.
     again = last.handed_in != handed_in or last.ruling.files != ruling.files
-    revised = last.ruling != ruling or not assignment.is_as_in(last)
+    # Once the course has a time zone, a timestamp that was in doubt may be read.
+    dated = bool(timestamp) and any(note.cause == "timestamp" for n in last.notebooks for note in n.notes)
+    revised = dated or last.ruling != ruling or not assignment.is_as_in(last)
     intact = last.gradebook == assignment.entry_digest(entry) and not _scored_reviews(assignment, last, entry)
     current = intact and not (again or revised)
     return Due(student, listing, timestamp, handed_in, again, repriced, revised, current, last, ruling)

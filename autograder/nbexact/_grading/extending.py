@@ -8,7 +8,7 @@ from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
 from nbexact._nbgrader.adjustments import editing
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import read_deadline, spelt, stated_zone
+from nbexact._nbgrader.dates import read_deadline, spelt
 
 
 def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -> list[str]:
@@ -19,7 +19,7 @@ def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -
 
 
 def _change(course: Course, name: str, typed: Sequence[str], until: str | None) -> Iterator[str]:
-    before, zone = read_status(course, name), stated_zone(course)
+    before = read_status(course, name)
     if not (due := before.marks.due):
         raise CourseError(f"{name} has no due date to extend. Set one: `nbexact release {name} --due DATE`.")
     known = {*before.everyone, *before.adjustments.extensions}
@@ -36,15 +36,13 @@ def _change(course: Course, name: str, typed: Sequence[str], until: str | None) 
         if kept:
             yield f"An extension from the LMS, or another member's, still holds for {', '.join(kept)}."
     else:
-        deadline = read_deadline(until, zone or UTC, datetime.now(UTC))
+        deadline = read_deadline(until, course.zone, datetime.now(UTC))
         if deadline <= due.replace(tzinfo=UTC):
             usual = due.replace(tzinfo=UTC).astimezone(deadline.tzinfo)
             raise CourseError(f"{spelt(deadline)} is not after the due date, {spelt(usual)}.")
         with editing(course, name) as adjustments:
             adjustments.extensions |= dict.fromkeys(students, deadline.astimezone(UTC).replace(tzinfo=None))
         yield f"{name} is due on {spelt(deadline)} for {', '.join(students)}."
-        if deadline.tzinfo is UTC:
-            yield "For another time zone, add its name to the date, or set c.Exchange.timezone."
     after = read_status(course, name)
     for student in students:
         old, new = (status.marks.submissions.get(before.holder(student)) for status in (before, after))

@@ -8,10 +8,10 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePath
 
-from nbgrader.utils import parse_utc
-
 from nbexact._grading.assignment import Assignment
 from nbexact._grading.notebook import NotebookGrading, Session
+from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.zones import read_stamp
 from nbexact._records import Note, NotebookRecord
 from nbexact._runner.folders import remove
 from nbexact._submission import files
@@ -30,10 +30,10 @@ _STAMPS = (PurePath("timestamp.txt"), PurePath("submission_secret.txt"))
 _COPIES = 10
 
 
-def read_timestamp(listing: Listing) -> datetime | None:
+def read_timestamp(course: Course, listing: Listing) -> datetime | None:
     if (path := listing.files.get(_STAMPS[0])) and path.stat().st_size < 1000:
         with suppress(ValueError, OverflowError):
-            return parse_utc(path.read_text(encoding="utf-8-sig").strip())
+            return read_stamp(path.read_text(encoding="utf-8-sig").strip(), course.shown_zone)
     return None
 
 

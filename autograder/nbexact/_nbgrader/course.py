@@ -12,7 +12,7 @@ from contextlib import chdir, contextmanager, suppress
 from datetime import UTC, tzinfo
 from fnmatch import fnmatchcase
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook, MissingEntry
@@ -24,6 +24,7 @@ from traitlets.config import LoggingConfigurable
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._nbgrader.settings import Nbexact
+from nbexact._nbgrader.zones import machine_zone, zone_named
 
 #: Jupyter's and ours, which some values of `directory_structure` put beside the students' folders.
 _WORKING_FOLDER = re.compile(r"\.ipynb_checkpoints|\..+\.(draft|old)")
@@ -95,10 +96,16 @@ class Course:
         return CourseDirectory(parent=self.parent, root=self.directory.root, **ids)
 
     @property
+    def zone(self) -> ZoneInfo | None:
+        """Of every time that names none: the course's setting, or else the machine's. None if that is UTC."""
+        name = self.parent.config.Exchange.get("timezone")
+        return zone_named(name, "nbgrader_config.py: c.Exchange.timezone = ") if name else machine_zone()
+
+    @property
     def shown_zone(self) -> tzinfo:
         """Of the times on pages. They name it, so UTC will do for a zone that only nbgrader can read."""
-        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-            return ZoneInfo(self.parent.config.Exchange.get("timezone", "UTC"))
+        with suppress(CourseError):
+            return self.zone or UTC
         return UTC
 
     @property

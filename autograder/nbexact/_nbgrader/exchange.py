@@ -3,7 +3,9 @@
 import glob
 import os
 import pwd
+import re
 import shutil
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,12 @@ from typing import Any
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
-from nbgrader.utils import ignore_patterns, temp_attrs
+from nbgrader.utils import ignore_patterns, parse_utc, temp_attrs
 
 from nbexact._errors import CourseError
 from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course, require_findable
+from nbexact._nbgrader.zones import read_stamp
 
 
 class Collect(ExchangeCollect):
@@ -60,17 +63,27 @@ class Collect(ExchangeCollect):
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         try:
-            record = super()._path_to_record(path)
+            record = self._read_name(Path(path).name)
             if record["username"] in (".", ".."):
                 problem = "its id cannot be the name of a folder"
             elif self.check_owner and _is_forged(Path(path), record["username"]):
                 problem = f"it belongs to the user {os.lstat(path).st_uid}, not to {record['username']}"
             else:
                 return record
-        except (ExchangeError, ValueError, OverflowError):
+        except (ValueError, OverflowError):
             problem = "its name has no time in it"
         # Under a name of its own, as nbgrader keeps only the latest record of each student.
         return {"username": repr(path), "filename": path, "timestamp": datetime.min, "problem": problem}
+
+    def _read_name(self, name: str) -> dict[str, Any]:
+        """nbgrader's own reading takes most zones for UTC, and breaks on one that is written +03."""
+        assignment = re.escape(self.coursedir.assignment_id)
+        if not (found := re.fullmatch(rf"(.+)\+{assignment}\+(.+?(?: \+\d+)?)(?:(?<! )\+[^+]*)?", name)):
+            raise ValueError(name)
+        record = {"username": found[1], "filename": name, "timestamp": parse_utc(found[2]), "stamp": found[2]}
+        with suppress(ValueError):
+            record["timestamp"] = read_stamp(found[2], Course(self.coursedir, self).shown_zone)
+        return record
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         directory = self.coursedir
@@ -86,7 +99,6 @@ class Collect(ExchangeCollect):
         if not records:
             super().copy_files()
         for record in records:
-            self.src_records = [record]
             source = Path(self.inbound_path, record["filename"])
             try:
                 if "problem" in record:
@@ -95,6 +107,8 @@ class Collect(ExchangeCollect):
                     raise OSError("the submission is not a folder")
                 if self.get_size(source) > 1000 * self.coursedir.max_dir_size:
                     raise OSError("the submission is larger than CourseDirectory.max_dir_size")
+                # nbgrader compares this time with its own reading of the one already collected.
+                self.src_records = [record | {"timestamp": parse_utc(record["stamp"])}]
                 super().copy_files()
             except (OSError, RecursionError) as error:
                 self.problems.append(f"{record['username']} was not collected: {error}")

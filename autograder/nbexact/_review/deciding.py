@@ -40,7 +40,7 @@ def settle(
     for student in students:
         places = group.cases[student]
         if places[0] not in desk.marks.grades:
-            desk.marks.enter(student, read_timestamp(work.listing(desk, student)))
+            desk.marks.enter(student, read_timestamp(desk.course, work.listing(desk, student)))
         told: set[str | None] = set()
         lost = [place for place in places if scores[place] < round(desk.question(place).maximum, 6)]
         for place in places:
