@@ -1,7 +1,6 @@
 """The plugins through which stock nbgrader grades and gives feedback as our commands do."""
 
 from collections import defaultdict
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
 from traitlets import default
 
+from nbexact._clock import cores
 from nbexact._errors import CourseError
 from nbexact._grading.run import grade_students
 from nbexact._grading.status import read_status
@@ -88,18 +88,24 @@ class FeedbackExporter(_StockExporter):
 
 
 class ReleaseCurrentFeedback(ReleaseFeedback):
-    """Holds back a page whose mark is no longer the student's."""
+    """Holds back a page whose mark is no longer the student's. Solutions go only if the setting says so."""
 
-    @cached_property
-    def _reasons(self) -> dict[Path, str]:
-        from nbexact._reports.feedback import why_held_back
+    def copy_files(self) -> None:
+        from nbexact._reports.feedback import rewrite_for_sending, why_held_back
+        from nbexact._reports.solutions import sending
 
         course, assignment = Course(self.coursedir, self), self.coursedir.assignment_id
         one = self.coursedir.student_id if self.coursedir.student_id not in ("", "*") else None
-        return {
-            course.feedback(assignment, student): why_held_back(course, assignment, status)
-            for student, status in read_status(course, assignment, one).students.items()
+        status, allowed = read_status(course, assignment, one), sending(course, assignment)
+        if allowed.warning:
+            self.log.warning("%s That is an option of `nbexact feedback --release`.", allowed.warning)
+        for student, problem in rewrite_for_sending(course, status, allowed.solutions, cores()).items():
+            self.log.warning("%s: %s", student, problem)
+        self._reasons = {
+            course.feedback(assignment, student): why_held_back(course, assignment, own)
+            for student, own in status.students.items()
         }
+        super().copy_files()
 
     def why_not(self, folder: Path) -> str:
         return self._reasons.get(folder) or super().why_not(folder)

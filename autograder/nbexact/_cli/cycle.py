@@ -13,13 +13,14 @@ import click
 
 from nbexact._cli import teaching
 from nbexact._cli.lms import tell
-from nbexact._cli.sync import open_site, pull_from, push_to
+from nbexact._cli.sync import allowed_solutions, open_site, pull_from, push_to
 from nbexact._cli.terminal import progress
 from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
     from nbexact._grading.status import ClassStatus
     from nbexact._nbgrader.course import Course
+    from nbexact._reports.solutions import Solutions
 
 #: Names given for one cause.
 _NAMES = 10
@@ -34,13 +35,31 @@ _NAMES = 10
 @click.option(
     "--jobs", type=click.IntRange(1), help="Notebooks to run at once.  [default: one for each core]"
 )
+@teaching.solutions_option
+@teaching.before_deadline_option
 @click.pass_context
 def cycle(
-    context: click.Context, assignment: str, release: bool, every: int | None, jobs: int | None
+    context: click.Context,
+    assignment: str,
+    release: bool,
+    every: int | None,
+    jobs: int | None,
+    solutions: bool,
+    before_deadline: bool,
 ) -> None:
     """Collect or pull, grade, write feedback and the report, and say what needs a person."""
+    if (solutions or before_deadline) and not release:
+        raise click.UsageError(
+            "--solutions and --before-deadline say what is sent, so they go with --release."
+        )
     if every:
-        _watch([*["--release"] * release, *[f"--jobs={jobs}"] * bool(jobs), "--", assignment], every)
+        options = {
+            "--release": release,
+            "--solutions": solutions,
+            "--before-deadline": before_deadline,
+            f"--jobs={jobs}": jobs,
+        }
+        _watch([*(option for option, given in options.items() if given), "--", assignment], every)
         return
     from nbexact._grading.status import read_status
     from nbexact._reports.classreport import write_report
@@ -71,10 +90,14 @@ def cycle(
         step("grading", partial(context.invoke, teaching.grade, assignment=assignment, jobs=jobs))
     status = read_status(course, assignment)
     if status.handed_in:
-        step("writing feedback", partial(_write_feedback, course, status, jobs))
+        allowed = allowed_solutions(course, assignment, site, solutions, before_deadline)
+        # A push sees to the solutions itself, as it knows which pages students have.
+        step(
+            "writing feedback", partial(_write_feedback, course, status, jobs, allowed, release and not site)
+        )
         click.echo(f"Wrote {write_report(course, status)}")
         if release and site:
-            outcome, stuck = push_to(site, course, assignment)
+            outcome, stuck = push_to(site, course, assignment, allowed)
             step("pushing", partial(tell, outcome))
         elif release:
             step("releasing", partial(_release, course, status))
@@ -103,16 +126,23 @@ def _is_imported(course: "Course", assignment: str) -> bool:
     return in_folder and not any((course.exchange_folder / "inbound").glob(f"*+{glob.escape(assignment)}+*"))
 
 
-def _write_feedback(course: "Course", status: "ClassStatus", jobs: int | None) -> None:
+def _write_feedback(
+    course: "Course", status: "ClassStatus", jobs: int | None, solutions: "Solutions", for_exchange: bool
+) -> None:
     from nbexact._clock import cores
-    from nbexact._reports.feedback import current_pages, write_feedback
+    from nbexact._reports.feedback import current_pages, pages_unlike, write_feedback
 
     name, students = status.marks.assignment, status.students
     stale = {
-        each: students[each] for each in status.handed_in if not current_pages(course, name, students[each])
+        each: students[each]
+        for each in status.handed_in
+        if not current_pages(course, name, students[each])
+        or (for_exchange and pages_unlike(course.feedback(name, each), solutions))
     }
     with progress("Writing feedback", len(stale)) as advance:
-        problems = stale and write_feedback(course, replace(status, students=stale), jobs or cores(), advance)
+        problems = stale and write_feedback(
+            course, replace(status, students=stale), jobs or cores(), advance, solutions
+        )
     written = sum(bool(current_pages(course, name, own)) for own in stale.values())
     click.echo(f"Feedback: {written} written, {len(status.handed_in) - len(stale)} unchanged.")
     _end_with([f"{student}: {problem}" for student, problem in sorted(problems.items())])

@@ -3,19 +3,21 @@
 import os
 import sys
 from collections.abc import Collection
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from nbexact._cli.lms import tell
-from nbexact._cli.teaching import assignment_argument, open_course
+from nbexact._cli.teaching import assignment_argument, before_deadline_option, open_course, solutions_option
 from nbexact._cli.terminal import progress
 
 if TYPE_CHECKING:
     from nbexact._lms.account import Account
     from nbexact._lms.sync.site import Site
     from nbexact._nbgrader.course import Course
+    from nbexact._reports.solutions import Solutions
 
 
 def open_site(course: "Course", assignment: str) -> "Site":
@@ -54,28 +56,63 @@ def pull_from(site: "Site", course: "Course", assignment: str) -> "Account":
 @click.option(
     "--overwrite", metavar="STUDENT", multiple=True, help="Replace a mark that was changed by hand."
 )
-def push(assignment: str, dry_run: bool, yes: bool, overwrite: tuple[str, ...]) -> None:
+@solutions_option
+@before_deadline_option
+def push(
+    assignment: str,
+    dry_run: bool,
+    yes: bool,
+    overwrite: tuple[str, ...],
+    solutions: bool,
+    before_deadline: bool,
+) -> None:
     """Send final marks and their feedback to Canvas or Moodle."""
     course = open_course()
     site = open_site(course, assignment)
-    tell(push_to(site, course, assignment, overwrite, dry_run=dry_run, ask=not yes)[0])
+    allowed = allowed_solutions(course, assignment, site, solutions, before_deadline)
+    tell(push_to(site, course, assignment, allowed, overwrite, dry_run=dry_run, ask=not yes)[0])
+
+
+def allowed_solutions(
+    course: "Course", assignment: str, site: "Site | None", asked: bool, confirmed: bool
+) -> "Solutions":
+    """The LMS is asked too, as a teacher may have given more time there since the last pull."""
+    from nbexact._reports.solutions import sending
+
+    def deadlines() -> list[datetime | None]:
+        if not site:
+            return []
+        listing = site.listing()
+        return [listing.due, *(who.deadline for who in listing.participants)]
+
+    allowed = sending(course, assignment, asked, confirmed, deadlines)
+    if allowed.warning:
+        click.echo(f"Warning: {allowed.warning}", err=True)
+    return allowed.solutions
 
 
 def push_to(
     site: "Site",
     course: "Course",
     assignment: str,
+    solutions: "Solutions",
     overwrite: Collection[str] = (),
     dry_run: bool = False,
     ask: bool = False,
 ) -> tuple["Account", list[str]]:
     """Shows the plan. Returns the outcome, and those whose final mark is held back until a person acts."""
+    from nbexact._clock import cores
+    from nbexact._grading.status import read_status
     from nbexact._lms.account import Account
     from nbexact._lms.sync.ledger import open_ledger
     from nbexact._lms.sync.pushing import Push
-    from nbexact._reports.feedback import current_pages
+    from nbexact._reports.feedback import current_pages, rewrite_for_sending
 
     with open_ledger(course, assignment, site.address) as ledger:
+        delivered = [sent.feedback for sent in ledger.sent.values()]
+        unwritten = rewrite_for_sending(
+            course, read_status(course, assignment), solutions, cores(), delivered
+        )
         pages = partial(current_pages, course, assignment)
         plan = Push(course, assignment, site, ledger, pages, overwrite)
         # They end the command, so they wait until the rest is sent.
@@ -87,5 +124,5 @@ def push_to(
                 click.confirm(f"Send these to {site.address}?", abort=True)
             with progress(f"Pushing to {site.name}", len(plan.changes)) as advance:
                 outcome = plan.send(advance)
-    outcome.problems += problems
+    outcome.problems += [*problems, *(f"{student}: {why}" for student, why in sorted(unwritten.items()))]
     return outcome, plan.stuck

@@ -20,6 +20,12 @@ def assignment_name(value: str) -> str:
 
 
 assignment_argument = click.argument("assignment", type=assignment_name)
+solutions_option = click.option(
+    "--solutions", is_flag=True, help="Put reference values and worked solutions in the feedback."
+)
+before_deadline_option = click.option(
+    "--before-deadline", is_flag=True, help="Send solutions even while someone's deadline is open."
+)
 
 
 def open_course() -> "Course":
@@ -185,7 +191,8 @@ def review(assignment: str, port: int | None, no_browser: bool) -> None:
 @click.command()
 @assignment_argument
 @click.option("--release", "deliver", is_flag=True, help="Also send the pages through the exchange.")
-@click.option("--solutions", is_flag=True, help="Show reference values and worked solutions.")
+@solutions_option
+@before_deadline_option
 @click.option(
     "--zip",
     "archive",
@@ -198,7 +205,12 @@ def review(assignment: str, port: int | None, no_browser: bool) -> None:
     help="With --zip: the assignment's grading worksheet.",
 )
 def feedback(
-    assignment: str, deliver: bool, solutions: bool, archive: Path | None, roster: Path | None
+    assignment: str,
+    deliver: bool,
+    solutions: bool,
+    before_deadline: bool,
+    archive: Path | None,
+    roster: Path | None,
 ) -> None:
     """Write each student's feedback page."""
     from nbexact._clock import cores
@@ -206,16 +218,26 @@ def feedback(
     from nbexact._lms.feedback_zip import prepare_zip, write_zip
     from nbexact._nbgrader.exchange import send_feedback
     from nbexact._reports.feedback import current_pages, why_held_back, write_feedback
+    from nbexact._reports.solutions import Solutions, sending
 
     if bool(archive) != bool(roster):
         raise click.UsageError("--zip and --roster go together: the worksheet gives the archive's folders.")
     course = open_course()
     sheet = prepare_zip(course, assignment, roster, archive) if archive and roster else None
-    course.settings.show_solutions |= solutions
     status = read_status(course, assignment)
+    sends = deliver or bool(archive)
+    allowed = sending(course, assignment, asked=solutions and sends, confirmed=before_deadline and sends)
+    shown = allowed.solutions
+    if solutions and not sends and shown is Solutions.NONE:
+        shown = Solutions.TO_READ
+        click.echo(
+            "The solutions are for you to read. To send them, give --solutions to the command that sends."
+        )
+    elif allowed.warning:
+        click.echo(f"Warning: {allowed.warning}", err=True)
     _warn(status)
     with progress("Writing feedback", len(status.handed_in)) as advance:
-        problems = write_feedback(course, status, cores(), advance)
+        problems = write_feedback(course, status, cores(), advance, shown)
     written = [each for each in status.handed_in if any(course.feedback(assignment, each).glob("*.html"))]
     click.echo(f"Students with feedback: {len(written)}, in {course.feedback(assignment, '<student>')}.")
     if deliver:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -26,30 +26,66 @@ from nbexact._reports.extras import Extras, extras
 from nbexact._reports.pages import render
 from nbexact._reports.pictures import with_pictures
 from nbexact._reports.questions import questions
+from nbexact._reports.solutions import Solutions, sending
 from nbexact._storage import write_whole
 from nbexact._student.code import dialect_of
 
 #: `nbgrader release_feedback` reads these beside the pages.
 _RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-_STAMP = re.compile(rb'<meta name="nbexact-mark" content="(\w+)">')
+_STAMP = re.compile(
+    rb'<meta name="nbexact-mark" content="(\w+)">' rb'(?:<meta name="nbexact-solutions" content="(\w+)">)?'
+)
 #: An exercise's code that got stuck this often is not run for the rest of the class.
 _PATIENCE = 3
 
 
 def write_feedback(
-    course: Course, status: ClassStatus, jobs: int, advance: Callable[[], None]
+    course: Course,
+    status: ClassStatus,
+    jobs: int,
+    advance: Callable[[], None],
+    solutions: Solutions | None = None,
 ) -> dict[str, str]:
-    """Returns what went wrong, by student. `advance` is called once for each student."""
+    """Returns what went wrong, by student. `advance` is called once for each student.
+
+    Without `solutions`, the course's setting and the deadline decide.
+    """
     students = status.handed_in
     problems = {}
     # One more thread than workers, so that pages are put together while figures are drawn.
     with Workers(jobs) as workers, ThreadPoolExecutor(jobs + 1) as threads:
-        writer = _Writer(course, status, workers)
+        writer = _Writer(course, status, workers, solutions)
         for student, found in zip(students, threads.map(writer.write, students), strict=True):
             if found:
                 problems[student] = " ".join(dict.fromkeys(found))
             advance()
     return problems
+
+
+def rewrite_for_sending(
+    course: Course, status: ClassStatus, solutions: Solutions, jobs: int, delivered: Collection[str] = ()
+) -> dict[str, str]:
+    """Write again the pages that were written for another purpose. Returns what went wrong, by student.
+
+    `delivered` are the starts of the digests of pages that students have. Solutions are not taken back.
+    """
+    name, others = status.marks.assignment, {}
+    for student in status.handed_in:
+        own = status.students[student]
+        if not pages_unlike(course.feedback(name, student), solutions):
+            continue
+        current = current_pages(course, name, own) if solutions is Solutions.NONE else None
+        if not (current and current[1].startswith(tuple(filter(None, delivered)))):
+            others[student] = own
+    if not others:
+        return {}
+    return write_feedback(course, replace(status, students=others), jobs, lambda: None, solutions)
+
+
+def pages_unlike(folder: Path, solutions: Solutions) -> list[Path]:
+    """Our pages in a student's folder that were written for another purpose, or do not say for which."""
+    heads = {page: _head_of(page) for page in folder.glob("*.html")}
+    return [page for page, head in heads.items() if head and head[2] != solutions.encode()]
 
 
 def feedback_page(course: Course, assignment: str, student: str, notebook: str) -> str:
@@ -88,15 +124,22 @@ def current_pages(course: Course, assignment: str, status: Status) -> tuple[list
 
 
 def _stamp_of(page: Path) -> str:
-    with page.open("rb") as file:
-        found = _STAMP.search(file.read(2000))
+    found = _head_of(page)
     return found[1].decode() if found else ""
 
 
+def _head_of(page: Path) -> re.Match[bytes] | None:
+    with page.open("rb") as file:
+        return _STAMP.search(file.read(2000))
+
+
 class _Writer:
-    def __init__(self, course: Course, status: ClassStatus, workers: Workers) -> None:
+    def __init__(
+        self, course: Course, status: ClassStatus, workers: Workers, solutions: Solutions | None = None
+    ) -> None:
         self.course, self.marks, self.students, self.workers = course, status.marks, status.students, workers
         self.assignment, self.adjustments = self.marks.assignment, status.adjustments
+        self.solutions = solutions or sending(course, self.assignment).solutions
         self.stuck: Counter[str] = Counter()
         self.recall = Recall(course, self.assignment)
         self.released = {name: self._released(name) for name in self.marks.notebooks}
@@ -113,9 +156,14 @@ class _Writer:
         if not (status.marks and origin.is_dir()):
             origin = self.course.submitted(self.assignment, student)
         try:
+            # First, so that no solutions are left to be sent if the new page cannot be made.
+            for unlike in pages_unlike(folder, self.solutions):
+                unlike.unlink()
             pages = {notebook: self.page(student, notebook) for notebook in self.marks.notebooks}
             for name in _RECEIPTS:
-                if (origin / name).is_file() and not (origin / name).is_symlink() and not origin.is_symlink():
+                found_there = (origin / name).is_file() and not (origin / name).is_symlink()
+                # Without receipts, no exchange plugin can deliver a page that is only to be read here.
+                if found_there and not origin.is_symlink() and self.solutions is not Solutions.TO_READ:
                     with (origin / name).open("rb") as receipt:
                         write_whole(folder / name, receipt.read(4096))
                 else:
@@ -186,14 +234,15 @@ class _Writer:
             looked_at=[settled(note) for note in closed if cards and note.cell not in cards],
             blocks=blocks,
             absent=not (record.kept or record.refused),
-            solutions=self.course.settings.show_solutions,
+            solutions=self.solutions is not Solutions.NONE,
+            purpose=self.solutions,
         )
         return page, [problem for found in made.values() for problem in found.problems]
 
     def _extras(self, exercise: ExerciseRecord, notebook: str) -> Extras:
         if self.stuck[exercise.name] >= _PATIENCE:
             return Extras(problems=(f"The code of {exercise.name} was not run, as it got stuck for others.",))
-        language, solutions = self.course.language, self.course.settings.show_solutions
+        language, solutions = self.course.language, self.solutions is not Solutions.NONE
         exercise = replace(exercise, parameters=self.recall(exercise))
         dialect = dialect_of(self.released[notebook]["metadata"])
         try:

@@ -1,0 +1,49 @@
+"""Whether feedback may carry references and worked solutions to students."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.dates import spelt
+from nbexact._nbgrader.deadlines import last_deadline
+
+
+class Solutions(StrEnum):
+    """What a page holds. Each page says so, and a command that sends pages first makes them agree with it."""
+
+    NONE = "none"
+    #: For the instructor's eyes.
+    TO_READ = "read"
+    TO_SEND = "send"
+
+
+@dataclass(frozen=True)
+class Sending:
+    solutions: Solutions
+    #: Why solutions that were asked for are left out.
+    warning: str = ""
+
+
+def sending(
+    course: Course,
+    assignment: str,
+    asked: bool = False,
+    confirmed: bool = False,
+    elsewhere: Callable[[], Iterable[datetime | None]] = tuple,
+) -> Sending:
+    """`asked` and `confirmed` are the sending command's options. `elsewhere` gives an LMS's deadlines."""
+    if not (asked or course.settings.show_solutions):
+        return Sending(Solutions.NONE)
+    if confirmed:
+        return Sending(Solutions.TO_SEND)
+    last = max(filter(None, [last_deadline(course, assignment), *elsewhere()]), default=None)
+    if last is None or last <= datetime.now(UTC):
+        return Sending(Solutions.TO_SEND)
+    until = spelt(last.astimezone(course.shown_zone))
+    return Sending(
+        Solutions.NONE,
+        f"Worked solutions are left out, as work can be handed in until {until}. "
+        "To send them all the same, add --before-deadline.",
+    )
