@@ -8,9 +8,16 @@ from lms.downloads import CANVAS, FEUILLE, GRADEBOOK, TABELLE, WORKSHEET
 IDS = {"00417": "zoe@example.org", "lmartin": "lmartin@example.org", "lmartin2": "lmartin2@example.org"}
 
 
+def mark_essay(course, student, points):
+    with course.gradebook() as gradebook:
+        grade = gradebook.find_grade("why", "ps1", "ps1", student)
+        grade.manual_score, grade.needs_manual_grade = points, points is None
+        gradebook.db.commit()
+
+
 @pytest.fixture(scope="module")
 def graded(released_ps1, tmp_path_factory):
-    """Out of 8: 00417 has 6.5 with her essay, lmartin 2 with his still open, and lmartin2 is refused."""
+    """Out of 8: 00417 has 6.5 with her essay, lmartin 2 with 0 for his, and lmartin2 is refused."""
     course = released_ps1.copy(tmp_path_factory.mktemp("graded") / "course")
     course.take(
         {
@@ -20,10 +27,8 @@ def graded(released_ps1, tmp_path_factory):
         }
     )
     course.nbexact("grade", "ps1", "--no-sandbox", "--jobs", 1, status=1)
-    with course.gradebook() as gradebook:
-        grade = gradebook.find_grade("why", "ps1", "ps1", "00417")
-        grade.manual_score, grade.needs_manual_grade = 1.5, False
-        gradebook.db.commit()
+    mark_essay(course, "00417", 1.5)
+    mark_essay(course, "lmartin", 0)
     return course
 
 
@@ -32,8 +37,10 @@ def course(graded, tmp_path):
     return graded.copy(tmp_path / "course")
 
 
-def export(course, form, roster=None, status=0):
-    more = ["--roster", course.write("sheet.csv", roster)] if roster else []
+def export(course, form, roster=None, *more, status=None):
+    """An LMS's sheet ends with status 1, for the refused work."""
+    status = status or int(form in ("canvas", "moodle"))
+    more += ("--roster", course.write("sheet.csv", roster)) if roster else ()
     output = course.nbexact("export", "ps1", "--format", form, "-o", "out", *more, status=status)
     return output, (course.root / "out").read_bytes().decode("utf-8-sig") if status < 2 else None
 
@@ -50,6 +57,7 @@ def with_ids(sheet):
 
 
 def test_the_csv_has_a_column_per_cell_and_no_zero_for_no_mark(course):
+    mark_essay(course, "lmartin", None)
     output, rows = table(course)
     columns = "status", "one", "two", "why", "score", "max_score"
     assert {name: [row[column] for column in columns] for name, row in rows.items()} == {
@@ -68,7 +76,7 @@ def test_names_stay_text_in_a_spreadsheet(course):
         gradebook.update_or_create_student("00417", first_name="=1+1", last_name='Lefèvre, "Z"')
     row = table(course)[1]["00417"]
     assert (row["first_name"], row["last_name"], row["score"]) == ("'=1+1", 'Lefèvre, "Z"', "6.5")
-    assert "\n'=1+1,1104," in export(course, "canvas", CANVAS.replace('"O\'Neil, Sam"', "=1+1"))[1]
+    assert "\n'=1+1,1101," in export(course, "canvas", CANVAS.replace('"Lefèvre, Zoé"', "=1+1"))[1]
 
 
 def test_reviews_and_work_not_graded_yet_are_pointed_out(course):
@@ -86,25 +94,63 @@ def test_reviews_and_work_not_graded_yet_are_pointed_out(course):
 def test_canvas_gets_scaled_marks_and_no_other_assignments_column(course):
     output, text = export(course, "canvas", CANVAS)
     assert text == (
-        "Student,ID,SIS User ID,SIS Login ID,Section,PS 1 (12)\n,,,,,\n    Points Possible,,,,,20.00\n"
+        "Student,ID,SIS User ID,SIS Login ID,Section,PS 1 (12)\n    Points Possible,,,,,20.00\n"
         '"Lefèvre, Zoé",1101,20260001,00417,A,16.25\n"Martin, Loïc",1102,20260002,lmartin,A,5.00\n'
-        '"Martin, Loïc",1103,20260003,lmartin2,B,\n"O\'Neil, Sam",1104,20260004,soneil,B,\n'
-        '"Student, Test",1199,,0123456789abcdef0123456789abcdef01234567,A,\n'
     )
     assert "scaled from 8 points to the sheet's 20" in output
 
 
 def test_a_sheet_from_excel_keeps_its_separator_and_decimal_mark_and_loses_its_title(course):
-    sheet = (
-        "Notes;;;;\r\nStudent;ID;SIS Login ID;Section;ps1 (12)\r\n    Points Possible;;;;8\r\n;;;;\r\n"
-        "Lefèvre, Zoé;1101;00417;A;{}\r\nM;1102;lmartin;A;EX\r\nM;1103;lmartin2;A;3,5\r\n"
-    )
-    output, text = export(course, "canvas", sheet.format("1").encode("cp1252"))
-    assert text == sheet.format("6,50").removeprefix("Notes;;;;\r\n")
+    top = "Student;ID;SIS Login ID;Section;ps1 (12)\r\n    Points Possible;;;;8\r\n"
+    body = "Lefèvre, Zoé;1101;00417;A;\r\nM;1102;lmartin;A;EX\r\nM;1103;lmartin2;A;3,5\r\n"
+    output, text = export(course, "canvas", f"Notes;;;;\r\n{top};;;;\r\n{body}".encode("cp1252"))
+    assert text == top + "Lefèvre, Zoé;1101;00417;A;6,50\r\n"
     assert "scaled" not in output
     assert "is kept in place of a mark (1): lmartin." in output
-    assert "is replaced (1): 00417." in output
-    assert "the one in the sheet is kept (1): lmartin2." in output
+
+
+def marks_in(text):
+    """By student, for a Canvas sheet and for a worksheet."""
+    rows = csv.DictReader(io.StringIO(text))
+    found = {
+        row.get("SIS Login ID", row.get("student_id")): row.get("PS 1 (12)", row.get("Grade")) for row in rows
+    }
+    return {student: mark for student, mark in found.items() if student}
+
+
+@pytest.mark.parametrize("form", ["canvas", "moodle"])
+def test_only_final_marks_go_up_and_no_old_cell_goes_with_them(course, form):
+    sheet = CANVAS.replace("EX,,", "EX,0,").replace("B,,,", "B,,4,")
+    if form == "moodle":
+        sheet = with_ids(WORKSHEET.replace("late,,", "late,0,").replace("submission,,", "submission,4,"))
+    mark_essay(course, "lmartin", None)
+    output, text = export(course, form, sheet)
+    assert marks_in(text) == {"00417": "16.25" if form == "canvas" else "81.25"}
+    assert "left out (1): lmartin. A person has yet to decide" in output
+    assert "left out (1): lmartin2. Their work was refused" in output
+    course.take({"z_1101_5_ps1.ipynb": "{}"})
+    output, text = export(course, form, sheet)
+    assert marks_in(text) == {} and "left out (1): 00417. Their work needs grading" in output
+
+
+def test_a_teachers_mark_stays_until_overwritten_while_our_own_is_corrected(course):
+    export(course, "canvas", CANVAS)
+    sheet = CANVAS.replace("4.50,,", "4.50,16.25,").replace("EX,,", "EX,9.00,")
+    mark_essay(course, "00417", 3)
+    output, text = export(course, "canvas", sheet)
+    assert marks_in(text) == {"00417": "20.00"} and "lmartin (9.00 there, 5 here)" in output
+    text = export(course, "canvas", sheet, "--overwrite", "LMartin")[1]
+    assert marks_in(text) == {"00417": "20.00", "lmartin": "5.00"}
+    assert "no such student" in export(course, "canvas", sheet, "--overwrite", "x", status=2)[0]
+
+
+def test_moodles_gradebook_needs_the_maximum_and_gets_no_other_column_back(course):
+    assert "as in --out-of 20" in export(course, "moodle", with_ids(GRADEBOOK), status=2)[0]
+    assert export(course, "moodle", with_ids(GRADEBOOK), "--out-of", 20)[1] == (
+        "First name,Last name,ID number,Email address,Assignment: PS 1 (Real),student_id\n"
+        "Zoé,Lefèvre,00417,zoe@example.org,16.25,00417\nLoïc,Martin,00418,lmartin@example.org,5.00,lmartin\n"
+    )
+    assert "the maximum is 20" in export(course, "canvas", CANVAS, "--out-of", 10, status=2)[0]
 
 
 def test_another_assignments_column_is_never_filled(course):
@@ -118,7 +164,8 @@ def test_another_assignments_column_is_never_filled(course):
 
 def test_canvas_does_not_get_our_id_column_back(course):
     sheet = "Student,ID,Section,student_id,ps1 (3)\nZ,1,A,00417,\nL,2,A,lmartin,\n"
-    assert export(course, "canvas", sheet)[1] == "Student,ID,Section,ps1 (3)\nZ,1,A,6.50\nL,2,A,2.00\n"
+    text = export(course, "canvas", sheet, "--out-of", 8)[1]
+    assert text == "Student,ID,Section,ps1 (3)\nZ,1,A,6.50\nL,2,A,2.00\n"
 
 
 @pytest.mark.parametrize(
@@ -126,13 +173,12 @@ def test_canvas_does_not_get_our_id_column_back(course):
     [
         (WORKSHEET, ["81.25", "25.00", ""]),
         (FEUILLE, ["16.25", "5.00", ""]),
-        (TABELLE, ["16.25", "5.00", ""]),
-        (GRADEBOOK, ["6.50", "2.00", "-"]),
+        (TABELLE, ["16.25", "5.00"]),
     ],
-    ids=["en", "fr", "de", "gradebook"],
+    ids=["en", "fr", "de"],
 )
 def test_moodle_gets_its_own_sheet_with_decimal_points(course, sheet, expected):
-    rows = list(csv.reader(io.StringIO(with_ids(sheet))))
+    rows = list(csv.reader(io.StringIO(with_ids(sheet))))[: 1 + len(expected)]
     for row, mark in zip(rows[1:], expected, strict=True):
         row[4] = mark
     written = list(csv.reader(io.StringIO(export(course, "moodle", with_ids(sheet))[1])))
@@ -140,7 +186,7 @@ def test_moodle_gets_its_own_sheet_with_decimal_points(course, sheet, expected):
         comments = [row[9] for row in written[1:]]
         assert comments[:2] == [
             "Points: 6.5 out of 8. [nbexact]",
-            "Points: 2 out of 8. This mark is provisional. [nbexact]",
+            "Points: 2 out of 8. [nbexact]",
         ]
         assert comments[2] == "Your work could not be graded. The submission holds no notebook. [nbexact]"
         for row, comment in zip(rows[1:], comments, strict=True):
@@ -148,12 +194,12 @@ def test_moodle_gets_its_own_sheet_with_decimal_points(course, sheet, expected):
     assert written == rows
 
 
-def test_moodle_gets_points_in_the_marks_that_are_kept_and_a_teachers_comment_stays(course):
+def test_a_teachers_comment_stays(course):
     sheet = FEUILLE.replace('travail remis,,"20', 'travail remis,"12,5","20').replace('30",-,', '30",-,Bravo')
     sheet = sheet.replace('59",-,', '59",-,Points: 1 out of 8. [nbexact]')
     output, text = export(course, "moodle", with_ids(sheet))
-    zoe, loic, other = list(csv.reader(io.StringIO(text)))[1:]
-    assert (zoe[9], loic[9][:18], other[4]) == ("Bravo", "Points: 2 out of 8", "12.5")
+    zoe, loic = list(csv.reader(io.StringIO(text)))[1:]
+    assert (zoe[9], loic[9][:18]) == ("Bravo", "Points: 2 out of 8")
     assert "comment in the sheet is kept, and none is added (1): 00417." in output
 
 
@@ -170,7 +216,7 @@ def test_rows_that_moodle_will_skip_are_named(course):
 
     assert "as old as this one (1): 00417." in with_essay(2, sheet)
     assert "Exported before" not in with_essay(2, sheet.replace('PM",-,', 'PM","4 February 2026, 9:00 AM",'))
-    assert "Above the maximum (1): 00417." in with_essay(4, sheet)
+    assert "Problem: 00417 is above the maximum" in with_essay(4, sheet)
 
 
 def test_a_mark_with_no_row_is_named(course):
@@ -202,6 +248,21 @@ def test_the_roster_is_never_overwritten(course, more):
     assert (course.root / "roster.csv").read_text() == CANVAS
 
 
-@pytest.mark.parametrize("form", ["csv", "json"])
-def test_an_earlier_export_is_overwritten(course, form):
-    assert export(course, form) == export(course, form)
+@pytest.mark.parametrize(("form", "sheet"), [("csv", None), ("json", None), ("canvas", CANVAS)], ids=range(3))
+def test_only_our_own_unedited_export_is_replaced(course, form, sheet):
+    first = export(course, form, sheet)[1]
+    mark_essay(course, "00417", 3)
+    second = export(course, form, sheet)[1]
+    assert second != first
+    course.write("out", second + "my remarks")
+    assert "was edited" in export(course, form, sheet, status=2)[0]
+    assert (course.root / "out").read_bytes().endswith(b"my remarks")
+    roster = ["--roster", "sheet.csv"] if sheet else []
+    course.nbexact("export", "ps1", "--format", form, "-o", "gradebook.db", *roster, status=2)
+    assert course.totals("ps1")["00417"] == 8
+
+
+def test_the_record_of_exported_marks_opens(course, request):
+    sample = request.config.rootpath / "tests/formats/exported/v1.json"
+    course.write("imports/ps1.exported.json", sample.read_bytes())
+    assert marks_in(export(course, "canvas", CANVAS.replace("4.50,,", "4.50,12.50,"))[1])["00417"] == "16.25"

@@ -39,6 +39,7 @@ def test_canvas_files_go_to_their_owners_under_their_own_names(course):
     )
     assert course.files("submitted") == {
         "00417/ps1/ps1.ipynb": b"z",
+        "00417/ps1/run_1102_7_notes.txt": b"n",
         "00417/ps1/run_1102_7_notes-1.txt": b"n",
         "lmartin/ps1/ps1.ipynb": b"first Martin",
         "lmartin2/ps1/Copy of ps1.ipynb": b"second Martin",

@@ -69,10 +69,13 @@ def folders(**works):
     return {f"{folder}_assignsubmission_file/ps.ipynb": content for folder, content in works.items()}
 
 
-def uploads(course):
+def uploads(course, status=0):
     """The marks by participant, the pages by folder, and what the commands said."""
-    said = course.nbexact("export", "ps", "--format", "moodle", "--roster", "roster.csv", "-o", "marks.csv")
-    said += course.nbexact("feedback", "ps", "--zip", "feedback.zip", "--roster", "roster.csv")
+    options = {"export": ["--format", "moodle", "-o", "marks.csv"], "feedback": ["--zip", "feedback.zip"]}
+    said = "".join(
+        course.nbexact(command, "ps", "--roster", "roster.csv", *more, status=status)
+        for command, more in options.items()
+    )
     rows = csv.DictReader(io.StringIO((course.root / "marks.csv").read_text("utf-8-sig")))
     with zipfile.ZipFile(course.root / "feedback.zip") as archive:
         pages = {name: archive.read(name).decode() for name in archive.namelist()}
@@ -95,7 +98,7 @@ def test_every_member_gets_the_groups_mark_and_the_group_its_page(term):
     term.take(folders(**files), sheet, assignment="ps")
     term.nbexact("grade", "ps", "--jobs", 1)
     marks, pages, said = uploads(term)
-    assert marks == {1: "30.00", 2: "30.00", 3: "10.00", 4: "10.00", 5: "30.00", 6: "30.00", 7: ""}
+    assert marks == {1: "30.00", 2: "30.00", 3: "10.00", 4: "10.00", 5: "30.00", 6: "30.00"}
     assert list(pages) == [
         "Team B_3_assignsubmission_file/ps.html",
         "Salt Pepper_1_assignsubmission_file/ps.html",
@@ -103,6 +106,11 @@ def test_every_member_gets_the_groups_mark_and_the_group_its_page(term):
     assert "Salt &amp; Pepper" in pages["Salt Pepper_1_assignsubmission_file/ps.html"]
     assert "gave their number (1): Default group." in said
 
+    term.write("roster.csv", sheet.replace(ON_TIME, "Thursday, 1 January 2026, 11:00 AM"))
+    marks, pages, said = uploads(term, status=1)
+    assert not marks and not pages and "The worksheet shows later work" in said
+
+    term.write("roster.csv", sheet)
     term.write("submitted/ann@example.org/ps/ps.ipynb", work(term, "ann@example.org"))
     said = term.nbexact("feedback", "ps", "--zip", "feedback.zip", "--roster", "roster.csv", status=1)
     assert "ann@example.org: Not in the archive" in said and "Folders in feedback.zip: 1," in said
@@ -135,13 +143,13 @@ def test_anonymous_work_is_marked_on_the_typed_id_and_keeps_its_marks_when_revea
     assert "is anonymous" in term.nbexact("handout", "ps", "--roster", "roster.csv", status=2)
     term.nbexact("grade", "ps", "--jobs", 1)
     assert "STUDENT_ID is not set" in str(term.verdicts("ps", "moodle-participant-19"))
-    marks, pages, said = uploads(term)
-    assert marks == {17: "30.00", 18: "10.00", 19: "20.00", 20: ""}
-    assert "Reviews are still open (1): moodle-participant-19." in said
-    assert list(pages) == [f"Participant_{n}_assignsubmission_file/ps.html" for n in (17, 18, 19)]
+    marks, pages, said = uploads(term, status=1)
+    assert marks == {17: "30.00", 18: "10.00"}
+    assert said.count("Not final, so left out (1): moodle-participant-19.") == 2
+    assert list(pages) == [f"Participant_{n}_assignsubmission_file/ps.html" for n in (17, 18)]
 
     term.write("roster.csv", named((17, "ann"), (18, "al_b"), (19, "ben"), (20, "cy")))
-    revealed, pages, _ = uploads(term)
+    revealed, pages, _ = uploads(term, status=1)
     assert revealed == marks and "Al B_18_assignsubmission_file/ps.html" in pages
 
     with term.gradebook() as gradebook:
@@ -185,11 +193,11 @@ def test_lateness_counts_from_the_extension_and_to_the_second(term, language):
     assert seconds_late("2 days late") == {"an": 3600, "be": 2 * 86400, "cy": 40}
 
 
-def test_an_extension_that_cannot_be_read_costs_no_penalty(course):
+def test_an_extension_that_cannot_be_read_leaves_no_time(course):
     course.configure(PARIS)
     sheet = FEUILLE.replace("en retard", "en retard - Prolongation accordée jusqu'au : 02/03/2026 00:00")
     said = course.take(folders(**{"Loïc Martin_502": "l"}), sheet)
-    assert "no penalty here (1): lmartin@example.org." in said
+    assert "their marks stay open (1): lmartin@example.org." in said
     assert list(course.files("submitted")) == ["lmartin@example.org/ps1/ps.ipynb"]
 
 
@@ -197,7 +205,7 @@ def test_an_extension_that_cannot_be_read_costs_no_penalty(course):
     ("options", "cause"),
     [
         (["--zip", "out.zip"], "go together"),
-        (["--zip", "download.zip", "--roster", "roster.csv"], "not an earlier feedback archive"),
+        (["--zip", "download.zip", "--roster", "roster.csv"], "not known as nbexact's own output"),
         (["--zip", "out.zip", "--roster", "canvas.csv"], "not a Moodle grading worksheet"),
     ],
 )
@@ -260,7 +268,9 @@ def test_a_worksheet_from_a_spreadsheet_is_written_ready_to_upload_and_spoils_no
     course.take(folders(Minh_1="a"), named((1, "minh")).replace("Minh,", "Thị Minh,"))
     saved = "Week 1;;\r\n" + named((1, "minh"))[1:].replace("Minh,", "Th? Minh,").replace(",", ";")
     course.take(folders(Minh_1="a"), saved)
-    course.nbexact("export", "ps1", "--format", "moodle", "--roster", "roster.csv", "-o", "marks.csv")
+    course.nbexact(
+        "export", "ps1", "--format", "moodle", "--roster", "roster.csv", "-o", "marks.csv", status=1
+    )
     assert (course.root / "marks.csv").read_text("utf-8-sig").startswith("Identifier,Full name,")
     with course.gradebook() as gradebook:
         assert gradebook.find_student("minh@example.org").last_name == "Thị Minh"

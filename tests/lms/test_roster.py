@@ -137,7 +137,7 @@ def test_two_rows_with_one_lms_number_are_both_left_out(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (zipped({"xl/workbook.xml": ""}), r"workbook \(.xlsx"),
+        (zipped({"xl/workbook.xml": ""}), r"no workbook \(.xlsx"),
         (b"", "no header"),
         (b"s001\ns002\n", "titled `id`"),
         (b"a@example.org\nb@example.org\n", "titled `id`"),

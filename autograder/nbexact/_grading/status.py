@@ -2,6 +2,7 @@
 
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
@@ -13,11 +14,13 @@ from nbexact._grading.assignment import Assignment
 from nbexact._grading.changes import examine
 from nbexact._grading.derived import follow_extensions, follow_marks
 from nbexact._grading.inherited import still_holds
+from nbexact._grading.timing import deadline_of, unknown_lateness
 from nbexact._grading.unreleased import require_released_tests
 from nbexact._nbgrader.adjustments import Adjustments, read_adjustments
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.entries import Entry, read_entries
 from nbexact._nbgrader.gradebook.marks import Marks, Person, SubmissionMarks, read_marks
+from nbexact._nbgrader.uncollected import uncollected
 from nbexact._records import SubmissionRecord, read_record
 from nbexact._submission.pseudonyms import is_pseudonym
 
@@ -32,7 +35,7 @@ class Status:
     #: None where the student has no mark.
     marks: SubmissionMarks | None = None
     record: SubmissionRecord | None = None
-    #: What is wrong with this student's files, so that the mark cannot be vouched for.
+    #: What is wrong with this student's files or their time, so that the mark cannot be vouched for.
     problem: str = ""
     #: The group's name, if this is a group's work.
     group: str = ""
@@ -72,6 +75,11 @@ class ClassStatus:
     def handed_in(self) -> list[str]:
         return [student for student, status in self.students.items() if status.state != "no submission"]
 
+    def is_past_due(self, student: str) -> bool:
+        """Whether it is too late to hand in on time. With no due date, exporting is what closes it."""
+        deadlines = filter(None, (self.marks.due, self.adjustments.deadlines.get(student)))
+        return all(deadline.replace(tzinfo=UTC) < datetime.now(UTC) for deadline in deadlines)
+
     def having(self, state: State) -> list[str]:
         return [student for student, status in self.students.items() if status.state == state]
 
@@ -102,7 +110,8 @@ def read_status(course: Course, name: str, student: str | None = None) -> ClassS
         entries = read_entries(gradebook, name, chosen)
     marks = read_marks(course, name, student)
     handed_in = {each for each in course.students(name) if student in (None, each)}
-    people = {each: Person(each) for each in handed_in} | {person.id: person for person in marks.absent}
+    waiting = uncollected(course, name, student, lambda s: deadline_of(s, marks, adjustments, entries.get(s)))
+    people = {each: Person(each) for each in handed_in | waiting} | {who.id: who for who in marks.absent}
     # One that stands for an anonymous student of another assignment is nobody here.
     people = {each: who for each, who in people.items() if each in handed_in or not is_pseudonym(each)}
     people |= {each: submission.student for each, submission in marks.submissions.items()}
@@ -111,6 +120,13 @@ def read_status(course: Course, name: str, student: str | None = None) -> ClassS
         each: _status(course, assignment, marks, people[each], entries.get(each), each in handed_in)
         for each in sorted(people.keys() - excluded)
     }
+    for each, own in students.items():
+        if each in waiting:
+            why = f"Their latest work is still in the exchange: run `nbexact cycle {name}`."
+            students[each] = replace(own, state="outdated" if own.marks else "not graded", problem=why)
+        elif own.state == "graded" and assignment and assignment.penalises:
+            why = unknown_lateness(each, marks, adjustments, entries.get(each))
+            students[each] = replace(own, state="open", problem=why) if why else own
     fellows = {}
     for holder, group in adjustments.groups.items():
         if holder in students and students[holder].state != "no submission":

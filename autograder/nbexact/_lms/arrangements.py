@@ -1,10 +1,10 @@
-"""Record what an LMS has arranged for an assignment: groups and extensions."""
+"""Record what an LMS has arranged for an assignment: groups, extensions and lateness."""
 
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
 from nbexact._lms.account import Account
-from nbexact._nbgrader.adjustments import Group, editing
+from nbexact._nbgrader.adjustments import Group, editing, read_adjustments
 from nbexact._nbgrader.course import Course
 
 
@@ -28,6 +28,19 @@ def record_groups(
                 "They get the group's mark: move their folders out of submitted/.",
             )
         return {member: holder for holder, group in adjustments.groups.items() for member in group.members}
+
+
+def record_lateness(course: Course, assignment: str, late: Mapping[str, bool], new: Collection[str]) -> None:
+    """By student: whether a download says, or leaves open, that they are late. `new` work has just come."""
+    if not (any(late.values()) or read_adjustments(course, assignment).lms_late):
+        return
+    now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    with editing(course, assignment) as adjustments:
+        for student, is_late in late.items():
+            if not is_late:
+                adjustments.lms_late.pop(student, None)
+            elif student in new or student not in adjustments.lms_late:
+                adjustments.lms_late[student] = now
 
 
 def record_extensions(course: Course, assignment: str, deadlines: Mapping[str, datetime | None]) -> None:

@@ -83,7 +83,11 @@ class Columns:
 
     @property
     def identities(self) -> set[int]:
-        """The columns by which Canvas knows a student. The first is the name, in any language."""
+        """The columns by which the LMS knows a student. Canvas's first is the name, in any language."""
+        if self.form != "canvas":
+            titled = {n for n, own in enumerate(self._keys) if own in map(key, _IDS)}
+            found = self.first_name, self.last_name, self.full_name, self.email, self.id
+            return titled | {n for n in found if n is not None}
         known = set(map(key, _CANVAS_IDENTITIES))
         return {n for n, own in enumerate(self._keys) if own != key(OWN_ID) and (own in known or n == 0)}
 

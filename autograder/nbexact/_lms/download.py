@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.archive import Member
+from nbexact._lms.copies import earlier_names
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import key, words
 
@@ -24,8 +25,8 @@ _CANVAS = re.compile(
 #: What Moodle takes out of a group's name, or leaves there of an HTML entity, to name its folder.
 _CLEANED = re.compile(r"""(?:amp|lt|gt|quot|#0?39);|[&<>"'`|:/\\\s_]""")
 _ANONYMOUS = re.compile(r"(LATE_)?anon_[A-Za-z0-9]{5}_")
-#: What Canvas and browsers add to a name that they have seen before.
-_COPY = r"(-\d+| ?\(\d+\))+"
+#: What remains of the name of `team_1`'s file, if its 1 is taken for the user's number.
+_NUMBERED = re.compile(r"(\d{1,20})_(.+)", re.DOTALL)
 _SHEETS = {
     "canvas": "a Canvas download, so the roster must be its gradebook with the ID column (Grades, Export)",
     "worksheet": "a Moodle download, so the roster must be the grading worksheet of the same assignment "
@@ -45,7 +46,7 @@ class Delivery:
     upload: int
     #: Canvas's marker.
     late: bool
-    #: For a group, Moodle's number for it, which the default group lacks.
+    #: For a group, the number in the name of its files, which Moodle's default group lacks.
     group_number: str | None = None
 
     @property
@@ -67,19 +68,20 @@ def sort_out(
     members: list[Member], roster: Roster, released: Collection[str], account: Account
 ) -> list[Delivery]:
     owners: dict[tuple[str, str], list[_File]] = defaultdict(list)
+    students = {student.lms_id: student for student in roster.students}
     for member in members:
         if (
             (file := _parse(member))
             and file.form == roster.columns.form
             and roster.columns.lms_id is not None
         ):
+            file = _reread(file, students) if file.form == "canvas" else file
             owners[file.lms_id, file.name].append(file)
         else:
             account.problems.append(f"{str(member.path)!r} is left out: its name does not say whose it is.")
     if not owners:
         raise CourseError(_mismatch(members, roster))
 
-    students = {student.lms_id: student for student in roster.students}
     matched: dict[Student, list[_File]] = defaultdict(list)
     groups, shared = _Groups(roster, owners), []
     for (lms_id, name), files in owners.items():
@@ -87,6 +89,8 @@ def sort_out(
         left_out = f"The submission of {name!r} is left out"
         if one := groups.member(name):
             shared.append(replace(_delivery(one, files, released), group_number=lms_id))
+        elif student and roster.columns.form == "canvas" and key(student.group) == key(name) != "":
+            shared.append(replace(_delivery(student, files, released), group_number=lms_id))
         elif groups.resembles(name):
             account.problems.append(
                 f"{left_out}: several groups have a name like it. Rename them in Moodle, and download both "
@@ -111,6 +115,11 @@ def sort_out(
             )
         else:
             matched[student] += files
+            if roster.columns.form == "canvas" and not _is_named_after(name, student):
+                account.problems.append(
+                    f"The files of {student.id} bear the name {name!r}, as a group's would, and its other "
+                    "members are not known. Import again with --groups, and the CSV of Canvas's group set."
+                )
     return [*shared, *(_delivery(student, files, released) for student, files in matched.items())]
 
 
@@ -151,6 +160,27 @@ def _parse(member: Member) -> _File | None:
     return _File(form, found["name"], found["id"] or "", upload, late, Member(path, member.info))
 
 
+def _reread(file: _File, students: Mapping[str, Student]) -> _File:
+    """A group's name may end in a number, so `team_1_123_456_ps1.ipynb` can be read in two ways."""
+    other = _NUMBERED.fullmatch(str(file.member.path))
+    first, second = students.get(file.lms_id), students.get(str(file.upload))
+    if not other or not second or file.late or other[2] in (".", ".."):
+        return file
+    if first and (_is_named_after(file.name, first) or key(first.group) == key(file.name)):
+        return file
+    member = Member(PurePosixPath(other[2]), file.member.info)
+    return _File("canvas", f"{file.name}_{file.lms_id}", second.lms_id, int(other[1]), False, member)
+
+
+def _is_named_after(name: str, student: Student) -> bool:
+    """Canvas joins the words of a name, the family name first. A name may have been shortened since."""
+    person = student.person
+    if not key(person.name) or "?" in person.name:
+        return True
+    starts = [*words(person.last_name)[:1], *words(person.first_name)[:1]]
+    return any(key(name).startswith(word) or word.startswith(key(name)) for word in starts)
+
+
 def _mismatch(members: list[Member], roster: Roster) -> str:
     if any(_ANONYMOUS.match(member.path.name) for member in members):
         return "This download is anonymous. Turn anonymous grading off in Canvas, and download it again."
@@ -176,14 +206,14 @@ def _delivery(student: Student, files: list[_File], released: Collection[str]) -
     taken = {str(file.member.path) for file in files}
     for file in sorted(files, key=lambda file: -file.upload):
         path = file.member.path
-        if file.form == "canvas" and path.name not in released:
-            copies = (name for name in released if _is_copy(path.name, name) and name not in taken)
-            path = PurePosixPath(max(copies, key=len, default=path.name))
-            taken.add(path.name)
+        earlier = earlier_names(path.name) if file.form == "canvas" and path.name not in released else []
+        free = [name for name in earlier if name not in taken]
+        if original := next((name for name in free if name in released), None):
+            path = PurePosixPath(original)
+            taken.add(original)
+        elif free and path.suffix != ".ipynb":
+            # The notebook may ask for `data-1.csv` or for `data.csv`, so it finds both.
+            members.append(Member(PurePosixPath(free[-1]), file.member.info))
+            taken.add(free[-1])
         members.append(Member(path, file.member.info))
     return Delivery(student, members, max(file.upload for file in files), any(file.late for file in files))
-
-
-def _is_copy(name: str, original: str) -> bool:
-    stem, suffix = PurePosixPath(original).stem, PurePosixPath(original).suffix
-    return bool(re.fullmatch(f"{re.escape(stem)}{_COPY}{re.escape(suffix)}", name))

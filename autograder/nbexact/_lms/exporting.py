@@ -1,4 +1,4 @@
-"""Marks as our own CSV or JSON, or in the instructor's LMS sheet."""
+"""Marks as our own CSV or JSON, each beside its status."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,67 +7,34 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nbexact._errors import CourseError
 from nbexact._grading.status import ClassStatus, Status, read_status
 from nbexact._lms.account import Account
-from nbexact._lms.filling import fill
-from nbexact._lms.memo import read_memo, require_own_worksheet, write_memo
-from nbexact._lms.roster import Roster, open_roster
+from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import as_text, encode
 from nbexact._lms.term import TermRow, read_weights, term_rows
-from nbexact._lms.worksheet import add_comments, comment, warn_of_skipped
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.marks import CellMark, Marks, Person
-from nbexact._storage import write_whole
+from nbexact._nbgrader.outputs import Output
 from nbexact._student.layout import check_id
 
 JSON_VERSION = 1
 _PERSON = ("student_id", "last_name", "first_name", "email", "status", "timestamp")
 _TOTALS = ("raw_score", "late_penalty", "score", "max_score")
-#: How an earlier export of ours begins.
-_OWN = (encode([_PERSON[:5]]).rstrip(), b'{\n  "version"')
 
 
 def export_marks(
-    course: Course, assignment: str, form: str, roster_path: Path | None, output: Path
+    course: Course, assignment: str, form: str, roster_path: Path | None, output: Output
 ) -> Account:
-    sheet = form in ("canvas", "moodle")
-    if sheet and roster_path is None:
-        raise CourseError(
-            f"--format {form} fills in your own sheet: download it, and give it as --roster FILE."
-        )
-    _check_output(output, roster_path, sheet)
     status = read_status(course, assignment)
     marks = status.marks
     roster = open_roster(course, assignment, roster_path) if roster_path else None
     account = roster.account() if roster else Account()
     everyone = _with_roster(course, status, roster.people if roster else {})
     _warn(status, account)
-    if roster and sheet:
-        content = _sheet(course, roster, form, marks, everyone, account)
-    else:
-        content = _csv(marks, everyone) if form == "csv" else _json(marks, everyone)
-        marked = sum(result.marks is not None for result in everyone)
-        account.done.append(f"Students with a mark: {marked} of {len(everyone)}.")
-    write_whole(output.resolve(), content)
-    account.done.append(f"Wrote {output}.")
+    output.write(_csv(marks, everyone) if form == "csv" else _json(marks, everyone))
+    marked = sum(result.marks is not None for result in everyone)
+    account.done += [f"Students with a mark: {marked} of {len(everyone)}.", f"Wrote {output.path}."]
     return account
-
-
-def _sheet(
-    course: Course, roster: Roster, form: str, marks: Marks, everyone: list[Status], account: Account
-) -> bytes:
-    require_own_worksheet(course, marks.assignment, roster)
-    scores = {result.person.id: result.marks.score for result in everyone if result.marks}
-    rows, written = fill(roster, form, marks, scores, account)
-    if roster.columns.form == "worksheet":
-        comments = {own.person.id: comment(own, marks.maximum)[course.language] for own in everyone}
-        add_comments(roster, rows, comments, account)
-        warn_of_skipped(roster, written, memo := read_memo(course, marks.assignment), account)
-        write_memo(course, marks.assignment, memo)
-    # Ready to upload, as a spreadsheet that tidied it might also turn its decimal points into commas.
-    separator = ";" if form == "canvas" and roster.sheet.separator == ";" else ","
-    return encode(rows[roster.columns.header :], separator, roster.sheet.newline)
 
 
 def export_term(
@@ -75,13 +42,10 @@ def export_term(
     assignments: Sequence[str],
     form: str,
     roster_path: Path | None,
-    output: Path,
+    output: Output,
     weighed: Sequence[str],
     drop: int,
 ) -> Account:
-    if form not in ("csv", "json"):
-        raise CourseError(f"--format {form} takes one assignment, unweighted. For the term, use csv or json.")
-    _check_output(output, roster_path, False)
     classes = [read_status(course, name) for name in assignments]
     roster = open_roster(course, assignments[0], roster_path) if roster_path else None
     account, weights = roster.account() if roster else Account(), read_weights(weighed, classes)
@@ -98,10 +62,12 @@ def export_term(
     else:
         about = [{"name": name, "max_score": maxima[name], "weight": weights[name]} for name in maxima]
         content = _document(assignments=about, drop_lowest=drop, students=students)
-    write_whole(output.resolve(), content)
+    output.write(content)
     shares = (f"{name} {weight / sum(weights.values()):.1%}" for name, weight in weights.items())
     account.done.append(f"Weights: {', '.join(shares)}. Work with no mark counts as 0 in the total.")
-    account.done.append(f"Final totals: {sum(row.final for row in rows)} of {len(rows)}. Wrote {output}.")
+    account.done.append(
+        f"Final totals: {sum(row.final for row in rows)} of {len(rows)}. Wrote {output.path}."
+    )
     return account
 
 
@@ -159,21 +125,6 @@ def _warn(status: ClassStatus, account: Account) -> None:
     above = with_a_cell(lambda mark: (mark.manual_score or 0) > mark.cell.maximum)
     account.warn_of(above, "A mark given by hand is above its cell's points", "It counts in full.")
     account.problems += status.problems()
-
-
-def _check_output(output: Path, roster: Path | None, sheet: bool) -> None:
-    if not output.exists():
-        return
-    if roster and output.samefile(roster):
-        raise CourseError(f"{output} is the roster itself. Give -o another name.")
-    if not output.is_file():
-        raise CourseError(f"{output} is not an ordinary file. Give -o another name.")
-    with output.open("rb") as file:
-        start = file.read(200)
-    if start and not sheet and not start.startswith(_OWN):
-        raise CourseError(
-            f"{output} exists and is not an earlier export. Give -o another name, or delete it."
-        )
 
 
 def _tidy(points: float) -> float:

@@ -4,18 +4,16 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from nbexact._errors import CourseError
 from nbexact._grading.status import ClassStatus
 from nbexact._lms.account import Account
+from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet
 from nbexact._lms.roster import Roster, open_roster
 from nbexact._nbgrader.course import Course
-from nbexact._storage import write_whole
-
-#: Tells an archive that may be written over from, say, the download of submissions.
-_COMMENT = b"nbexact feedback"
+from nbexact._nbgrader.outputs import Output
 
 
 def prepare_zip(course: Course, assignment: str, roster_path: Path, output: Path) -> Roster:
@@ -27,24 +25,18 @@ def prepare_zip(course: Course, assignment: str, roster_path: Path, output: Path
             "For Canvas, `nbexact push` delivers feedback."
         )
     require_own_worksheet(course, assignment, roster)
-    if output.exists() and not _is_ours(output):
-        raise CourseError(f"{output} exists and is not an earlier feedback archive. Give --zip another name.")
+    Output(course.root, output, "--zip").check()
     return roster
-
-
-def _is_ours(path: Path) -> bool:
-    try:
-        with ZipFile(path) as archive:
-            return archive.comment == _COMMENT
-    except (BadZipFile, OSError):
-        return False
 
 
 def write_zip(
     course: Course, status: ClassStatus, roster: Roster, pages: Mapping[str, Sequence[Path]], output: Path
 ) -> Account:
-    """`pages` are by the id under which the work is filed."""
+    """`pages` are by the id under which the work is filed. Those of a mark that is not final stay out."""
     account, numbers = roster.account(), read_memo(course, status.marks.assignment).groups
+    # The page of a refused notebook shows no mark, and tells the student what to mend.
+    held = held_back(course, status, roster, account, spared=status.having("refused"))
+    pages = {holder: own for holder, own in pages.items() if holder not in held}
     folders: dict[str, str] = {}
     for student in roster.students:
         holder = status.holder(student.id)
@@ -57,11 +49,10 @@ def write_zip(
         folders[holder] = f"{name}_{number}_assignsubmission_file" if number else ""
     data = io.BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.comment = _COMMENT
         for holder, folder in folders.items():
             for page in pages[holder] if folder else ():
                 archive.write(page, f"{folder}/{page.name}")
-    write_whole(output.resolve(), data.getvalue())
+    Output(course.root, output, "--zip").write(data.getvalue())
     account.warn_of(
         [status.students[holder].group for holder, folder in folders.items() if not folder],
         "Groups left out, as no imported download gave their number",

@@ -1,71 +1,91 @@
-"""Write marks into the instructor's own Canvas or Moodle sheet."""
+"""Make an upload out of the instructor's own Canvas or Moodle sheet."""
 
 import re
-from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from unicodedata import normalize
 
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
-from nbexact._lms.roster import Roster
-from nbexact._lms.sheet import Rows, as_text, key, number, put
+from nbexact._lms.roster import Roster, Student
+from nbexact._lms.sheet import Rows, as_text, encode, key, number, put
 from nbexact._nbgrader.gradebook.marks import Marks
 
-#: Canvas's words for a student who is excused, and for one to whom the work was not assigned.
-_KEPT = ("EX", "N/A")
 _CANVAS_TITLE = re.compile(r"^(.*?)(?: ?\(\d+\))?$")
 #: Moodle writes `Assignment: Title (Real)`, and may add the same mark as a percentage or a letter.
 _MOODLE_TITLE = re.compile(r"^(?:[^:]*: ?)?(.*?)(?: ?\((?:Real|Brute?|Réel|Valeur)\))?$", re.IGNORECASE)
 
 
-def fill(
-    roster: Roster, form: str, marks: Marks, scores: Mapping[str, float], account: Account
-) -> tuple[Rows, dict[str, str]]:
-    """Returns the rows to upload, and the marks as they were written, by student."""
-    sheet, columns = roster.sheet, roster.columns
-    if (form == "canvas") != (columns.form == "canvas"):
-        advice = "Use --format canvas." if form == "moodle" else "Download it from Grades, Export."
-        raise CourseError(f"{sheet.path} is {'' if form == 'moodle' else 'not '}a Canvas gradebook. {advice}")
-    # Moodle reads a point in any language, while an English site silently takes 17,5 for 17.
-    rows, point = [list(row) for row in sheet.raw], _decimal_mark(roster) if form == "canvas" else "."
-    if columns.form == "worksheet":
-        column, maximum = _worksheet_column(roster)
-    else:
-        column, maximum = _titled_column(roster, rows, marks, point, account)
-    scale = _scale(roster, maximum, marks.maximum, account)
+class Upload:
+    """It holds only the rows that are filled in here.
 
-    written, kept, changed, left = {}, [], [], []
-    for student in roster.students:
-        row = rows[student.row]
-        before = sheet.rows[student.row][column]
-        if student.id not in scores:
-            if number(before) is not None:
-                left.append(student.id)
-                if form == "moodle" and "," in before:
-                    row[column] = f"{number(before):.12g}"
-        elif before.upper() in _KEPT:
-            kept.append(student.id)
+    An LMS takes any cell that differs from its own for a change, so an old copy of another row or column
+    would undo what was entered since the download.
+    """
+
+    def __init__(
+        self, roster: Roster, form: str, marks: Marks, out_of: float | None, account: Account
+    ) -> None:
+        sheet, columns = roster.sheet, roster.columns
+        if (form == "canvas") != (columns.form == "canvas"):
+            advice = "Use --format canvas." if form == "moodle" else "Download it from Grades, Export."
+            negation = "" if form == "moodle" else "not "
+            raise CourseError(f"{sheet.path} is {negation}a Canvas gradebook. {advice}")
+        self.roster, self._rows = roster, [list(row) for row in sheet.raw]
+        # Moodle reads a point in any language, while an English site silently takes 17,5 for 17.
+        self._point = _decimal_mark(roster) if form == "canvas" else "."
+        possible = _points_possible(roster)
+        self._wanted = {columns.header, possible or columns.header}
+        if columns.form == "worksheet":
+            self._column, maximum = _worksheet_column(roster)
+        elif (column := _titled_column(roster, marks.assignment)) is not None:
+            self._column, maximum = column, sheet.rows[possible][column] if possible else ""
         else:
-            put(row, column, _spell(scores[student.id] * scale, point))
-            written[student.id] = row[column]
-            if before not in ("", "-") and number(before) != number(row[column]):
-                changed.append(student.id)
-    account.done.append(f"Marks in the column {rows[columns.header][column].strip()!r}: {len(written)}.")
-    account.warn_of(kept, "EX or N/A is kept in place of a mark")
-    account.warn_of(changed, "A different mark in the sheet is replaced")
-    account.warn_of(left, "No mark here, so the one in the sheet is kept")
-    if form == "moodle" and columns.form != "worksheet":
-        account.warnings.append(
-            "Marks imported through Moodle's gradebook override the assignment's, which then ignores "
-            "worksheets. To avoid that, fill in its grading worksheet instead."
-        )
-    account.problems += [
-        f"{name} has a mark, but no usable row of {sheet.path} has that id. Download the sheet again, "
-        "or give the ids in a column `student_id`."
-        for name in sorted(scores.keys() - roster.people.keys())
-    ]
-    _prepare_upload(roster, rows, column)
-    return rows, written
+            self._column = _add_column(roster, self._rows, marks.assignment, account)
+            # Canvas makes the new assignment out of these points. Moodle's sheet has no place for them.
+            maximum = self._spell(_rounded(out_of or marks.maximum)) if possible else ""
+            if possible:
+                self._rows[possible][self._column] = maximum
+        self._scale = _scale(roster, maximum, out_of, marks.maximum, account)
+        self.title = self._rows[columns.header][self._column].strip()
+        if columns.form == "list":
+            account.warnings.append(
+                "Marks imported through Moodle's gradebook override the assignment's, which then ignores "
+                "worksheets. To avoid that, fill in its grading worksheet instead."
+            )
+
+    def before(self, student: Student) -> str:
+        """The mark that the LMS had at the download."""
+        return self.roster.sheet.rows[student.row][self._column]
+
+    def scaled(self, points: float) -> float:
+        return _rounded(points * self._scale)
+
+    def enter(self, student: Student, mark: float) -> None:
+        self.put(student, self._column, self._spell(mark))
+
+    def put(self, student: Student, column: int, text: str) -> None:
+        put(self._rows[student.row], column, text)
+        self._wanted.add(student.row)
+
+    def content(self) -> bytes:
+        """Ready to upload, as a spreadsheet that tidied it might also turn decimal points into commas."""
+        sheet, columns = self.roster.sheet, self.roster.columns
+        kept = sorted({*columns.identities, self._column})
+        if columns.form == "worksheet":
+            kept = list(range(len(self._rows[columns.header])))
+        names = columns.first_name, columns.last_name, columns.full_name
+        rows = []
+        for position in sorted(self._wanted):
+            cells = dict(enumerate(self._rows[position]))
+            # Students choose their own names. Neither LMS matches on them when it has an id.
+            for column in (n for n in cells if n in names and as_text(cells[n]) != cells[n]):
+                cells[column] = as_text(sheet.rows[position][column])
+            rows.append([cells.get(column, "") for column in kept])
+        separator = ";" if columns.form == "canvas" and sheet.separator == ";" else ","
+        return encode(rows, separator, sheet.newline)
+
+    def _spell(self, mark: float) -> str:
+        return f"{mark:.2f}".replace(".", self._point)
 
 
 def _worksheet_column(roster: Roster) -> tuple[int, str]:
@@ -81,52 +101,60 @@ def _worksheet_column(roster: Roster) -> tuple[int, str]:
     return columns.grade, maxima[0] if maxima else ""
 
 
-def _titled_column(roster: Roster, rows: Rows, marks: Marks, point: str, account: Account) -> tuple[int, str]:
-    """The column named as the assignment, or a new one, with its maximum if the sheet gives one."""
-    canvas, top = roster.columns.form == "canvas", roster.columns.header
-    titles, pattern = roster.columns.titles, _CANVAS_TITLE if canvas else _MOODLE_TITLE
-    width = len(rows[top])
-    labelled = (n for n in range(top + 1, len(rows)) if "pointspossible" in key("".join(rows[n])))
-    possible = next(labelled, None) if canvas else None
-    found = [
-        n
-        for n in range(width)
-        if key(pattern.sub(r"\1", normalize("NFKC", titles[n]))) == key(marks.assignment)
-    ]
+def _points_possible(roster: Roster) -> int | None:
+    """The row in which Canvas gives each column's maximum."""
+    if roster.columns.form != "canvas":
+        return None
+    rows, students = roster.sheet.raw, {student.row for student in roster.students}
+    others = (n for n in range(roster.columns.header + 1, len(rows)) if n not in students)
+    return next((n for n in others if "pointspossible" in key("".join(rows[n]))), None)
+
+
+def _titled_column(roster: Roster, assignment: str) -> int | None:
+    titles = roster.columns.titles
+    pattern = _CANVAS_TITLE if roster.columns.form == "canvas" else _MOODLE_TITLE
+    found = [n for n in titles if key(pattern.sub(r"\1", normalize("NFKC", titles[n]))) == key(assignment)]
     if len(found) > 1:
         raise CourseError(
-            f"{roster.sheet.path} has several columns for {marks.assignment}: "
+            f"{roster.sheet.path} has several columns for {assignment}: "
             f"{', '.join(repr(titles[n]) for n in found)}. Delete all but one."
         )
-    if found:
-        return found[0], roster.sheet.rows[possible][found[0]] if possible else ""
+    return found[0] if found else None
+
+
+def _add_column(roster: Roster, rows: Rows, assignment: str, account: Account) -> int:
+    top = roster.columns.header
+    column = len(rows[top])
     for row in rows[top:]:
-        if any(row):
-            put(row, width, "", insert=True)
-    rows[top][width] = as_text(marks.assignment)
-    if possible:
-        rows[possible][width] = _spell(marks.maximum, point)
-    example = f"{marks.assignment} (1234)', keeping Canvas's number" if canvas else f"{marks.assignment}'"
+        put(row, column, "")
+    rows[top][column] = as_text(assignment)
+    canvas = roster.columns.form == "canvas"
+    example = f"{assignment} (1234)', keeping Canvas's number" if canvas else f"{assignment}'"
     account.warnings.append(
-        f"No column is named after {marks.assignment}, so one is added, out of {marks.maximum:g}. "
+        f"No column is named after {assignment}, so one is added. "
         f"To fill an existing column instead, retitle it '{example}."
     )
-    return width, f"{marks.maximum:.2f}"
+    return column
 
 
-def _scale(roster: Roster, text: str, ours: float, account: Account) -> float:
-    theirs = number(text)
+def _scale(roster: Roster, text: str, out_of: float | None, ours: float, account: Account) -> float:
+    path, theirs = roster.sheet.path, number(text)
     if text and theirs is None:
         raise CourseError(
-            f"{roster.sheet.path} gives the maximum as {text!r}, which is not a number beyond doubt. "
+            f"{path} gives the maximum as {text!r}, which is not a number beyond doubt. "
             "Write it with at most two decimals and no thousands separator."
         )
-    if not theirs or not ours:
-        account.warnings.append(f"The sheet gives no maximum to scale to, so the marks are out of {ours:g}.")
-    elif abs(theirs - ours) > 0.005:
-        account.warnings.append(f"The marks are scaled from {ours:g} points to the sheet's {theirs:g}.")
-        return theirs / ours
-    return 1
+    if theirs and out_of and abs(theirs - out_of) > 0.005:
+        raise CourseError(f"--out-of {out_of:g}: {path} says that the maximum is {theirs:g}.")
+    if not (maximum := theirs or out_of):
+        raise CourseError(
+            f"{path} does not say what the mark is out of in the LMS. Give that maximum, as in --out-of 20. "
+            f"Here the assignment has {ours:g} points."
+        )
+    if not ours or abs(maximum - ours) <= 0.005:
+        return 1
+    account.done.append(f"The marks are scaled from {ours:g} points to the sheet's {maximum:g}.")
+    return maximum / ours
 
 
 def _decimal_mark(roster: Roster) -> str:
@@ -136,20 +164,6 @@ def _decimal_mark(roster: Roster) -> str:
     return max(".,", key=used.count) if used else "," if roster.sheet.separator == ";" else "."
 
 
-def _spell(points: float, point: str) -> str:
-    """With the two decimals that both LMSs show."""
-    return str(Decimal(f"{points:.8f}").quantize(Decimal("0.01"), ROUND_HALF_UP)).replace(".", point)
-
-
-def _prepare_upload(roster: Roster, rows: Rows, filled: int) -> None:
-    columns, body = roster.columns, rows[roster.columns.header :]
-    # Students choose their own names. Neither LMS matches on them when it has an id.
-    for row, said in zip(body, roster.sheet.rows[columns.header :], strict=True):
-        for column in (columns.first_name, columns.last_name, columns.full_name):
-            if column is not None and column in said and as_text(row[column]) != row[column]:
-                row[column] = as_text(said[column])
-    # Canvas takes any cell that differs for a change, so a stale column would undo other marks.
-    if columns.form == "canvas":
-        wanted = sorted({*columns.identities, filled})
-        for row in body:
-            row[:] = [row[n] for n in wanted if n < len(row)]
+def _rounded(points: float) -> float:
+    """To the two decimals that both LMSs show."""
+    return float(Decimal(f"{points:.8f}").quantize(Decimal("0.01"), ROUND_HALF_UP))

@@ -1,16 +1,16 @@
 """One copy of a released assignment for each student, with their id filled in."""
 
 import re
-import shutil
 from pathlib import Path
 
 import nbformat
+from nbgrader.utils import find_all_files
 
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.roster import enrol, open_roster
 from nbexact._nbgrader.course import Course
-from nbexact._storage import write_whole
+from nbexact._nbgrader.outputs import Output
 from nbexact._student.layout import IDENTITY
 from nbexact._submission.pseudonyms import is_pseudonym
 
@@ -31,21 +31,34 @@ def hand_out(course: Course, assignment: str, roster_path: Path) -> Account:
         )
     enrol(course, assignment, roster.people.values())
     identities = [(c, c.source) for nb in notebooks.values() for c in nb.cells if c.get("id") == IDENTITY]
-    ignored = shutil.ignore_patterns(*course.directory.ignore)
+    paths = map(Path, find_all_files(str(released), course.directory.ignore))
+    files = {path.relative_to(released): path.read_bytes() for path in paths}
+    account = roster.account()
     for student in roster.people:
-        folder = course.handouts(assignment) / student
-        shutil.copytree(released, folder, ignore=ignored, copy_function=shutil.copyfile, dirs_exist_ok=True)
         for cell, source in identities:
             cell.source = _filled(source, student)
-        for name, notebook in notebooks.items():
-            write_whole(folder / name, nbformat.v4.writes(notebook) + "\n")
-    account = roster.account()
+        own = {Path(name): f"{nbformat.v4.writes(nb)}\n".encode() for name, nb in notebooks.items()}
+        account.problems += _write(course, course.handouts(assignment) / student, files | own)
     account.done.append(f"Wrote a folder for each in {course.handouts(assignment)}.")
     if not identities:
         account.warnings.append(
             f"{assignment} has no numbers of each student's own: all copies are the same."
         )
     return account
+
+
+def _write(course: Course, folder: Path, files: dict[Path, bytes]) -> list[str]:
+    """Returns why any file could not be written. A file that is no longer released is taken back."""
+    problems = []
+    for path in list(folder.rglob("*")):
+        if path.relative_to(folder) not in files:
+            Output(course.root, path).discard()
+    for name, content in files.items():
+        try:
+            Output(course.root, folder / name).write(content)
+        except CourseError as error:
+            problems.append(str(error))
+    return problems
 
 
 def _filled(source: str, student: str) -> str:

@@ -10,13 +10,13 @@ from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.anonymous import warn_of_shared_ids
 from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
-from nbexact._lms.arrangements import record_groups
+from nbexact._lms.arrangements import record_groups, record_lateness
+from nbexact._lms.canvas_groups import with_groups
 from nbexact._lms.download import Delivery, sort_out
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
-from nbexact._lms.memo import read_memo, remember_participants, write_memo
+from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.roster import Roster, enrol, open_roster
-from nbexact._lms.sheet import words
-from nbexact._lms.times import forget_times, take_extensions, timestamps, wall_clock
+from nbexact._lms.times import forget_times, is_draft, may_be_late, take_extensions, timestamps, wall_clock
 from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
 from nbexact._submission.pseudonyms import is_pseudonym
@@ -26,13 +26,17 @@ DOWNLOAD_LIMIT = 2000, 50_000
 STUDENT_LIMIT = 200, 2000
 
 
-def import_download(course: Course, assignment: str, download: Path, roster_path: Path) -> Account:
+def import_download(
+    course: Course, assignment: str, download: Path, roster_path: Path, groups: Path | None
+) -> Account:
     if download.is_dir():
         raise CourseError(
             f"{download} is a folder. If your browser unpacked the download, compress that folder into a "
             "zip again, and import the zip."
         )
     roster = open_roster(course, assignment, roster_path)
+    if groups:
+        roster = with_groups(roster, groups)
     account = roster.account()
     released = {path.name for path in course.released(assignment).glob("*")}
     # In the course, so that a staged folder is put in place by one rename.
@@ -48,12 +52,11 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
                 f"{download} {error}. Nothing was imported: download the submissions again, or fewer at once."
             ) from error
         enrol(course, assignment, (each for each in roster.people.values() if not is_pseudonym(each.id)))
-        if staged:
-            remember_participants(course, assignment, roster)
         holders = _take_groups(course, assignment, roster, staged, account)
         take_extensions(course, assignment, roster, account)
         stamps = timestamps(course, assignment, roster.columns.form, staged, account)
-        outcomes = defaultdict(list)
+        doubted = may_be_late(course, assignment, roster, staged)
+        outcomes, late, modified = defaultdict(list), {}, {}
         for delivery in staged:
             sender = delivery.student.id
             student = holders.get(sender, sender)
@@ -67,6 +70,12 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
                     f"newer, so it is only kept in {history.folder}. To use it, move the first folder away "
                     "and import again."
                 )
+            else:
+                late[student] = sender in doubted
+                modified[delivery.student.lms_id] = age.modified
+    record_lateness(course, assignment, late, outcomes["new"] + outcomes["newer"])
+    if staged:
+        remember_import(course, assignment, roster, {who: time for who, time in modified.items() if time})
     unchanged = outcomes["same"] + outcomes["retimed"]
     forget_times(course, assignment, outcomes["newer"] + unchanged)
 
@@ -76,7 +85,7 @@ def import_download(course: Course, assignment: str, download: Path, roster_path
     )
     account.warn_of(outcomes["retimed"], "The same files, with another time", "A late penalty may change.")
     account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
-    drafts = [d.student.id for d in staged if {"draft", "brouillon"} & set(words(d.student.status))]
+    drafts = [d.student.id for d in staged if is_draft(d.student)]
     account.warn_of(drafts, "Imported, though Moodle has them as drafts")
     if absent := [
         name for name in roster.people if not course.submitted(assignment, holders.get(name, name)).exists()
@@ -109,9 +118,10 @@ def _take_groups(
     for student in roster.students:
         if student.group in wanted:
             members[student.group].append(student.id)
-    memo = read_memo(course, assignment)
-    memo.groups |= numbers
-    write_memo(course, assignment, memo)
+    if roster.columns.form == "worksheet":
+        memo = read_memo(course, assignment)
+        memo.groups |= numbers
+        write_memo(course, assignment, memo)
     for name in (name for name, number in numbers.items() if not number and len(members[name]) > 1):
         what = f"In no group, so Moodle gives them one submission, and they share the mark of {name!r}"
         account.warn_of(members[name], what)

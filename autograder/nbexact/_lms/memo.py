@@ -1,5 +1,6 @@
 """What must be remembered of an assignment's Moodle files, as the next worksheet will not say it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class Memo:
     filled: dict[str, Filled] = field(default_factory=dict)
     #: By student: their participant number, which Moodle gives anew in each assignment.
     participants: dict[str, str] = field(default_factory=dict)
+    #: By participant number: the time of the submission, in the worksheet of its latest import.
+    modified: dict[str, str] = field(default_factory=dict)
 
 
 def _path(course: Course, assignment: str) -> Path:
@@ -39,10 +42,11 @@ def write_memo(course: Course, assignment: str, memo: Memo) -> None:
     store(_path(course, assignment), memo)
 
 
-def remember_participants(course: Course, assignment: str, roster: Roster) -> None:
+def remember_import(course: Course, assignment: str, roster: Roster, modified: Mapping[str, str]) -> None:
     if roster.columns.form == "worksheet":
         memo = read_memo(course, assignment)
         memo.participants |= {student.id: student.lms_id for student in roster.students}
+        memo.modified |= modified
         write_memo(course, assignment, memo)
 
 

@@ -1,4 +1,4 @@
-"""CSV files as an LMS or a spreadsheet saves them."""
+"""Sheets as an LMS or a spreadsheet saves them."""
 
 import csv
 import io
@@ -12,13 +12,14 @@ from bs4 import UnicodeDammit
 from clevercsv import Detector
 
 from nbexact._errors import CourseError
+from nbexact._lms.workbook import read_workbook
 
 Rows = list[list[str]]
 MAX_MB = 20
 _SAVE_AS = "Save it as CSV UTF-8, or download it again."
 #: Characters from which the separator is told: the time that takes can grow as their square.
 _SAMPLE = 8000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([\d=+@-].*)""")
 
 
@@ -43,10 +44,12 @@ class Sheet:
 def read_sheet(path: Path) -> Sheet:
     with path.open("rb") as file:
         data = file.read(MAX_MB * 2**20 + 1)
-    if data.startswith(_WORKBOOKS):
-        raise CourseError(f"{path} is a workbook (.xlsx, .xls, .ods) or a zip, not a CSV file. {_SAVE_AS}")
     if len(data) > MAX_MB * 2**20:
         raise CourseError(f"{path} is over the limit of {MAX_MB} MB for a roster. Is it the right file?")
+    if data.startswith(_OLD_EXCEL):
+        raise CourseError(f"{path} is an .xls workbook, or one with a password. {_SAVE_AS}")
+    if data.startswith(_ZIP):
+        return _sheet(path, read_workbook(path, MAX_MB), ",", "\r\n")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
     if text is None or "\0" in text:
         raise CourseError(f"{path} is not text in UTF-8, Windows-1252 or UTF-16 with its mark. {_SAVE_AS}")
@@ -59,8 +62,12 @@ def read_sheet(path: Path) -> Sheet:
         raise CourseError(
             f"{path}, row {len(raw) + 1}: a quotation mark is out of place ({error}). {_SAVE_AS}"
         ) from error
-    rows = [Row((n, said) for n, cell in enumerate(row) if (said := _said(cell))) for row in raw]
-    return Sheet(path, rows, raw, separator, "\r\n" if "\r\n" in text else "\n")
+    return _sheet(path, raw, separator, "\r\n" if "\r\n" in text else "\n")
+
+
+def _sheet(path: Path, raw: Rows, separator: str, newline: str) -> Sheet:
+    rows = [Row((n, said) for n, cell in enumerate(row) if cell and (said := _said(cell))) for row in raw]
+    return Sheet(path, rows, raw, separator, newline)
 
 
 def encode(rows: Iterable[Sequence[str]], separator: str = ",", newline: str = "\r\n") -> bytes:
@@ -70,9 +77,9 @@ def encode(rows: Iterable[Sequence[str]], separator: str = ",", newline: str = "
     return text.getvalue().encode("utf-8-sig")
 
 
-def put(row: list[str], column: int, text: str, insert: bool = False) -> None:
-    row += [""] * (column - len(row))
-    row[column : column + (not insert)] = [text]
+def put(row: list[str], column: int, text: str) -> None:
+    row += [""] * (column + 1 - len(row))
+    row[column] = text
 
 
 def _said(cell: str) -> str:

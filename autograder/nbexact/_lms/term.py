@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from math import fsum, isfinite
 
 from nbexact._errors import CourseError
@@ -58,16 +57,10 @@ def term_rows(
         for each, own in zip(classes, results.values(), strict=True):
             if weights[name := each.marks.assignment]:
                 shares[name] = own.marks.score / each.marks.maximum if own.marks else 0.0
-                final &= own.state == "graded" or (own.state == "no submission" and _past(each, student))
+                final &= own.state == "graded" or (own.state == "no submission" and each.is_past_due(student))
         share, dropped = _best(shares, weights, drop)
         rows.append(TermRow(people[student], results, final, dropped, 100 * share))
     return rows
-
-
-def _past(status: ClassStatus, student: str) -> bool:
-    """Whether it is too late to hand in on time. With no due date, exporting is what closes it."""
-    deadlines = filter(None, (status.marks.due, status.adjustments.deadlines.get(student)))
-    return all(deadline.replace(tzinfo=UTC) < datetime.now(UTC) for deadline in deadlines)
 
 
 def _best(

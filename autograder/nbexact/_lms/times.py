@@ -28,6 +28,23 @@ def wall_clock(student: Student) -> datetime | None:
     return _date_in(student.modified)
 
 
+def is_draft(student: Student) -> bool:
+    return not {"draft", "brouillon"}.isdisjoint(words(student.status))
+
+
+def is_called_late(delivery: Delivery) -> bool:
+    return delivery.late or not {"late", "retard"}.isdisjoint(words(delivery.student.status))
+
+
+def may_be_late(course: Course, assignment: str, roster: Roster, deliveries: list[Delivery]) -> set[str]:
+    """Those whom the LMS calls late. A worksheet in another language does not tell who is on time."""
+    if roster.columns.form == "worksheet" and None in (roster.columns.modified, roster.columns.status):
+        with course.gradebook(assignment) as gradebook:
+            if gradebook.find_assignment(assignment).duedate:
+                return {delivery.student.id for delivery in deliveries}
+    return {delivery.student.id for delivery in deliveries if is_called_late(delivery)}
+
+
 def _date_in(text: str) -> datetime | None:
     full = _BEYOND_DOUBT.search(text[:500])
     time = dateparser.parse(full[0], languages=["en", "fr"]) if full else None
@@ -68,7 +85,7 @@ def timestamps(
     zone, stamps, late, unread, excused, undated = stated_zone(course), {}, [], [], [], []
     for delivery in deliveries:
         student = delivery.student
-        said_late = delivery.late or not {"late", "retard"}.isdisjoint(words(student.status))
+        said_late = is_called_late(delivery)
         if zone and (local := wall_clock(student)) and not _has_unread_extension(student):
             time = local.replace(tzinfo=zone).astimezone(UTC)
             # Times are cut to the minute, so one in the deadline's own minute would seem on time.
@@ -88,7 +105,7 @@ def timestamps(
         elif zone and form == "worksheet":
             unread.append(student.id)
     if form == "canvas":
-        advice = "Its download has no times: leave the penalty to Canvas's late policy."
+        advice = "Its download has no times: use Canvas's own late policy, or `nbexact pull`."
     elif zone:
         advice = (
             "Their times or extensions are not English or French dates in full. Download the worksheet "
@@ -99,11 +116,12 @@ def timestamps(
             "The worksheet does not name its time zone. For nbgrader's late penalties, put that of your "
             'Moodle profile in nbgrader_config.py (c.Exchange.timezone = "Europe/Paris") and import again.'
         )
-    account.warn_of(late, "Late according to the LMS, but with no time, so with no penalty here", advice)
+    waits = "so with a late penalty their marks stay open"
+    account.warn_of(late, f"Late according to the LMS, but with no time, {waits}", advice)
     account.warn_of(
         undated,
-        "Late according to Moodle, but nbgrader has no due date, so with no penalty",
-        f"Set one with `nbexact release {assignment} --due DATE`, and import again.",
+        f"Late according to Moodle, but nbgrader has no due date, {waits}",
+        f"Set one with `nbexact release {assignment} --due DATE`.",
     )
     account.warn_of(unread, "No time is recorded", advice)
     account.warn_of(

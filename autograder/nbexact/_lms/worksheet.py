@@ -7,9 +7,10 @@ from html import escape
 from nbexact._catalogue import Text, number_text, say
 from nbexact._grading.status import Status
 from nbexact._lms.account import Account
+from nbexact._lms.filling import Upload
 from nbexact._lms.memo import Filled, Memo
 from nbexact._lms.roster import Roster
-from nbexact._lms.sheet import Rows, key, number, put
+from nbexact._lms.sheet import key, number
 
 #: Ends our comment, so that the next export can tell it from a teacher's.
 _SIGNATURE = "[nbexact]"
@@ -29,10 +30,11 @@ def comment(status: Status, maximum: float) -> Text:
     text = say("lms.points", score=spelt(marks.score), maximum=spelt(maximum))
     if marks.late_penalty:
         text += say("feedback.penalty", before=spelt(marks.raw_score), penalty=spelt(marks.late_penalty))
-    return text if status.state == "graded" else text + say("lms.provisional")
+    return text
 
 
-def add_comments(roster: Roster, rows: Rows, comments: Mapping[str, str], account: Account) -> None:
+def add_comments(upload: Upload, comments: Mapping[str, str], account: Account) -> None:
+    roster = upload.roster
     if (column := roster.columns.comments) is None:
         return
     kept = []
@@ -42,15 +44,15 @@ def add_comments(roster: Roster, rows: Rows, comments: Mapping[str, str], accoun
             kept.append(student.id)
         elif text:
             # Moodle takes it as HTML, and it may quote a student's file name.
-            put(rows[student.row], column, f"{escape(text, quote=False)} {_SIGNATURE}")
+            upload.put(student, column, f"{escape(text, quote=False)} {_SIGNATURE}")
     account.warn_of(kept, "A teacher's comment in the sheet is kept, and none is added")
 
 
-def warn_of_skipped(roster: Roster, marks: Mapping[str, str], memo: Memo, account: Account) -> None:
+def warn_of_skipped(roster: Roster, marks: Mapping[str, float], memo: Memo, account: Account) -> None:
     """`marks` are as written, by student. They are entered in `memo`."""
     columns, locked, above, stale = roster.columns, [], [], []
     for student in (each for each in roster.students if each.id in marks):
-        row, now = roster.sheet.rows[student.row], marks[student.id]
+        row, now = roster.sheet.rows[student.row], f"{marks[student.id]:.2f}"
         if key(row[columns.changeable]) in ("no", "non"):
             locked.append(student.id)
         elif float(now) > (number(row[columns.maximum]) or float("inf")):
@@ -64,7 +66,10 @@ def warn_of_skipped(roster: Roster, marks: Mapping[str, str], memo: Memo, accoun
         "Locked or overridden in Moodle's gradebook, so Moodle will ignore their rows",
         "Take the lock or the override off there, then download the worksheet and export again.",
     )
-    account.warn_of(above, "Above the maximum", "Moodle skips such a mark: enter it in its gradebook.")
+    account.problems += [
+        f"{student} is above the maximum, and Moodle skips such a mark. Enter it in its gradebook."
+        for student in above
+    ]
     account.warn_of(
         stale,
         "Exported before with another mark, from a worksheet as old as this one",

@@ -40,6 +40,8 @@ class Adjustments:
     lms_extensions: dict[str, datetime] = field(default_factory=dict)
     #: By holder: the member under whose id the group's work is filed, graded and reviewed.
     groups: dict[str, Group] = field(default_factory=dict)
+    #: By student whom an LMS's download does not have as on time: when the work was imported, in UTC.
+    lms_late: dict[str, datetime] = field(default_factory=dict)
 
     @property
     def deadlines(self) -> dict[str, datetime]:

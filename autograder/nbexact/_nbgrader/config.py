@@ -13,6 +13,7 @@ def configure(config: Config) -> None:
     config.GenerateSolution.exporter_class = "nbexact._release.notebook.SolutionExporter"
     config.Autograde.exporter_class = "nbexact._exporters.GradingExporter"
     config.GenerateFeedback.exporter_class = "nbexact._exporters.FeedbackExporter"
+    config.ExportApp.setdefault("plugin_class", "nbexact._lms.stock_export.FinalMarks")
     # A root shows that the course uses nbgrader's own exchange, and no plugin that this would displace.
     if "root" in config.Exchange and "collect" not in config.ExchangeFactory:
         config.ExchangeFactory.collect = "nbexact._nbgrader.exchange.Collect"

@@ -1,0 +1,50 @@
+"""Whose marks must not leave for an LMS by a file, and why."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from nbexact._grading.status import ClassStatus, Status
+from nbexact._lms.account import Account
+from nbexact._lms.memo import read_memo
+from nbexact._lms.roster import Roster
+from nbexact._lms.times import is_draft, wall_clock
+from nbexact._nbgrader.course import Course
+
+
+def held_back(
+    course: Course, status: ClassStatus, roster: Roster, account: Account, spared: Collection[str] = ()
+) -> set[str]:
+    """Those who have work and no final mark, less the `spared`. Each is named in `account`."""
+    name = status.marks.assignment
+    causes = {student: _cause(status, own) for student, own in status.everyone.items()}
+    imported = read_memo(course, name).modified
+    final = {student for student, own in status.everyone.items() if own.state == "graded"}
+    for student in (each for each in roster.students if each.id in final):
+        modified = str(wall_clock(student) or "")
+        if modified > imported.get(student.lms_id, modified):
+            later = "The worksheet shows later work: download the submissions, and import again"
+            members = status.adjustments.members(status.holder(student.id)) or [student.id]
+            causes |= dict.fromkeys(members, later)
+        elif is_draft(student) and not status.is_past_due(student.id):
+            causes[student.id] = "Their work is a draft, and is not due yet"
+    held = defaultdict(list)
+    for student_id, cause in causes.items():
+        if cause and status.holder(student_id) not in spared:
+            held[cause].append(student_id)
+    for cause, students in held.items():
+        account.problems.append(f"Not final, so left out ({len(students)}): {', '.join(students)}. {cause}.")
+    account.problems += status.problems()
+    return {student for students in held.values() for student in students}
+
+
+def _cause(status: ClassStatus, own: Status) -> str:
+    name = status.marks.assignment
+    if own.state in ("graded", "no submission"):
+        return ""
+    if own.problem or status.problem:
+        return "The cause is given below"
+    if own.needs_grading:
+        return f"Their work needs grading: run `nbexact cycle {name}`"
+    if own.state == "refused":
+        return f"Their work was refused: run `nbexact review {name}`"
+    return f"A person has yet to decide: run `nbexact review {name}`"
