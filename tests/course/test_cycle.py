@@ -70,13 +70,12 @@ def test_stock_commands_and_ours_give_the_same_marks_and_deliver_feedback(course
     shutil.rmtree(course.root / "submitted" / "refused")
     course.nbgrader("export", "--to", "marks.csv")
     with (course.root / "marks.csv").open() as file:
-        exported = {
-            r["student_id"]: float(r["score"]) for r in csv.DictReader(file) if r["assignment"] == "chapter"
-        }
+        exported = {r["student_id"]: r["score"] for r in csv.DictReader(file) if r["assignment"] == "chapter"}
     me = getpass.getuser()
-    assert exported == {me: 17, "slip": 14, "blank": 0}
+    assert course.totals("chapter") == {me: 17, "slip": 14, "blank": 0}
+    assert exported == {me: "", "slip": "", "blank": "0.0"}
     stock = course.grades("chapter")
-    assert stock[me]["essay"] == (None, True)
+    assert stock[me]["essay"] == (None, True) and any(waits for _, waits in stock["slip"].values())
     course.nbexact("grade", "chapter", "--force")
     assert course.grades("chapter") == stock
 

@@ -44,7 +44,7 @@ def test_canvas_files_go_to_their_owners_under_their_own_names(course):
         "lmartin/ps1/ps1.ipynb": b"first Martin",
         "lmartin2/ps1/Copy of ps1.ipynb": b"second Martin",
     }
-    assert "no penalty here (1): lmartin." in output
+    assert "their marks stay open (1): lmartin." in output
     assert "No submission (1): soneil." in output
     with course.gradebook() as gradebook:
         zoe = gradebook.find_student("00417")
