@@ -63,11 +63,11 @@ def release(assignment: str, due: str | None, roster: Path | None) -> None:
     """Audit, freeze the variants, generate and release."""
     from nbexact._grading.status import read_status
     from nbexact._lms.roster import enrol_class
-    from nbexact._nbgrader.dates import read_deadline, set_due_date, stated_zone
+    from nbexact._nbgrader.dates import read_deadline, set_due_date
     from nbexact._release.assignment import release
 
     course = open_course()
-    deadline = None if due is None else read_deadline(due, stated_zone(course) or UTC, datetime.now(UTC))
+    deadline = None if due is None else read_deadline(due, course.zone, datetime.now(UTC))
     if roster:
         course.require_source(assignment)
         tell(enrol_class(course, roster))
