@@ -35,6 +35,15 @@ def test_a_cell_as_people_type_it(source):
         ("exercise: line\nvalues: {lam: 1,5}", "1,5 could be one number or two"),
         ("exercise: line\nvalues: {xs: [0,5, 1,5]}", "0,5 could be one number or two"),
         ("exercise: line\nvalues: {xs: [0,5; 1]}", "0,5 could be one number or two"),
+        ("exercise: line\nvalues:\n  n: 1,000", "1,000 is in doubt"),
+        ("exercise: line\nvalues:\n  n: 12\u202f500", "12 500 is in doubt"),
+        ("exercise: line\nvalues:\n  n: 1.000.000", "in doubt"),
+        ("exercise: line\nvalues:\n  xs:\n  - 1,000.5", "in doubt"),
+        ("exercise: line\npoints: 1,000", "in doubt"),
+        ("exercise: line\nvalues: {xs: [1,000]}", "1,000 could be one number or two"),
+        ("exercise: line\nvalues: {n: 1, n: 2}", "given twice"),
+        ("exercise: line\npoints: 1\nPoints: 2", "given twice"),
+        ("exercise: line\nvariant:", "one name"),
         ("exercise: line\nvalues: {xs: [1", "not valid YAML"),
         ("exercise: line\nvalue: {}", "'value' is not a key"),
         ("exercise: line\nexercise: other", "one cell for each"),
@@ -54,11 +63,37 @@ def test_a_doubtful_cell_is_refused_by_name(source, message):
 def test_other_cells_are_left_alone():
     assert read(r"\newpage") is None
     assert read("Exercise: prove that it converges.", "markdown") is None
+    for text in ("Exercise 2", r"\section{Exercise two}", "# exercise: adam", "---\ntitle: exercises\n---"):
+        assert read(text) is None
+
+
+@pytest.mark.parametrize("cell_type", ["code", "markdown"])
+@pytest.mark.parametrize(
+    "source",
+    ["exercise: adam\npoints: 2", "- exercise: adam", "exercice = adam", "```yaml\nexercise: adam\n```"],
+)
+def test_a_cell_of_another_type_is_not_released_as_it_is(source, cell_type):
     with pytest.raises(AuthorError, match="make it a raw cell"):
-        read("exercise: adam\npoints: 2", "code")
+        read(source, cell_type)
 
 
-@pytest.mark.parametrize("source", ["excercise: line", "Exercises: line\npoints: 2", "variant: chapter"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "excercise: line",
+        "Exercises: line\npoints: 2",
+        "variant: chapter",
+        "- exercise: adam\n  points: 2",
+        "exercise = adam",
+        'Exercise="adam"',
+        "exercise adam",
+        "1. exercise: adam",
+        "**exercise**: adam",
+        "exercise\uff1aadam",
+        "nbexact:\n  exercise: adam",
+        "points: 2\nexercise - adam",
+    ],
+)
 def test_a_misspelt_cell_is_not_released_as_text(source):
     with pytest.raises(AuthorError, match="check the spelling"):
         read(source)
