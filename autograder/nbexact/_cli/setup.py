@@ -29,13 +29,13 @@ language_option = click.option(
 def demo(context: click.Context, folder: Path, students: int, lang: str) -> None:
     """Take a simulated class through the whole cycle."""
     from nbexact._runner.host_check import check_host
-    from nbexact._setup.demo import ASSIGNMENT, PRACTISED, create_demo, simulate_class
+    from nbexact._setup.demo import ASSIGNMENT, PRACTISED, demo_course, simulate_class
 
     def step(title: str) -> None:
         click.secho(f"\n{title}", bold=True)
 
     step(f"nbexact init {folder}")
-    course = context.obj = create_demo(folder.resolve(), lang)
+    course = context.obj = context.with_resource(demo_course(folder.resolve(), lang))
     step(f"nbexact release {ASSIGNMENT}")
     context.invoke(teaching.release, assignment=ASSIGNMENT)
     step(f"A simulated class of {students} fetches, answers and submits")
@@ -82,9 +82,13 @@ def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:
 @click.option("--exchange", type=click.Path(path_type=Path), help="The exchange.  [default: DIR/exchange]")
 def init(folder: Path, lang: str, exchange: Path | None) -> None:
     """Make a course with the bundled exercises."""
+    from nbexact._nbgrader.course import Course
     from nbexact._setup.creating import create_course
+    from nbexact._setup.ignoring import keep_out_of_git
 
-    if create_course(folder, lang, exchange):
+    is_new = create_course(folder, lang, exchange)
+    keep_out_of_git(Course.open(folder))
+    if is_new:
         click.echo(
             f"Made a course in {folder}. There, run `nbexact doctor`, then `nbexact release optimisation`."
         )

@@ -3,10 +3,12 @@
 import json
 import os
 import random
-import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
+from nbexact._digests import digest
 from nbexact._errors import CourseError
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import FIXED_SEED, read_frozen
@@ -14,29 +16,68 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.exchange import exchange
 from nbexact._setup.creating import create_course
+from nbexact._setup.ignoring import keep_out_of_git
 from nbexact._setup.simulation import fill_in, simulated_answers
+from nbexact._storage import restore, store
 
 ASSIGNMENT = "optimisation"
 #: The exercises that the demo suggests for practice.
 PRACTISED = ("normal_equations", "ridge_conditioning", "support_vectors")
 _MARKER = ".nbexact-demo"
+#: The simulated class needs these to itself.
+_CLASS_FOLDERS = ("students/", "exchange/", "submitted/", "autograded/", "feedback/")
 #: By position in the class, so that a small one shows them too.
 _COPIES, _CRASHES, _DUPLICATES, _ABSENT = 4, 5, 6, 9
 
 
-def create_demo(folder: Path, language: str) -> Course:
+@dataclass(frozen=True)
+class _Written:
+    #: The digest of each file that the demo wrote, by its path.
+    files: dict[str, str]
+
+
+@contextmanager
+def demo_course(folder: Path, language: str) -> Iterator[Course]:
+    """It replaces what an earlier demo wrote in the folder, and keeps whatever a person added."""
     if (folder / _MARKER).exists():
-        shutil.rmtree(folder)
+        _remove_earlier(folder)
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} exists, and is not an earlier demo: name a new or empty folder.")
-    create_course(folder, language, None)
-    (folder / _MARKER).write_text("The next demo in this folder replaces it.\n")
-    with (folder / "nbgrader_config.py").open("a") as config:
-        config.write(
-            "\n# One user submits for the whole simulated class.\nc.ExchangeCollect.check_owner = False\n"
-        )
-    os.environ[FIXED_SEED] = ""
-    return Course.open(folder)
+    added = _digests(folder)
+    try:
+        create_course(folder, language, None)
+        with (folder / "nbgrader_config.py").open("a") as config:
+            config.write(
+                "\n# One user submits for the whole simulated class.\nc.ExchangeCollect.check_owner = False\n"
+            )
+        os.environ[FIXED_SEED] = ""
+        keep_out_of_git(course := Course.open(folder))
+        yield course
+    finally:
+        written = {name: found for name, found in _digests(folder).items() if name not in added}
+        store(folder / _MARKER, _Written(written))
+
+
+def _remove_earlier(folder: Path) -> None:
+    remedy = f"Name another folder, or delete {folder} if it holds nothing that you need."
+    try:
+        written, present = restore(folder / _MARKER, _Written, "").files, _digests(folder)
+    except CourseError:
+        raise CourseError(f"The demo in {folder} has no list of its own files. {remedy}") from None
+    for name, found in present.items():
+        in_the_way = found != written[name] if name in written else name.startswith(_CLASS_FOLDERS)
+        if in_the_way:
+            raise CourseError(f"{folder / name} has changed since the demo, and would be lost. {remedy}")
+    for name in present.keys() & written.keys():
+        (folder / name).unlink()
+    for inner, _, _ in os.walk(folder, topdown=False):
+        if inner != str(folder) and not any(Path(inner).iterdir()):
+            Path(inner).rmdir()
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix(): digest([], [path]) for path in files if path.name != _MARKER}
 
 
 def simulate_class(course: Course, size: int) -> Iterator[str]:
