@@ -6,16 +6,17 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from nbexact._errors import CourseError
-from nbexact._exercise.datasets import is_dataset
 from nbexact._exercise.parameters import Parameters
 from nbexact._storage import restore, store
 from nbexact._student.identity import FOLDED, id_key, pick_variant
 
 SUFFIX = ".variants.json"
+_VERSION = 3
 #: The origin of a lone variant that was read back from a notebook, which does not say how it was chosen.
 RECOVERED = "recovered"
 #: The demo, the tests and the benchmark set this environment variable, to draw the same numbers each time.
@@ -36,6 +37,9 @@ class Pool:
     secret: str = ""
     #: Whether the letter case and the spaces of an id are ignored.
     fold_ids: bool = False
+    #: The id of the course that drew it, and the day, by which a copy in a later course is known.
+    drawn_for: str = ""
+    drawn_on: date | None = None
 
     def __post_init__(self) -> None:
         if not self.variants:
@@ -92,7 +96,7 @@ class _File:
 def read_frozen(
     path: Path, remedy: str = "Run `nbexact release`, which says how to restore it."
 ) -> dict[str, Pool]:
-    return restore(path, _File, remedy, newest=2).exercises if path.exists() else {}
+    return restore(path, _File, remedy, newest=_VERSION).exercises if path.exists() else {}
 
 
 def read_draws(folder: Path) -> dict[Path, dict[str, Pool]]:
@@ -110,9 +114,9 @@ def draw_name(numbers: Mapping[str, Sequence[Parameters]]) -> str:
 
 
 def write_frozen(path: Path, pools: dict[str, Pool]) -> None:
-    """As version 1 where that can hold them, so that an earlier release still reads the file."""
-    if any(p.fold_ids or p.secret or any(map(is_dataset, p.variants[0].values())) for p in pools.values()):
-        store(path, _File(pools), version=2)
-    else:
-        kept = ("origin", "variants", "options")
-        store(path, {"exercises": {name: {k: getattr(p, k) for k in kept} for name, p in pools.items()}})
+    store(path, _File(pools), version=_VERSION)
+
+
+def variant_key(parameters: Parameters) -> str:
+    """The same for the same numbers, and short even for a data set."""
+    return hashlib.sha256(json.dumps(parameters, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,9 +1,8 @@
 """Audit variants before anyone gets them, and draw pools of those that pass."""
 
-import json
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart, ValuePart, load
 from nbexact._exercise.parameters import Parameters, plain_parameters
+from nbexact._exercise.pool import variant_key
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.verdict import NotRead, Outcome
 from nbexact._marking.part import Marked, earns_full_marks, mark_part, written
@@ -19,6 +19,8 @@ from nbexact._marking.time_limit import OutOfTime, time_bound
 
 #: Drawing gives up after this many draws in a row that bring nothing new.
 PATIENCE = 200
+#: With fewer unused variants than this, so many classmates would share one that used ones are better.
+FEWEST_NEW = 10
 #: A choice is left uneven after this many draws in a row with the answer that it has enough of.
 UNEVEN = 20
 #: A part hardly varies when this share of a pool has the same answer. A fair choice of two stays below it.
@@ -53,11 +55,12 @@ class _Choices:
         return True
 
 
-def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
+def draw_pool(solved: Solved, size: int, seed: str, used: Collection[str] = ()) -> Audit:
+    """`used` are the keys of variants that students have had. They come back only if others are too few."""
     rng = random.Random(seed)
     kept: list[tuple[Parameters, Worksheet]] = []
     spare: list[tuple[Parameters, Worksheet]] = []
-    seen: set[str] = set()
+    seen = set(used)
     failures: Counter[str] = Counter()
     passed: set[object] = set()
     choices = _Choices(solved, size)
@@ -65,7 +68,7 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
     while len(kept) < size and fruitless < PATIENCE:
         fruitless += 1
         parameters = draw_one(solved, rng)
-        if (key := json.dumps(parameters)) in seen:
+        if (key := variant_key(parameters)) in seen:
             continue
         seen.add(key)
         sheet = Worksheet(solved, parameters)
@@ -84,13 +87,20 @@ def draw_pool(solved: Solved, size: int, seed: str) -> Audit:
                 spare.append((parameters, sheet))
             fruitless = 0
     kept += spare[: size - len(kept)]
+    if used and len(kept) < min(size, FEWEST_NEW):
+        again = draw_pool(solved, size, seed)
+        remark = (
+            "Numbers that this course has used come back, as draw() has too few others: widen its ranges."
+        )
+        return Audit(again.variants, (*again.remarks, remark)) if solved.parameters else again
     if not kept:
         raise AuthorError(failures.most_common(1)[0][0])
     _require_repeatable(solved, kept[-1][0])
     sheets = [sheet for _, sheet in kept]
     remarks = [*_variety(solved, sheets), *_tolerances(solved, sheets)]
     if len(kept) < size and solved.parameters:
-        remarks.append(f"draw() gives only {len(kept)} good variants, not {size}: widen its ranges.")
+        which = "good variants that this course has not used" if used else "good variants"
+        remarks.append(f"draw() gives only {len(kept)} {which}, not {size}: widen its ranges.")
     # A few draws that a reference turns down, or on which a mistake does not show, are routine.
     if crashed or failures.total() > len(kept):
         remarks.append(f"Redrawn: {failures.total()}, most often for {failures.most_common(1)[0][0]}")

@@ -1,6 +1,7 @@
 """What a release asks of a worker process: an audited pool, and the cells that carry it."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,7 @@ def expand(
     frozen: Pool | None,
     size: int,
     seed: str,
+    used: Collection[str],
     language: str,
     solve_for: str | None,
 ) -> Expansion:
@@ -53,7 +55,7 @@ def expand(
         solved.require_keys(frozen.options)
         audit = audit_fixed(solved, frozen.variants)
     else:
-        audit = draw_pool(solved, size, seed) if fixed is None else audit_fixed(solved, [fixed])
+        audit = draw_pool(solved, size, seed, used) if fixed is None else audit_fixed(solved, [fixed])
     variants = audit.variants
     secret = frozen.secret if frozen else _new_secret(solved, seed)
     options = (frozen and frozen.options) or solved.options()

@@ -45,6 +45,7 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
 
     path, dialect = course.frozen(assignment, name), dialect_of(notebook.metadata)
     pools, remarks = last.pools(name, requests.values(), may_redraw=not solve_for)
+    used = last.used_elsewhere(name) if any(r.exercise not in pools for r in requests.values()) else {}
     seed = os.environ.get(FIXED_SEED, secrets.token_hex())
 
     wanted, own_bytes = course.settings.pool_size, len(json.dumps(notebook))
@@ -67,7 +68,8 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
             if isinstance(own := weights[key], AuthorError):
                 raise own
             size = pool_size(own, known, wanted, own_bytes)
-            found = ask(expand, request, size, f"{seed}{assignment}/{key}", course.language, solve_for)
+            own_seed = f"{seed}{assignment}/{key}"
+            found = ask(expand, request, size, own_seed, used.get(key, ()), course.language, solve_for)
         except AuthorError as error:
             return f"{name}.ipynb, exercise {key}: {error}"
         return replace(found, remarks=found.remarks + cost(own, size, wanted))
@@ -87,7 +89,7 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
         result.entry["file"] = f"{name}.ipynb"
     entries = {key: result.entry for key, result in by_name.items()}
     opening = in_dialect(dialect, opening_cells, entries, course.language, solve_for, CODES[dialect])
-    made = {key: result.pool for key, result in by_name.items()}
+    made = {key: last.dated(result.pool, pools.get(key)) for key, result in by_name.items()}
     if not solve_for:
         remarks += _compare_parts(course, assignment, name, {k: r.parts for k, r in by_name.items()})
         remarks += last.replace_with(name, made)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
 
 from nbexact._errors import CourseError
-from nbexact._exercise.pool import Pool, draw_name, read_draws, read_frozen, write_frozen
+from nbexact._exercise.pool import Pool, draw_name, read_draws, read_frozen, variant_key, write_frozen
 from nbexact._nbgrader.course import Course
 from nbexact._release.request import Request
 from nbexact._student.layout import SETUP
@@ -15,6 +16,8 @@ from nbexact._submission.notes import Refusal
 from nbexact._submission.reading import read_notebook
 
 Pools = dict[str, Pool]
+#: Numbers this old, of which the course has no release and no submission, are an earlier term's.
+_TERM = timedelta(days=90)
 
 
 class LastRelease:
@@ -26,6 +29,7 @@ class LastRelease:
         self._in_use = _in_use(course, assignment)
         self._draws = read_draws(course.draws(assignment))
         self._made: list[Pools] = []
+        self._discarded: list[Pools] = []
         #: By notebook, from the most trusted copy of it.
         self._shown: dict[str, Pools] = {}
         for copies in _copies(course, assignment):
@@ -56,6 +60,8 @@ class LastRelease:
                     and pool.published == shown.get(exercise, pool).published
                 ):
                     pools.setdefault(exercise, pool)
+        if may_redraw and pools and not (self._shown or self._in_use):
+            return self._brought_in(path, pools)
         asked = {exercise: pool for exercise, pool in shown.items() if exercise in origins}
         for exercise in _differing(asked, pools):
             chosen = may_redraw and self._was_released(exercise, pools[exercise])
@@ -73,6 +79,56 @@ class LastRelease:
         if self._in_use:
             remark += f" There is no new draw while {self._in_use}."
         return asked | pools, [remark] if lost else []
+
+    def _brought_in(self, path: Path, pools: Pools) -> tuple[Pools, list[str]]:
+        """For numbers that precede the first release, in a copy of `source/` or a clone of the course."""
+        drawn = {exercise: pool for exercise, pool in pools.items() if len(pool.variants) > 1}
+        owners = {exercise: self._earlier_owner(exercise, pool) for exercise, pool in drawn.items()}
+        kept = {exercise: pool for exercise, pool in pools.items() if not owners.get(exercise)}
+        remarks = []
+        if copied := [exercise for exercise in pools if exercise not in kept]:
+            self._discarded.append(pools)
+            write_frozen(self._saved(pools), pools)
+            remarks.append(
+                f"{path.name} had the numbers of {owners[copied[0]]} for {', '.join(copied)}, so new ones "
+                f"are drawn. If this class has the old ones, copy {self._saved(pools)} over it, and release "
+                "again."
+            )
+        if unknown := [exercise for exercise in drawn if exercise in kept]:
+            remarks.append(
+                f"{path.name} already had numbers for {', '.join(unknown)}, though nothing was released from "
+                "this folder. They are kept. If an earlier class had them, delete the file and release again."
+            )
+        return kept, remarks
+
+    def _earlier_owner(self, exercise: str, pool: Pool) -> str:
+        """Who else is known to have had these numbers."""
+        for other in self.course.assignments():
+            released = read_draws(self.course.draws(other)).values() if other != self.assignment else ()
+            if any(exercise in draw and draw[exercise].variants == pool.variants for draw in released):
+                return f"the assignment {other}"
+        if pool.drawn_for and pool.drawn_for != self.course.directory.course_id:
+            return f"the course {pool.drawn_for}"
+        if pool.drawn_on and pool.drawn_on < date.today() - _TERM:
+            return f"a release of {pool.drawn_on:%B %Y}"
+        return ""
+
+    def used_elsewhere(self, name: str) -> dict[str, set[str]]:
+        """By exercise, the keys of the variants that other notebooks of the course have or had."""
+        course, own = self.course, self.course.frozen(self.assignment, name)
+        folders = [path for path in course.draws("").glob("*/") if path != course.draws(self.assignment)]
+        folders += map(course.source, course.assignments())
+        draws = [draw for folder in folders for path, draw in read_draws(folder).items() if path != own]
+        used: dict[str, set[str]] = {}
+        for draw in [*draws, *self._discarded]:
+            for exercise, pool in draw.items():
+                used.setdefault(exercise, set()).update(map(variant_key, pool.variants))
+        return used
+
+    def dated(self, pool: Pool, frozen: Pool | None) -> Pool:
+        if frozen:
+            return replace(pool, drawn_for=frozen.drawn_for, drawn_on=frozen.drawn_on)
+        return replace(pool, drawn_for=self.course.directory.course_id, drawn_on=date.today())
 
     def replace_with(self, name: str, pools: Pools) -> list[str]:
         """Returns a warning if the numbers change."""
