@@ -15,6 +15,7 @@ from nbexact._grading.status import read_status
 from nbexact._grading.summary import Summary
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.exchange import ReleaseFeedback
+from nbexact._nbgrader.outputs import Output
 from nbexact._nbgrader.stages import Stages
 from nbexact._nbgrader.undoing import Before
 from nbexact._release.notebook import log_failure
@@ -80,6 +81,8 @@ class FeedbackExporter(_StockExporter):
 
         course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]
         page = feedback_page(course, ids["assignment"], ids["student"], ids["notebook"])
+        path = course.feedback(ids["assignment"], ids["student"]) / f"{ids['notebook']}.html"
+        Output(course.root, path).expect(page.encode(errors="replace"))
         return page, resources | {"output_extension": self.file_extension}
 
     @default("file_extension")

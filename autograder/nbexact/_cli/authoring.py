@@ -76,14 +76,14 @@ def preview(name: str, variant: str | None, assignment: str | None, lang: str | 
     """Show one variant with its solution, as HTML."""
     from nbexact._exercise.loader import load
     from nbexact._nbgrader.course import Course
+    from nbexact._nbgrader.outputs import Output
     from nbexact._reports.preview import choose_variant, preview_page
-    from nbexact._storage import write_whole
 
     course = Course.open()
     solved = load(course.root, known_exercises(course.root, (name,))[0])
     parameters, origin = choose_variant(course, solved, variant, assignment)
     path = course.root / "previews" / f"{solved.name}.html"
-    write_whole(path, preview_page(solved, parameters, lang or course.language, origin))
+    Output(course.root, path).write(preview_page(solved, parameters, lang or course.language, origin))
     click.echo(f"{origin['en']}\nWrote {path}".strip())
 
 

@@ -21,7 +21,9 @@ class _Written:
 class Output:
     def __init__(self, root: Path, path: Path, option: str = "") -> None:
         """`option` is the one by which the user named the file, if they did."""
-        self.path, self._option, self._real = path, option, path.resolve()
+        self.path, self._option = path, option
+        # A link is followed only where the user named it, as a student's files may include one.
+        self._real = path.resolve() if option else path.parent.resolve() / path.name
         self._store = root / ".nbexact"
         # The name is relative where it can be, so that the course can be moved.
         inside = self._real.is_relative_to(root.resolve())
@@ -53,10 +55,19 @@ class Output:
         store(self._record, _Written((_digest(data), before)))
 
     def discard(self) -> None:
-        """Deletes the file, if it is our unedited output."""
+        """Deletes the file if it is our unedited output, and leaves it otherwise."""
         if self._real.is_file() and self._found() in self._known():
             self._real.unlink()
             self._record.unlink()
+
+    def remove(self) -> None:
+        """For a file that must not stay. An edited one is moved, and the error says where."""
+        self.discard()
+        if self._real.is_file():
+            copy = self._set_aside(self._found())
+            self._real.unlink()
+            if self._record.exists():
+                raise CourseError(f"{self.path} was edited by hand, and is now {copy}. Run this again.")
 
     def _found(self) -> str:
         """The digest of what is there. It is empty if there is nothing to lose."""
@@ -72,11 +83,11 @@ class Output:
     def _known(self) -> tuple[str, ...]:
         return restore(self._record, _Written, "Delete it.").digests if self._record.exists() else ()
 
-    def _set_aside(self, found: str) -> None:
+    def _set_aside(self, found: str) -> Path:
         """A file in one of our folders with no record is most likely an earlier release's, but may not be."""
         copy = self._store / "replaced" / self._name.relative_to(self._name.anchor)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(self._real, copy.with_stem(f"{copy.stem}.{found[:8]}"))
+        return shutil.copyfile(self._real, copy.with_stem(f"{copy.stem}.{found[:8]}"))
 
 
 def _digest(data: bytes) -> str:

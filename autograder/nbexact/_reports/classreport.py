@@ -13,6 +13,7 @@ from nbexact._errors import CourseError
 from nbexact._grading.status import ClassStatus, Status
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.marks import GradedCell, Marks, Person, SubmissionMarks
+from nbexact._nbgrader.outputs import Output
 from nbexact._records import SubmissionRecord
 from nbexact._reports import statistics
 from nbexact._reports.attention import FOR_INFORMATION, Case, cases, matters
@@ -20,7 +21,6 @@ from nbexact._reports.disclosure import read_cells
 from nbexact._reports.mistakes import named_mistakes, unexplained, wrong_answers
 from nbexact._reports.pages import render
 from nbexact._reports.questions import questions
-from nbexact._storage import write_whole
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def write_report(course: Course, status: ClassStatus) -> Path:
         common=unexplained(wrong),
         questions={name: _questions(course, marks.assignment, name) for name in marks.notebooks},
     )
-    write_whole(path, page)
+    Output(course.root, path).write(page)
     return path
 
 

@@ -18,6 +18,7 @@ from nbexact._grading.status import ClassStatus, Status, read_status
 from nbexact._marking.workers import Workers
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.marks import Person
+from nbexact._nbgrader.outputs import Output
 from nbexact._records import ExerciseRecord, NotebookRecord
 from nbexact._reports.adjusted import with_adjustments
 from nbexact._reports.blocks import arrange, is_open, settled
@@ -157,8 +158,7 @@ class _Writer:
             origin = self.course.submitted(self.assignment, student)
         try:
             # First, so that no solutions are left to be sent if the new page cannot be made.
-            for unlike in pages_unlike(folder, self.solutions):
-                unlike.unlink()
+            self._remove(pages_unlike(folder, self.solutions))
             pages = {notebook: self.page(student, notebook) for notebook in self.marks.notebooks}
             for name in _RECEIPTS:
                 found_there = (origin / name).is_file() and not (origin / name).is_symlink()
@@ -169,21 +169,31 @@ class _Writer:
                 else:
                     (folder / name).unlink(missing_ok=True)
             # Those of ours under a name that an earlier submission had.
-            for stale in list(folder.glob("*.html")):
-                if stale.stem not in pages and _stamp_of(stale):
-                    stale.unlink()
+            self._remove([old for old in folder.glob("*.html") if old.stem not in pages and _stamp_of(old)])
             for notebook, (page, _) in pages.items():
-                write_whole(folder / f"{notebook}.html", page)
+                Output(self.course.root, folder / f"{notebook}.html").write(page)
             # `fetch_feedback` asks for a page under the name that the student gave their notebook.
             for found in status.record.notebooks if status.record else ():
                 if found.renamed and found.name in pages and "/" not in found.renamed:
-                    write_whole(folder / f"{Path(found.renamed).stem}.html", pages[found.name][0])
+                    copy = folder / f"{Path(found.renamed).stem}.html"
+                    Output(self.course.root, copy).write(pages[found.name][0])
         except (CourseError, OSError) as error:
             return [str(error)]
         except Exception as error:
             # Whatever one notebook holds, the rest of the class gets its feedback.
             return [f"The page could not be made: {type(error).__name__}: {error}"]
         return [problem for _, problems in pages.values() for problem in problems]
+
+    def _remove(self, pages: list[Path]) -> None:
+        """All of them go, though one was edited."""
+        moved = []
+        for page in pages:
+            try:
+                Output(self.course.root, page).remove()
+            except CourseError as error:
+                moved.append(str(error))
+        if moved:
+            raise CourseError(" ".join(moved))
 
     def page(self, student: str, notebook: str) -> tuple[str, list[str]]:
         status = self.students[student]
