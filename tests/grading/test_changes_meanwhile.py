@@ -72,6 +72,14 @@ def test_the_last_work_before_a_students_own_deadline_is_collected(course):
     assert [course.totals("ps")[student] for student in students] == [3, 1, 1]
     # An extension given in nbgrader's own gradebook counts too, and so does its own command.
     course.extend("theirs", days=2)
+    assert course.exported(status=None)["theirs"][0] != "graded"
     course.nbgrader("collect", "ps")
     course.grade()
     assert [course.totals("ps")[student] for student in students] == [3, 3, 1]
+
+
+def test_an_extension_for_a_mistyped_id_is_refused_where_the_class_is_known(course):
+    course.nbgrader("db", "student", "add", "martin")
+    said = course.nbexact("extend", "ps", "matrin", "--until", "2026-01-04 UTC", status=2)
+    assert "not on the class list. Did you mean martin?" in said
+    course.nbexact("extend", "ps", "martin", "--until", "2026-01-04 UTC")

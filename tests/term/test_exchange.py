@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from courses import TestCourse
+from nbgrader.exchange import ExchangeFactory
 from nbgrader.utils import notebook_hash
 
 from nbexact._nbgrader.course import Course
@@ -59,3 +60,42 @@ def test_feedback_is_released_past_a_submission_from_outside_the_exchange(course
     (page,) = (course.exchange / "a-course/feedback").iterdir()
     assert (page.stem, page.read_text()) == (notebook_hash(secret="secret", notebook_id="week1"), "for s002")
     assert page.stat().st_mode & 0o777 == 0o644
+
+
+def test_collecting_loses_no_work_that_came_another_way(course):
+    for student in ("dated", "undated"):
+        sent = course.exchange / "a-course/inbound" / f"{student}+optimisation+2026-01-02 10:00:00 UTC+abc"
+        sent.mkdir(parents=True)
+        (sent / "timestamp.txt").write_text("2026-01-02 10:00:00 UTC")
+        course.write(f"submitted/{student}/optimisation/emailed.ipynb", "only here")
+    course.write("submitted/dated/optimisation/timestamp.txt", "2026-01-01 10:00:00 UTC")
+    said = course.nbexact("collect", "optimisation", status=1)
+    assert "undated was not collected" in said
+    assert (course.root / "submitted/undated/optimisation/emailed.ipynb").exists()
+    assert Path(re.search("is now in (.*)[.]", said)[1], "emailed.ipynb").read_text() == "only here"
+    assert "01-02" in (course.root / "submitted/dated/optimisation/timestamp.txt").read_text()
+
+
+def test_a_new_course_is_closed_to_other_users(course):
+    course.nbexact("init", "next year")
+    assert (course.root / "next year").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("line", "collector"),
+    [
+        ("", "nbexact._nbgrader.exchange"),
+        ("import nbexact; nbexact.configure(c)", "nbexact._nbgrader.exchange"),
+        (
+            "c.ExchangeFactory.collect = 'nbgrader.exchange.abc.ExchangeCollect'",
+            "nbgrader.exchange.abc.collect",
+        ),
+    ],
+)
+def test_an_exchange_set_for_the_whole_site_is_guarded_unless_it_is_a_plugin(
+    course, monkeypatch, line, collector
+):
+    site = course.write("site/nbgrader_config.py", f"c.Exchange.root = '{course.exchange}'\n{line}")
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(site.parent))
+    course.write("nbgrader_config.py", "import nbexact\nnbexact.configure(c)")
+    assert ExchangeFactory(parent=Course.open(course.root).parent).collect.__module__ == collector

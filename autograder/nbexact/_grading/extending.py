@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
 from nbexact._nbgrader.adjustments import editing
+from nbexact._nbgrader.class_list import enrolled
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import read_deadline, spelt
 
@@ -24,6 +25,11 @@ def _change(course: Course, name: str, typed: Sequence[str], until: str | None) 
         raise CourseError(f"{name} has no due date to extend. Set one: `nbexact release {name} --due DATE`.")
     known = {*before.everyone, *before.adjustments.extensions}
     students = list(dict.fromkeys(_known_as(each.strip(), known) for each in typed))
+    if (strangers := [each for each in students if each not in known]) and enrolled(course, name):
+        raise CourseError(
+            f"{strangers[0]} is not on the class list.{_suggestion(strangers[0], known)} "
+            "To add a student, run `nbgrader db student add ID`."
+        )
     if until is None:
         with course.gradebook(name) as gradebook, editing(course, name) as adjustments:
             for student in students:
@@ -47,12 +53,15 @@ def _change(course: Course, name: str, typed: Sequence[str], until: str | None) 
     for student in students:
         old, new = (status.marks.submissions.get(before.holder(student)) for status in (before, after))
         if student not in known:
-            close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1))
-            yield f"Warning: the course does not know {student} yet.{close}"
+            yield f"Warning: the course does not know {student} yet.{_suggestion(student, known)}"
         elif student in after.everyone and after.everyone[student].needs_grading:
             yield f"{student}: run `nbexact grade {name}`."
         elif old and new and old.late_penalty != new.late_penalty:
             yield f"{student}: the late penalty goes from {old.late_penalty:g} to {new.late_penalty:g}."
+
+
+def _suggestion(student: str, known: Collection[str]) -> str:
+    return "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1))
 
 
 def _known_as(student: str, known: Collection[str]) -> str:

@@ -12,7 +12,6 @@ from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
 from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import stated_zone
 
 #: A date in full with its time of day. 03/04/2026 is not one: it may be March or April.
 _BEYOND_DOUBT = re.compile(
@@ -59,11 +58,7 @@ def _has_unread_extension(student: Student) -> bool:
 
 def take_extensions(course: Course, assignment: str, roster: Roster, account: Account) -> None:
     """The only date in a status is that of an extension."""
-    if (
-        roster.columns.form != "worksheet"
-        or roster.columns.status is None
-        or not (zone := stated_zone(course))
-    ):
+    if roster.columns.form != "worksheet" or roster.columns.status is None or not (zone := course.zone):
         return
     found = {each.id: _date_in(each.status) for each in roster.students if not _has_unread_extension(each)}
     granted = [student for student, until in found.items() if until]
@@ -82,7 +77,7 @@ def timestamps(
         found = gradebook.find_assignment(assignment)
         due, extensions = found.duedate, {s.student_id: s.extension for s in found.submissions}
     deadlines = read_adjustments(course, assignment).deadlines
-    zone, stamps, late, unread, excused, undated = stated_zone(course), {}, [], [], [], []
+    zone, stamps, late, unread, excused, undated = course.zone, {}, [], [], [], []
     for delivery in deliveries:
         student = delivery.student
         said_late = is_called_late(delivery)

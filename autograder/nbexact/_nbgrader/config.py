@@ -1,6 +1,12 @@
 """The one line of `nbgrader_config.py`."""
 
-from traitlets.config import Config
+import logging
+from contextvars import ContextVar
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Application, Config
+
+_READING_SITE = ContextVar("reading_site", default=False)
 
 
 def configure(config: Config) -> None:
@@ -15,6 +21,20 @@ def configure(config: Config) -> None:
     config.GenerateFeedback.exporter_class = "nbexact._exporters.FeedbackExporter"
     config.ExportApp.setdefault("plugin_class", "nbexact._lms.stock_export.FinalMarks")
     # A root shows that the course uses nbgrader's own exchange, and no plugin that this would displace.
-    if "root" in config.Exchange and "collect" not in config.ExchangeFactory:
+    if "collect" not in config.ExchangeFactory and ("root" in config.Exchange or not _site_has_a_plugin()):
         config.ExchangeFactory.collect = "nbexact._nbgrader.exchange.Collect"
         config.ExchangeFactory.setdefault("release_feedback", "nbexact._exporters.ReleaseCurrentFeedback")
+
+
+def _site_has_a_plugin() -> bool:
+    """Whether a configuration outside the course, which nbgrader reads apart, names an exchange plugin."""
+    if _READING_SITE.get():
+        # That configuration calls `configure` too. Only what it sets by itself counts.
+        return True
+    reading = _READING_SITE.set(True)
+    try:
+        site = Application(log_level=logging.CRITICAL)
+        site.load_config_file("nbgrader_config", jupyter_config_path())
+        return bool(site.config.ExchangeFactory)
+    finally:
+        _READING_SITE.reset(reading)

@@ -54,11 +54,7 @@ class Collect(ExchangeCollect):
         for index, chosen in enumerate(self.src_records):
             student = chosen["username"]
             if student in deadlines and deadlines[student] > self.duedate:
-                paths = Path(self.inbound_path).glob(glob.escape(f"{student}+{name}+") + "*")
-                records = [self._path_to_record(str(path)) for path in paths]
-                in_time = [
-                    r for r in records if r["username"] == student and r["timestamp"] <= deadlines[student]
-                ]
+                in_time = [each for each in self._sent_by(student) if each["timestamp"] <= deadlines[student]]
                 self.src_records[index] = max(in_time, key=lambda record: record["timestamp"], default=chosen)
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
@@ -107,13 +103,37 @@ class Collect(ExchangeCollect):
                     raise OSError("the submission is not a folder")
                 if self.get_size(source) > 1000 * self.coursedir.max_dir_size:
                     raise OSError("the submission is larger than CourseDirectory.max_dir_size")
+                self._protect(record)
                 # nbgrader compares this time with its own reading of the one already collected.
                 self.src_records = [record | {"timestamp": parse_utc(record["stamp"])}]
                 super().copy_files()
-            except (OSError, RecursionError) as error:
+            except (OSError, ValueError, RecursionError) as error:
                 self.problems.append(f"{record['username']} was not collected: {error}")
                 self.log.error("%s", self.problems[-1])
         self.src_records = records
+
+    def _protect(self, record: dict[str, Any]) -> None:
+        """nbgrader deletes what it replaces, even work that came by email and is nowhere else."""
+        course, name, student = Course(self.coursedir, self), self.coursedir.assignment_id, record["username"]
+        folder = course.submitted(name, student)
+        if not (self.update or self.before_duedate) or not any(folder.glob("*")):
+            return
+        stamp = folder / "timestamp.txt"
+        if not stamp.is_file():
+            raise OSError(
+                f"{folder} has other work, with no time. Move it away, or write its time in {stamp.name}."
+            )
+        held, offered = self.coursedir.get_existing_timestamp(str(folder)), parse_utc(record["stamp"])
+        replaced = offered != held if self.before_duedate else offered > held
+        if replaced and all(parse_utc(each["stamp"]) != held for each in self._sent_by(student)):
+            copy = course.root / ".nbexact" / "replaced" / name / student / f"{held:%Y-%m-%d %H.%M.%S}"
+            shutil.copytree(folder, copy, symlinks=True, dirs_exist_ok=True)
+            self.log.warning("%s: work that did not come through the exchange is now in %s.", student, copy)
+
+    def _sent_by(self, student: str) -> list[dict[str, Any]]:
+        start = glob.escape(f"{student}+{self.coursedir.assignment_id}+")
+        records = (self._path_to_record(str(path)) for path in Path(self.inbound_path).glob(f"{start}*"))
+        return [record for record in records if record["username"] == student]
 
 
 def _is_forged(submission: Path, student: str) -> bool:

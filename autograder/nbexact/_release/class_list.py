@@ -1,24 +1,13 @@
 """What a released notebook is told of the class, so that it can ask for an id and catch a mistyped one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-from nbexact._errors import CourseError
 from nbexact._nbgrader.course import Course
 from nbexact._student.identity import id_key, pick_variant
 
 #: One unknown id in so many passes for a known one. Marks so short are each shared by countless ids.
 ODDS = 4096
-
-
-def enrolled(course: Course, assignment: str) -> list[str]:
-    """The gradebook's students; none if grading alone has added them, as the class may then be larger."""
-    with suppress(CourseError), course.gradebook(assignment) as gradebook:
-        students = gradebook.students
-        if any(s.last_name or s.email or s.lms_user_id or not s.submissions for s in students):
-            return [student.id for student in students]
-    return []
 
 
 def known_of_class(course: Course, assignment: str, ids: Sequence[str], fold: bool) -> dict[str, Any]:

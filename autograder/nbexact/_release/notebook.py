@@ -21,9 +21,10 @@ from nbexact._clock import cores
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.pool import FIXED_SEED, read_frozen, write_frozen
 from nbexact._marking.workers import Workers
+from nbexact._nbgrader.class_list import enrolled
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.templates import read_templates
-from nbexact._release.class_list import enrolled, known_of_class
+from nbexact._release.class_list import known_of_class
 from nbexact._release.numbers import LastRelease
 from nbexact._release.request import Request, read_request
 from nbexact._release.stubs import translate_stubs

@@ -21,6 +21,10 @@ def _bundled() -> Path:
 
 def create_course(folder: Path, language: str, exchange: Path | None) -> bool:
     """Returns False if the folder already had a configuration, which is kept."""
+    if not any(folder.glob("*")):
+        # It will hold solutions and marks, and students may have accounts on this machine.
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)
     for name in (*FOLDERS, "source"):
         for path in (_bundled() / name).rglob("*"):
             copy = folder / path.relative_to(_bundled())

@@ -74,7 +74,7 @@ def _exchange(course: Course) -> Iterator[Finding]:
         yield Finding("Students can share the exchange safely", not problem, problem or str(root))
         yield _privacy(course)
     guarded = collect is not ExchangeCollect
-    advice = "set c.Exchange.root above `nbexact.configure(c)`, or collect with `nbexact collect`"
+    advice = "end nbgrader_config.py with `nbexact.configure(c)`, and leave c.ExchangeFactory unset"
     yield Finding("The formgrader collects without following links", guarded, "" if guarded else advice)
 
 
