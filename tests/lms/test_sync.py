@@ -51,7 +51,7 @@ def test_a_push_asks_delivers_and_can_be_repeated(graded, caplog):
     assert "Sent and read back: 3." in output and f"refused (1): {graded.id('di')}" in output
     assert site.marks == MARKS
     ((text, files, attempt),) = site.students["ann"].comments
-    assert "3 out of 3" in text and attempt == 2
+    assert "scaled from the 3 points" in text and attempt == 2
     assert files == {"ps.html": (graded.root / "feedback" / graded.id("ann") / "ps/ps.html").read_bytes()}
     assert "To send: 0. Already there: 3." in graded.push()
 
@@ -136,7 +136,7 @@ def test_a_mark_that_was_never_read_back_is_still_known_as_ours(graded):
 
 @both
 def test_a_mark_that_is_accepted_and_not_stored_is_a_problem(graded):
-    graded.site.students["bob"].locked = True
+    graded.site.fail(graded.site.SAVE, None, (200, {}, {}))
     output = graded.push(status=1)
     assert "Sent and read back: 2." in output and "accepted the mark but does not hold it" in output
 

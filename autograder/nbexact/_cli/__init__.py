@@ -37,7 +37,7 @@ class _Commands(click.Group):
         *(term.adjust, term.extend),
         practice.serve,
         *(lms.handout, lms.import_, lms.export),
-        *(sync.pull, sync.push, cycle.cycle),
+        *(sync.token, sync.pull, sync.push, cycle.cycle),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

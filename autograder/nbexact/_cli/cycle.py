@@ -66,6 +66,9 @@ def cycle(
 
     course = context.obj = teaching.open_course()
     site = open_site(course, assignment) if course.settings.lms_course else None
+    if site and release:
+        # An assignment that cannot take the marks is refused now, and not once all are graded.
+        site.rules()
     imported = not site and _is_imported(course, assignment)
     by_files = (
         f"`nbexact export {assignment}` writes the marks to upload, and for Moodle, "

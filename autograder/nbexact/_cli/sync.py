@@ -24,12 +24,24 @@ def open_site(course: "Course", assignment: str) -> "Site":
     from nbexact._lms.sync.connecting import connect
     from nbexact._nbgrader.settings import TOKEN
 
-    def token() -> str:
+    def get_token() -> str:
         if TOKEN in os.environ or not sys.stdin.isatty():
             return os.environ.get(TOKEN, "")
         return str(click.prompt("Your token for the LMS", hide_input=True, err=True))
 
-    return connect(course, assignment, token)
+    return connect(course, assignment, get_token)
+
+
+@click.command()
+def token() -> None:
+    """Log in to Moodle, and print your token for NBEXACT_LMS_TOKEN."""
+    from nbexact._lms.sync.connecting import moodle_address
+    from nbexact._lms.sync.moodle.service import log_in
+
+    url = moodle_address(open_course())
+    username = click.prompt(f"Your username at {url}", err=True)
+    password = click.prompt("Password", hide_input=True, err=True)
+    click.echo(log_in(url, username, password))
 
 
 @click.command()
@@ -56,6 +68,7 @@ def pull_from(site: "Site", course: "Course", assignment: str) -> "Account":
 @click.option(
     "--overwrite", metavar="STUDENT", multiple=True, help="Replace a mark that was changed by hand."
 )
+@click.option("--drafts", is_flag=True, help="Also send the marks of drafts that are past their due date.")
 @solutions_option
 @before_deadline_option
 def push(
@@ -63,6 +76,7 @@ def push(
     dry_run: bool,
     yes: bool,
     overwrite: tuple[str, ...],
+    drafts: bool,
     solutions: bool,
     before_deadline: bool,
 ) -> None:
@@ -70,7 +84,7 @@ def push(
     course = open_course()
     site = open_site(course, assignment)
     allowed = allowed_solutions(course, assignment, site, solutions, before_deadline)
-    tell(push_to(site, course, assignment, allowed, overwrite, dry_run=dry_run, ask=not yes)[0])
+    tell(push_to(site, course, assignment, allowed, overwrite, drafts, dry_run=dry_run, ask=not yes)[0])
 
 
 def allowed_solutions(
@@ -97,6 +111,7 @@ def push_to(
     assignment: str,
     solutions: "Solutions",
     overwrite: Collection[str] = (),
+    drafts: bool = False,
     dry_run: bool = False,
     ask: bool = False,
 ) -> tuple["Account", list[str]]:
@@ -114,7 +129,7 @@ def push_to(
             course, read_status(course, assignment), solutions, cores(), delivered
         )
         pages = partial(current_pages, course, assignment)
-        plan = Push(course, assignment, site, ledger, pages, overwrite)
+        plan = Push(course, assignment, site, ledger, pages, overwrite, drafts)
         # They end the command, so they wait until the rest is sent.
         problems, plan.account.problems = plan.account.problems, []
         tell(plan.account)

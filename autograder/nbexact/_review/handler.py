@@ -17,6 +17,7 @@ from tornado import web
 
 from nbexact._catalogue import LANGUAGES, Text, say
 from nbexact._errors import CourseError
+from nbexact._lms.sync.ledger import is_anonymous
 from nbexact._nbgrader.course import Course
 from nbexact._review import views
 from nbexact._review.desk import Declined, Desk, writing
@@ -116,7 +117,8 @@ class DeskHandler(JupyterHandler):
         return url_path_join(self.base_url, ROOT, *(quote(part, safe="") for part in path))
 
     def page(self, template: str, desk: Desk | None = None, **values: object) -> None:
-        view = desk and views.View(desk, self.language, bool(self.preference("anonymous")))
+        hidden = self.preference("anonymous") or (desk and is_anonymous(self.course, desk.name))
+        view = desk and views.View(desk, self.language, bool(hidden))
         made = {str(each.number): each for each in desk.ledger.decisions} if desk else {}
         done = made.get(self.get_query_argument("done", ""))
         self.set_header("Cache-Control", "no-store")

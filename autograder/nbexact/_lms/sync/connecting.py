@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from nbexact._errors import CourseError
-from nbexact._lms.sync.moodle import Moodle
+from nbexact._lms.sync.moodle.assignment import Moodle
 from nbexact._lms.sync.site import Site
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.settings import TOKEN
@@ -16,8 +16,8 @@ _MOODLE = re.compile(rf"{_SITE}(?:/[^?#]*)?)/course/view\.php\?(?:.*&)?id=(\d+)"
 _CANVAS = re.compile(rf"{_SITE})/courses/(\d+)")
 
 
-def connect(course: Course, assignment: str, get_token: Callable[[], str]) -> Site:
-    """The token is asked for last, once the rest is known to be in order."""
+def _course_page(course: Course) -> re.Match[str]:
+    """Its groups are the site's address and the course's number."""
     address = course.settings.lms_course.strip()
     address = address if "://" in address else f"https://{address}"
     if not (found := _MOODLE.match(address) or _CANVAS.match(address)):
@@ -29,6 +29,19 @@ def connect(course: Course, assignment: str, get_token: Callable[[], str]) -> Si
         raise CourseError(
             "c.Nbexact.lms_course must start with https://, or the token would travel in clear."
         )
+    return found
+
+
+def moodle_address(course: Course) -> str:
+    found = _course_page(course)
+    if found.re is _CANVAS:
+        raise CourseError("Canvas gives a token on its own pages: Account, Settings, New Access Token.")
+    return found[1]
+
+
+def connect(course: Course, assignment: str, get_token: Callable[[], str]) -> Site:
+    """The token is asked for last, once the rest is known to be in order."""
+    found = _course_page(course)
     kind: Callable[..., Site] = Moodle
     if found.re is _CANVAS:
         if not find_spec("canvasapi"):

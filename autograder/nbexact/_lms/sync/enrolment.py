@@ -25,7 +25,7 @@ class Enrolment:
         """Without the files' addresses, which may be signed anew each time."""
         work = self.students[student].work
         facts = work and (work.time, work.attempt, [(f.path, f.size, f.number) for f in work.files])
-        return digest([repr(facts)])[:16]
+        return digest([repr(facts), "ownerless"] if work and work.ownerless else [repr(facts)])[:16]
 
     def terms_digest(self, student: str) -> str:
         deadlines = [(each, self.students[each].deadline) for each in self.fellows[student]]

@@ -31,10 +31,21 @@ class Ledger:
     work: dict[str, str] = field(default_factory=dict)
     terms: dict[str, str] = field(default_factory=dict)
     sent: dict[str, Sent] = field(default_factory=dict)
+    #: Whether the LMS hid students' names from markers at the last pull.
+    anonymous: bool = False
 
 
 def _path(course: Course, assignment: str) -> Path:
     return course.root / "lms" / f"{assignment}.json"
+
+
+def _read(path: Path) -> Ledger:
+    return restore(path, Ledger, "Delete it, and pull again.")
+
+
+def is_anonymous(course: Course, assignment: str) -> bool:
+    path = _path(course, assignment)
+    return path.exists() and _read(path).anonymous
 
 
 def save(course: Course, assignment: str, ledger: Ledger) -> None:
@@ -50,7 +61,7 @@ def open_ledger(course: Course, assignment: str, address: str) -> Iterator[Ledge
         raise CourseError(f"Another process is pulling or pushing {assignment}. Wait for it.") from None
     with held:
         path = _path(course, assignment)
-        stored = restore(path, Ledger, "Delete it, and pull again.") if path.exists() else Ledger(address)
+        stored = _read(path) if path.exists() else Ledger(address)
         if stored.address != address:
             raise CourseError(
                 f"{assignment} was linked to {stored.address}, and the settings now lead to {address}. "

@@ -1,12 +1,14 @@
 """The roster, due dates, groups and new work, from the LMS into the course."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
+from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.archive import MAX_DEPTH, Allowance
 from nbexact._lms.arrangements import record_extensions, record_groups
@@ -15,8 +17,9 @@ from nbexact._lms.importing import STUDENT_LIMIT, tidy
 from nbexact._lms.roster import enrol
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import Enrolment, identify
-from nbexact._lms.sync.ledger import open_ledger
+from nbexact._lms.sync.ledger import Ledger, open_ledger
 from nbexact._lms.sync.site import Site, Work
+from nbexact._lms.ungrouped import author, no_author
 from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import set_due_date, spelt, stated_zone
@@ -31,6 +34,10 @@ def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None
         students = enrolment.students
         groups = f", in {len(enrolment.groups)} groups" * bool(enrolment.groups)
         account.done.append(f"Students in {site.name}'s {site.title!r}: {len(students)}{groups}.")
+        ledger.anonymous = listing.anonymous
+        if listing.anonymous:
+            account.done.append("Marking is anonymous there, so the review desk hides students' names.")
+        _warn_if_no_marks_are_taken(site, account)
         enrol(course, assignment, (who.person for who in students.values()))
         _follow_due_date(course, assignment, enrolment.due, account)
         holders = record_groups(course, assignment, enrolment.groups, account)
@@ -38,6 +45,7 @@ def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None
         ledger.terms = {name: enrolment.terms_digest(name) for name in students}
 
         outcomes: dict[str, list[str]] = defaultdict(list)
+        bystanders = _bystanders(course, assignment, site, enrolment, ledger, account)
         for student, who in students.items():
             if holders.get(student, student) != student:
                 ledger.work.pop(student, None)
@@ -45,6 +53,8 @@ def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None
             in_place = course.submitted(assignment, student).exists()
             if not who.work:
                 outcome = "withdrawn" if in_place else "absent"
+            elif student in bystanders:
+                outcome = "same" if in_place else "absent"
             elif in_place and ledger.work.get(student) == enrolment.work_digest(student):
                 outcome = "same"
             else:
@@ -64,6 +74,35 @@ def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None
     return account
 
 
+def _warn_if_no_marks_are_taken(site: Site, account: Account) -> None:
+    try:
+        site.rules()
+    except CourseError as error:
+        account.warnings.append(f"`push` will not work. {error}")
+
+
+def _bystanders(
+    course: Course, assignment: str, site: Site, enrolment: Enrolment, ledger: Ledger, account: Account
+) -> set[str]:
+    """Those for whom the LMS lists an ownerless submission that is not theirs to be marked on."""
+    works = {name: who.work for name, who in enrolment.students.items() if who.work and who.work.ownerless}
+    placed = {name for name in works if course.submitted(assignment, name).exists()}
+    unchanged = all(ledger.work.get(name) == enrolment.work_digest(name) for name in works)
+    if not works or (placed and unchanged):
+        return set(works)
+    try:
+        with _staged(course, site, "ungrouped", next(iter(works.values())), Account()) as folder:
+            named = author(folder, works)
+    except CutOff:
+        raise
+    except (LmsError, OSError) as error:
+        account.problems.append(f"The submission of those who are in no group is left out: {error}")
+        return set(works)
+    if not named:
+        account.problems.append(no_author(assignment, works))
+    return works.keys() - {named}
+
+
 def _follow_due_date(course: Course, assignment: str, due: datetime | None, account: Account) -> None:
     with course.gradebook(assignment) as gradebook:
         stored = gradebook.find_assignment(assignment).duedate
@@ -74,9 +113,9 @@ def _follow_due_date(course: Course, assignment: str, due: datetime | None, acco
             account.warnings.append(f"That replaces the due date set here, {spelt(before.astimezone(zone))}.")
 
 
-def _fetch(
-    course: Course, assignment: str, site: Site, student: str, work: Work, account: Account
-) -> Outcome:
+@contextmanager
+def _staged(course: Course, site: Site, student: str, work: Work, account: Account) -> Iterator[Path]:
+    """A temporary folder that holds the work's files."""
     megabytes, count = STUDENT_LIMIT
     if len(work.files) > count or sum(file.size for file in work.files) > megabytes * 2**20:
         raise LmsError(f"the submission is past the limit of {megabytes} MB or {count:,} files.")
@@ -93,6 +132,13 @@ def _fetch(
             target.parent.mkdir(parents=True, exist_ok=True)
             (target.with_name(f"{position}-{path.name}") if target.exists() else target).write_bytes(content)
         tidy(folder, account, Allowance(*STUDENT_LIMIT, "a student"))
+        yield folder
+
+
+def _fetch(
+    course: Course, assignment: str, site: Site, student: str, work: Work, account: Account
+) -> Outcome:
+    with _staged(course, site, student, work, account) as folder:
         time = work.time.astimezone(UTC)
         age = Age(max((file.number for file in work.files), default=0), f"{time:%F %T}", f"{time:%F %T}")
         history = History(course, assignment, student)
@@ -119,14 +165,13 @@ def _sum_up(
     )
     account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
     account.warn_of(outcomes["withdrawn"], f"With work in submitted/, but none in {site.name}", "It is kept.")
-    works = {name: who.work for name, who in enrolment.students.items() if who.work}
-    account.warn_of([name for name in works if works[name].draft], "Pulled, though they are drafts")
+    absent = set(outcomes["absent"])
+    works = {name: who.work for name, who in enrolment.students.items() if who.work and name not in absent}
+    drafts = [name for name in works if works[name].draft]
+    account.warn_of(drafts, "Drafts, which are graded here", "`push` holds their marks back.")
     if due := enrolment.due:
         extended = {
             k: v.replace(tzinfo=UTC) for k, v in read_adjustments(course, assignment).deadlines.items()
         }
         late = [name for name in works if works[name].time > max(due, extended.get(name, due))]
-        overrides = "If an override in Moodle gives them longer, repeat it with `nbexact extend`."
-        account.warn_of(
-            late, "Late by the LMS's time, with any extension", overrides * (site.name == "Moodle")
-        )
+        account.warn_of(late, "Late by the LMS's time, with any extension")

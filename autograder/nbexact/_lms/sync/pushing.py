@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
@@ -33,11 +33,23 @@ _HELD = {
     ),
     "pages": ("their feedback is missing or out of date", "Run `nbexact feedback {A}`."),
     "draft": ("their work is a draft, and is not due yet", ""),
+    "unsubmitted": (
+        "their work is a draft that they never submitted",
+        "To count such drafts, run `nbexact push {A} --drafts`.",
+    ),
+    "reopened": (
+        "Moodle has opened a new attempt, which a mark would use up",
+        "Push once they have submitted it, or change the earlier attempt's mark in Moodle.",
+    ),
+    "fixed": ("their mark is overridden or locked in Moodle's gradebook", "That mark stands."),
+    "suspended": ("they are suspended in the LMS", ""),
     "excused": ("they are excused in the LMS", ""),
     "above": ("Moodle takes no mark above the maximum", "Enter it in its gradebook."),
     "twice": ("Canvas would add its late penalty to nbgrader's", "Turn one of the two off."),
     "shared": ("the mark would also go to a member of their group who is held back", ""),
 }
+#: The causes that hold back a final mark until a person acts.
+_STUCK = ("above", "twice", "shared", "pages", "unsubmitted", "reopened")
 #: For the status of the student under whose id the work is: the pages and their digest, if they are current.
 Pages = Callable[[Status], tuple[Sequence[Path], str] | None]
 
@@ -72,10 +84,11 @@ class Push:
         ledger: Ledger,
         pages: Pages,
         overwrite: Collection[str] = (),
+        drafts: bool = False,
     ) -> None:
         self._course, self._assignment, self._site, self._ledger = course, assignment, site, ledger
         self._pages, self._overwrite = pages, {each.casefold() for each in overwrite}
-        self.account = Account()
+        self._drafts, self.account = drafts, Account()
         self._rules, self._status = site.rules(), read_status(course, assignment)
         if self._status.problem:
             raise CourseError(self._status.problem)
@@ -86,6 +99,7 @@ class Push:
         ours = self._status.marks.maximum
         self._scale = self._rules.maximum / ours if self._rules.maximum and ours else 1.0
         self._by_hand: list[str] = []
+        self._sealed: list[str] = []
         self._plan()
 
     def _plan(self) -> None:
@@ -100,8 +114,8 @@ class Push:
             if isinstance(each, str):
                 held[each].append(name)
             elif self._rules.shares_marks and any(
-                # Canvas passes over a member who is excused.
-                member in stopped and found[member] != "excused"
+                # The LMS passes over a member who is excused or suspended.
+                member in stopped and found[member] not in ("excused", "suspended")
                 for member in self._class.fellows[name]
             ):
                 held["shared"].append(name)
@@ -110,7 +124,7 @@ class Push:
                 if each.before == each.mark:
                     self._confirm(each)
         #: Those whose mark is final, and will not be sent until a person acts.
-        self.stuck = sorted(name for cause in ("above", "twice", "shared", "pages") for name in held[cause])
+        self.stuck = sorted({*self._sealed, *(name for cause in _STUCK for name in held[cause])})
         self.changes = [each for each in wanted if each.before != each.mark or each.comment]
 
         maximum = self._rules.maximum or self._status.marks.maximum
@@ -128,6 +142,11 @@ class Push:
         )
         for cause, (why, advice) in _HELD.items():
             account.warn_of(held[cause], f"Held back, as {why}", advice.format(A=self._assignment))
+        account.warn_of(
+            self._sealed,
+            "The mark goes without its page, as Moodle hides any teacher's feedback until it is released",
+            "Release it there, and push again.",
+        )
         unlisted = [name for name in owed if name not in students]
         account.warn_of(unlisted, f"With work here, but not among {self._site.name}'s participants")
         account.problems += self._status.problems()
@@ -142,13 +161,18 @@ class Push:
         posted, sent = self._posted.get(who.user, Posted()), ledger.sent.get(name, Sent())
         if posted.excused:
             return "excused"
+        if who.suspended:
+            return "suspended"
+        if posted.fixed:
+            return "fixed"
         if who.work and not self._is_pulled(name):
             return "unpulled"
         if own.state != "graded" or not own.marks:
             return "ungraded" if own.needs_grading else own.state
-        deadlines = [each for each in (who.deadline, self._class.due) if each]
-        if who.work and who.work.draft and any(each > datetime.now(UTC) for each in deadlines):
-            return "draft"
+        if who.work and who.work.draft:
+            deadlines = [self._class.students[each].deadline for each in self._class.fellows[name]]
+            if any(each and each > datetime.now(UTC) for each in (self._class.due, *deadlines)):
+                return "draft"
         mark = _rounded(own.marks.score * self._scale)
         before = None if posted.mark is None else _rounded(posted.mark)
         if before is None:
@@ -164,18 +188,32 @@ class Push:
             return "above"
         if self._rules.penalises_lateness and own.marks.late_penalty:
             return "twice"
+        change = self._with_feedback(Change(who, before, mark, overwrites=by_hand), posted, sent)
+        if isinstance(change, Change) and (before != mark or change.comment) and who.work:
+            if who.work.reopened:
+                return "reopened"
+            if who.work.draft and not self._drafts:
+                return "unsubmitted"
+        return change
+
+    def _with_feedback(self, change: Change, posted: Posted, sent: Sent) -> Change | str:
+        """The change with the student's pages, if the LMS takes them and lacks them."""
+        who, name = change.who, change.who.person.id
         if not self._rules.takes_files:
-            return Change(who, before, mark, overwrites=by_hand)
+            return change
         if not (current := self._pages(self._status.students[self._status.holder(name)])):
             return "pages"
         pages, feedback = current[0], current[1][:8]
         if feedback == (posted.feedback or (sent.feedback if sent.attempt == _attempt(who) else "")):
-            return Change(who, before, mark, overwrites=by_hand)
-        score, maximum = (
-            number_text(f"{_rounded(n):g}") for n in (own.marks.score, self._status.marks.maximum)
-        )
-        comment = say("lms.comment", score=score, maximum=maximum)[self._course.language]
-        return Change(who, before, mark, f"{comment} [nbexact {feedback}]", pages, feedback, by_hand)
+            return change
+        if posted.sealed:
+            self._sealed.append(name)
+            return change
+        words = say("push.details")
+        if self._scale != 1:
+            words += say("push.scaled", maximum=number_text(f"{_rounded(self._status.marks.maximum):g}"))
+        comment = f"{words[self._course.language]} [nbexact {feedback}]"
+        return replace(change, comment=comment, pages=pages, feedback=feedback)
 
     def _is_pulled(self, name: str) -> bool:
         holder, now = self._status.holder(name), self._class

@@ -30,6 +30,10 @@ class Work:
     files: tuple[Upload, ...]
     attempt: int
     draft: bool = False
+    #: A newer attempt is open, and not yet submitted.
+    reopened: bool = False
+    #: All who are in no group have this one submission, and the LMS does not say who made it.
+    ownerless: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Participant:
     deadline: datetime | None
     #: Its number and name.
     group: tuple[int, str] | None
+    #: They were in the group when it handed in, but the LMS now takes no mark for them.
+    suspended: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,8 @@ class Listing:
     due: datetime | None
     participants: list[Participant]
     warnings: list[str]
+    #: Markers are not to know whose work they mark.
+    anonymous: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,10 @@ class Posted:
     excused: bool = False
     #: The digest in our latest comment, where the LMS lists comments with its marks.
     feedback: str = ""
+    #: The mark is overridden or locked in the LMS's gradebook, which then ignores any other.
+    fixed: bool = False
+    #: There may be a teacher's feedback that cannot be read yet, and that ours would replace.
+    sealed: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""An assignment in Moodle, through the web service of its mobile app."""
