@@ -72,7 +72,7 @@ def rejection(captured, spec):
         (0.5, PAIR, "want_vector"),
         ({1, 2}, PAIR, "unordered"),
         ([1, ...], PAIR, "gap"),
-        ([True, False], PAIR, "boolean"),
+        (True, PAIR, "boolean"),
         ([], PAIR, "empty"),
         ([[1, 2], [3, 4]], PAIR, "want_flat"),
         ([1, 2, 3, 4], SQUARE, "want_rows"),

@@ -23,7 +23,7 @@ a, b, x, w1, w2, w10 = sympy.symbols("a b x w1 w2 w10")
         (Number(), Eq(x, Rational(1, 2)), 0.5, "correct"),
         (Formula("x"), Eq(a, x**2), "x^2", "correct"),
         (Formula("x"), Eq(sympy.Function("f")(x), x**3), "x^2", "wrong"),
-        (Formula("x"), Eq(x, x**2), "x^2", "unreadable"),
+        (Formula("x"), Eq(x, x**2), "x^2", "review"),
         (Formula("x"), Interval.open(0, Rational(1, 8)), "0 < x < 1/8", "correct"),
         (Formula("x"), Interval.Lopen(0, 2), "0 < x <= 2", "correct"),
         (Formula("x"), Interval.Ropen(0, 2), "0 < x <= 2", "wrong"),

@@ -214,9 +214,6 @@ def test_in_an_exercise(tmp_path):
         """
     solved = written(tmp_path, exercise, solution)
     audit = draw_pool(solved, 4, "seed")
-    assert [remark for remark in audit.remarks if "Table" in remark] == [
-        "sums has labels, but is marked by position alone: ask for a Table, or return .to_numpy()."
-    ]
     sheet = Worksheet(solved, audit.variants[0])
     a, b, c = map(int, sheet.answer("sums"))
     answers = {"means": {"c": c, "b": b, "a": a}, "gap": a - c}

@@ -89,6 +89,8 @@ def _describe(value: Any, depth: int, left: dict[str, int]) -> list[Any]:
         return _describe_pandas(value, depth, left)
     if pint and isinstance(value, pint.Quantity):
         return ["quantity", _describe(value.magnitude, depth + 1, left), f"{value.units:D}"[:200]]
+    if type(value).__name__ == "timedelta64":  # numpy counts it among the integers.
+        return ["label", ["other", "timedelta64"], str(value)]
     plain = _describe_plain(_unwrap(value), depth, left)
     if isinstance(value, dict) and value:
         _spend(left, "entries", len(value))

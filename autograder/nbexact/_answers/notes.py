@@ -29,14 +29,6 @@ def parts_of_noted(node: Any) -> list[Any]:
     raise Rejected("garbled")
 
 
-def has_labels(node: Any) -> bool:
-    """Whether its rows or columns are more than numbered."""
-    columns = node[2]["columns"] if node[0] == "labelled" else []
-    return node[0] == "labelled" and bool(
-        node[2]["rows"] or columns != [[str(j)] for j in range(len(columns))]
-    )
-
-
 def without_notes(node: Any, kept: Any = ()) -> Any:
     """A checked node with only the notes whose tags are `kept`."""
     if node[0] in COLLECTIONS:

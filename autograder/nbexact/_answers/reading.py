@@ -34,11 +34,13 @@ from nbexact._answers.tree import (
     literal,
     nodes,
     past_limit,
+    whole,
 )
 from nbexact._answers.value import Value, flattened, shaped
 
 #: A text with more values than this is a shotgun, and none of them counts.
 MAX_MENTIONS = 3
+_ANGLE_BRACKETS = r"(?:[<⟨〈]|\\?langle\\?)([^<>⟨⟩〈〉=]{1,999}?)(?:[>⟩〉]|\\?rangle)"
 _EQUALS = r"(?<![<>!])[=≈~]+"
 
 
@@ -149,7 +151,7 @@ class MathsReader(Reader):
     def tree(self, node: Any) -> Tree:
         tag = node[0]
         if tag in COLLECTIONS:
-            return (tag, *map(self.tree, node[1]))
+            return (tag, *map(self.item, node[1]))
         if tag == "number":
             return literal(node[1])
         if tag == "complex":
@@ -163,6 +165,12 @@ class MathsReader(Reader):
         if tag == "other":
             raise Rejected(self.wrong_type, found=node[1][:60])
         raise Rejected({"missing": "gap", "bool": "boolean", "function": "uncalled"}.get(tag, tag))
+
+    def item(self, node: Any) -> Tree:
+        """In a vector or matrix of numbers, True and False are 1 and 0, as in a mask."""
+        if node[0] == "bool" and self.rank and not self.names:
+            return whole(int(node[1]))
+        return self.tree(node)
 
     def of_entry(self) -> "MathsReader":
         return MathsReader(complex=self.complex, **self.context())
@@ -225,6 +233,8 @@ class MathsReader(Reader):
     def bare(self, text: str) -> str:
         """The text without what people put around an answer, such as `a =` or a transpose."""
         if self.form == "expression":
+            if self.rank:
+                text = re.sub(_ANGLE_BRACKETS, r"(\1)", text)
             if self.rank == 1 and (spread := unchained(self.listed(text))) != self.listed(text):
                 return spread
             text = re.sub(r"^Eq\((\w+(?:\([\w, ]*\))?), (.*)\)$", r"\1 = \2", text)
@@ -338,7 +348,13 @@ class MathsReader(Reader):
         return not re.search(r"[-+<>]|(?<![\w^(])\d|\^\(?\d\)?$", re.sub(r"\w\(.*\)|\^\*", "f", text))
 
     def sightings(self, node: Any) -> list[Value]:
-        if (node := without_notes(checked(node)))[0] != "text":
+        node = without_notes(checked(node))
+        if self.rank == 0 and self.form == "expression":
+            # Several values where one is asked for, such as an integral and its error.
+            with suppress(Rejected):
+                entries = self.but(rank=1, shape=None).answer(node).entries
+                return [Value((), (entry,)) for entry in entries] if len(entries) <= MAX_MENTIONS else []
+        if node[0] != "text":
             return []
         text = normalise(node[1])
         if (reader := self.suited_to(text)) is not self:

@@ -113,7 +113,7 @@ def combine(op: str, *operands: Tree) -> Tree:
     """An operation, worked out at once where it is rational and stays small."""
     args = list(map(_unbracketed, operands))
     lists = [a for a in args if a[0] in COLLECTIONS]
-    if op == "mul" and len(lists) == 1:  # A factor in front of a vector, as on paper.
+    if op == "mul" and len(lists) == 1 < len(args):  # A factor in front of a vector, as on paper.
         factor = combine("mul", *(a for a in args if a is not lists[0]))
         return (lists[0][0], *(combine("mul", factor, entry) for entry in lists[0][1:]))
     for place, arg in enumerate(args):

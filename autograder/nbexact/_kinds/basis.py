@@ -13,11 +13,12 @@ from nbexact._answers.reading import MathsReader
 from nbexact._answers.tree import COLLECTIONS, Rejected, Tree
 from nbexact._answers.value import Value, flattened
 from nbexact._catalogue import Text, say
+from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.multiples import is_multiple, multiple_meant
 from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.printing import MAX_SIDE, latex, typed
 from nbexact._kinds.span import PRECISIONS, independent_at, margins, scaled, space_of, within
-from nbexact._kinds.tolerance import fraction
+from nbexact._kinds.tolerance import fraction, seems_exact
 from nbexact._kinds.verdict import CORRECT, Outcome, Verdict
 
 
@@ -93,8 +94,12 @@ class Basis(Numeric):
         return super()._settle(value, target)
 
     def compare(self, value: Value, target: Value) -> Verdict:
-        fault = self._fault(value, target)
-        return Verdict(Outcome.WRONG, 0.0, say(f"kinds.basis_{fault}")) if fault else CORRECT
+        if fault := self._fault(value, target):
+            return Verdict(Outcome.WRONG, 0.0, say(f"kinds.basis_{fault}"))
+        exact = [vector for vector in _vectors(value) if seems_exact(vector, target.entries)]
+        if exact and not within(scaled(exact), space_of(scaled(_vectors(target))), PRECISIONS[-2]):
+            return CORRECT if super().accepts(value, target) else in_doubt("whole_as_rounded")
+        return CORRECT
 
     def _fault(self, value: Value, target: Value) -> str | None:
         if not any(map(fraction, target.entries)):
@@ -154,8 +159,9 @@ class Basis(Numeric):
             return short
         return [list(map(typed, vector)) for vector in _vectors(target)]
 
-    def advice(self, targets: list[Value]) -> str:
-        return ""
+    def _without_noise(self, target: Value) -> Value:
+        """Its vectors may be of any sizes, and a span is judged with an allowance for noise."""
+        return target
 
 
 def _vectors(value: Value) -> list[tuple[Tree, ...]]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from nbexact._answers.reading import Reader
+from nbexact._answers.reading import Reader, checked
 from nbexact._answers.tree import COLLECTIONS, Rejected
 from nbexact._answers.value import Value
 from nbexact._catalogue import LANGUAGES, Text, say
@@ -21,6 +21,8 @@ class ChoiceReader(Reader):
     #: Each accepted spelling, as `spelling` gives it, with its key.
     keys: dict[str, str]
     several = True
+    #: The words that may come before a key, and the full stop after it.
+    lead = r"(?i)^ *(the |la )?(answer|option|choice|r[ée]ponse|choix)s?\b *(is|are|est)?[ :]*(?=\S)|\.$"
 
     @staticmethod
     def spelling(text: str) -> str:
@@ -34,7 +36,7 @@ class ChoiceReader(Reader):
             if item[0] not in ("text", "number", "bool"):
                 raise Rejected("want_key")
             text = re.sub(r"(/1|\.0)$" if item[0] == "number" else "^$", "", str(item[1]))
-            pieces = [text]
+            pieces = [text if self.spelling(text) in self.keys else re.sub(self.lead, "", text)]
             for separator in (r"(?i)[,;]|\band\b|\bet\b", r"[\s&+/]", r"(?<=[^\W\d])(?=[^\W\d])"):
                 pieces = [part for piece in pieces for part in self.split(piece, separator)]
             spellings = set(map(self.spelling, pieces))
@@ -45,6 +47,13 @@ class ChoiceReader(Reader):
         if len(chosen) != 1 and not self.several:
             raise Rejected("want_one_key")
         return Value((len(chosen),), tuple(("key", key) for key in sorted(chosen)))
+
+    def sightings(self, node: Any) -> list[Value]:
+        """The keys amid the words of a sentence."""
+        words = re.findall(r"\w[\w+-]*", node[1]) if checked(node)[0] == "text" else []
+        keys = sorted({self.keys[word] for word in map(self.spelling, words) if word in self.keys})
+        choices = [keys] if self.several else [[key] for key in keys]
+        return [Value((len(each),), tuple(("key", key) for key in each)) for each in choices if each]
 
     def split(self, text: str, separator: str) -> list[str]:
         if self.spelling(text) in self.keys:

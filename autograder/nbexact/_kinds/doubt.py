@@ -75,3 +75,17 @@ def heading(cause: str) -> Text:
     """The words for a group of cases in review, from the text of their `Doubt`. Empty for other causes."""
     name, _, key = cause.partition(":")
     return section("doubt").get(key if name == Cause.OTHER_READING else name, Text())
+
+
+def retyped(node: Any, pattern: str, replacement: str) -> Any:
+    """A checked answer with a pattern replaced in each of its texts."""
+    match node:
+        case ["text", text]:
+            return ["text", re.sub(pattern, replacement, text)]
+        case [tag, items] if tag in COLLECTIONS:
+            return [tag, [retyped(item, pattern, replacement) for item in items]]
+        case ["dict", plain, inner]:
+            return ["dict", plain, retyped(inner, pattern, replacement)]
+        case ["labelled" | "array" | "quantity" as tag, inner, note]:
+            return [tag, retyped(inner, pattern, replacement), note]
+    return node

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
@@ -66,6 +66,14 @@ class Kind(ABC):
         with suppress(Rejected):
             node = load(captured) if verdict.doubt else None
         return reconsidered(verdict, node, self.readings_of(captured, value, target), credit)
+
+    def default_terms(self, targets: Sequence[Any]) -> tuple[str, ...]:
+        """What to ask of answers to these references, though the author has not: see `_exercise.terms`."""
+        return ()
+
+    def on_terms(self, terms: Collection[str]) -> Self:
+        """The kind that asks for those, in its instruction too."""
+        return self
 
     @abstractmethod
     def instruction(self, targets: Sequence[Any] = ()) -> Text:

@@ -22,11 +22,23 @@ from nbexact._answers.tree import (
     whole,
 )
 from nbexact._answers.value import Value
+from nbexact._kinds.doubt import Reading, retyped
 from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, approximate
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.printing import latex
 from nbexact._kinds.symbolic import sympy_of
 from nbexact._kinds.verdict import UNDECIDED, NotRead
+
+#: Notation that people use in two ways: the key of the doubt, what is typed, and its other meaning.
+_TWO_USES = (
+    ("percent", r"\\?%", ""),
+    ("logarithm", r"log(?![\w])|log(?=\d+\b(?!\())", "log_{10}"),
+    ("logarithm", r"log(?![\w])|log(?=\d+\b(?!\())", "log_{2}"),
+    ("degrees", r"((?<![a-z])(?:sin|cos|tan) ?\(? ?[\d.]+)(?![\d.°])", r"\1°"),
+    ("separator", r"(?<=\d)[.,](?=\d{3}(?!\d))", ""),
+    ("separator", r"(?<=\d),(?=\d)", "."),
+    ("separator", r"(?<=\d),(?=\d)", ", "),
+)
 
 
 class MathsKind(ValueKind):
@@ -59,6 +71,14 @@ class MathsKind(ValueKind):
         if isinstance(reference, str | None):
             return reader.read(describe(reference))
         return replace(reader.arrange(tree(reference)), authored=authored)
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        yield from super().other_readings(node, value, target)
+        if value is None:
+            return
+        for key, pattern, meaning in _TWO_USES:
+            if (other := retyped(node, pattern, meaning)) != node:
+                yield from self._reread(key, other, target)
 
     def _settle(self, value: Value, target: Value | None) -> Value:
         budget, own = Budget(), value.authored

@@ -1,19 +1,19 @@
 """Number, Matrix and Set, and what they share with other numbers within a tolerance."""
 
+import copy
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import starmap
 from statistics import mean
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import sympy
 
 from nbexact._answers.capture import describe
-from nbexact._answers.notes import has_labels
 from nbexact._answers.reading import MathsReader
 from nbexact._answers.sets import SetReader
 from nbexact._answers.tree import (
@@ -24,28 +24,44 @@ from nbexact._answers.tree import (
     Rejected,
     Tree,
     cartesian,
+    combine,
     has_float,
     literal,
     simple_fraction,
 )
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
+from nbexact._kinds.conversions import (
+    SAME,
+    Conversion,
+    Measured,
+    check_unit,
+    conversion,
+    other_conversions,
+    unit_latex,
+)
+from nbexact._kinds.doubt import Reading, in_doubt
 from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown
+from nbexact._kinds.labels import in_order_of, labels_of
 from nbexact._kinds.maths import MathsKind
+from nbexact._kinds.noise import is_noise_beside, is_usual_noise, may_both_be_zero, size_of, without_noise
 from nbexact._kinds.plane import ComplexTolerance, as_written, paired, parts
 from nbexact._kinds.printing import typed
 from nbexact._kinds.symbolic import tree_of
 from nbexact._kinds.tolerance import (
     FLOAT_FIGURES,
     Tolerance,
+    UnpromptedTolerance,
+    WholeTolerance,
     by_figures,
     check_figures,
     figures_of,
     fraction,
     is_rounded,
+    is_whole,
     rounded,
 )
-from nbexact._kinds.units import SAME, Measured, UnitReader, check_unit, conversion, unit_latex
+from nbexact._kinds.units import UnitReader
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, WRONG, NotRead, Outcome, Verdict
 
 #: Anything that reads as a number: an int, a float, a fraction, a sympy constant.
@@ -56,7 +72,9 @@ _WORKING: tuple[Callable[[Fraction], Fraction], ...] = (
     *(partial(round, ndigits=places) for places in (3, 4)),
 )
 _MANY_DIGITS = r"(?=\d+\.)[\d.]{9}|\\frac\{\d{9}"
-#: Among what is `authored`: the reference came with labels.
+#: What words after a number may multiply or divide it by, as `kilometres` or `hours` would.
+_SCALES = (*(10**n for n in (1, 2, 3, 4, 6, 9)), 12, 24, 60, 3600)
+#: Among what is `authored`: the labels that the reference came with.
 _LABELLED = ("labelled",)
 
 
@@ -79,6 +97,7 @@ class Numeric(MathsKind):
     #: The entry of the catalogue that asks for this kind.
     _ask: ClassVar[str]
     _partial = False
+    _unit: str | None = None
 
     def __init__(
         self,
@@ -111,6 +130,42 @@ class Numeric(MathsKind):
         self._low, self._high = (_amount("between=", end) for end in ends)
         if self._low is not None and self._high is not None and self._low >= self._high:
             raise ValueError(f"between={between!r} is empty: give the lower end first.")
+
+    def mark(self, answer: object, expected: object) -> Verdict:
+        return super(Numeric, self._with_tolerance(UnpromptedTolerance)).mark(answer, expected)
+
+    def default_terms(self, targets: Sequence[Value]) -> tuple[str, ...]:
+        numbers = [x for target in targets for x in self._numbers(target)]
+        return ("whole",) if self._unstated and numbers and all(map(is_whole, numbers)) else ()
+
+    def on_terms(self, terms: Collection[str]) -> Self:
+        return self._with_tolerance(WholeTolerance) if "whole" in terms else self
+
+    def _with_tolerance(self, default: type[Tolerance]) -> Self:
+        """A copy with another default, unless the author has stated a tolerance."""
+        kind = copy.copy(self)
+        if self._unstated and not self._complex:
+            kind._tolerance = default(3, None, None, exact=False)
+        return kind
+
+    def _numbers(self, value: Value) -> Sequence[Tree]:
+        return value.entries
+
+    def target(self, reference: object) -> Value:
+        return self._without_noise(super().target(reference))
+
+    def _without_noise(self, target: Value) -> Value:
+        entries = without_noise(target.entries)
+        return target if entries == target.entries else self._settle(replace(target, entries=entries), None)
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        yield from super().other_readings(node, value, target)
+        # With no unit= to convert to, the words after a number were passed over.
+        if not self._unit and value and node[0] == "text" and re.search(r"\d +[^\W\d]{3,}\D*$", node[1]):
+            for factor in (Fraction(scale) ** sign for scale in _SCALES for sign in (1, -1)):
+                scaled = value.each(partial(combine, "mul", ("number", factor, EXACT)))
+                if self.accepts(scaled, target):
+                    yield Reading("words_after", scaled)
 
     def _adopt(self, item: Any, authored: dict[Tree, Any]) -> Tree:
         if item.is_Rational:
@@ -154,10 +209,18 @@ class Numeric(MathsKind):
         """Each entry with the one that it must be near, if there are as many."""
         return zip(value.entries, target.entries, strict=True) if value.shape == target.shape else None
 
+    def _passes(self, number: Tree, target: Tree, among: Sequence[Tree] = ()) -> bool:
+        """Whether it is within the tolerance, or is zero but for noise. `among` are the target's fellows."""
+        if self._tolerance.accepts(number, target):
+            return True
+        if target[:2] == ("number", 0):
+            return is_noise_beside(number, size_of(among))
+        return number[:2] == ("number", 0) and not self._unit and is_usual_noise(target)
+
     def accepts(self, value: Value, target: Value) -> bool:
         try:
             pairs = self._pairs(value, target)
-            return pairs is not None and all(starmap(self._tolerance.accepts, pairs))
+            return pairs is not None and all(self._passes(*pair, target.entries) for pair in pairs)
         except (Unknown, Exhausted):
             return False
 
@@ -165,9 +228,11 @@ class Numeric(MathsKind):
         if (pairs := self._pairs(value, target)) is None:
             return WRONG
         try:
-            missed = [pair for pair in pairs if not self._tolerance.accepts(*pair)]
+            missed = [pair for pair in pairs if not self._passes(*pair, target.entries)]
         except (Unknown, Exhausted):
             return UNDECIDED
+        if missed and self._tolerance.absolute is None and all(starmap(may_both_be_zero, missed)):
+            return in_doubt("noise")
         # Precision is blamed only when it accounts for every entry that is wrong.
         verdict = CORRECT
         for pair in missed:
@@ -183,9 +248,11 @@ class Numeric(MathsKind):
         return self._tolerance.instruction()
 
     def instruction(self, targets: Sequence[Value] = ()) -> Text:
-        if self._tolerance.exact and targets and all(_is_whole(x) for each in targets for x in each.entries):
+        if self._tolerance.exact and targets and all(is_whole(x) for each in targets for x in each.entries):
             # Indices or counts. It is not said that they are whole, as that could give a single answer away.
             text = say(self._ask, first=4) + say("kinds.ask_no_rounding")
+        elif isinstance(self._tolerance, WholeTolerance):
+            text = say(self._ask, first=4) + self.precision()
         else:
             text = say(self._ask, first=1.5) + self.precision()
         text += say("kinds.ask_complex") if self._complex else Text()
@@ -232,21 +299,11 @@ class Numeric(MathsKind):
             return short
         if is_rounded(target) and 1e-300 < abs(target[1]) < 1e300:
             return float(target[1])
-        return int(target[1]) if _is_whole(target) else typed(target)
+        return int(target[1]) if is_whole(target) else typed(target)
 
     def roundings(self, value: Value) -> tuple[Value, ...]:
         nearby = (self._near(value, rounding) for rounding in _WORKING)
         return tuple(near if self.accepts(near, value) else value for near in nearby)
-
-    def advice(self, targets: list[Value]) -> str:
-        numbers = [x for target in targets for x in target.entries]
-        noise = [x[1] for x in numbers if x[0] == "number" and is_rounded(x) and 0 < abs(x[1]) < 1e-13]
-        if noise and self._tolerance.absolute is None:
-            return f"can be {float(noise[0]):.2g}. If that is rounding noise, 0 is refused: give abs=."
-        whole = self._unstated and all(map(_is_whole, numbers))
-        if whole and (largest := max((abs(x[1]) for x in numbers), default=0)) >= 1000:
-            return f"is whole, yet only three figures of {largest} are marked: give exact=True, or figures=3."
-        return ""
 
     def in_domain(self, value: Value) -> bool:
         return self._complex or all(
@@ -258,10 +315,6 @@ class Numeric(MathsKind):
 def _complex_text(number: Tree) -> str:
     x, y = (repr(float(part)).removesuffix(".0") for part in parts(number))
     return x if y == "0" else f"{y}i" if x == "0" else f"{x} + {y}i".replace("+ -", "- ")
-
-
-def _is_whole(number: Tree) -> bool:
-    return number[0] == "number" and number[1].denominator == 1
 
 
 class Measurable(Numeric):
@@ -296,7 +349,27 @@ class Measurable(Numeric):
     def _settle(self, value: Value, target: Value | None) -> Value:
         if not (self._unit and any(entry[0] == "unit" for entry in value.entries)):
             return super()._settle(value, target)
-        ways = tuple(conversion(x[2], self._unit) if x[0] == "unit" else SAME for x in value.entries)
+        return self._converted(value, target, {})
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        yield from super().other_readings(node, value, target)
+        if not self._unit:
+            return
+        reader = self._reader(target)
+        given = reader.read(node)
+        units = dict.fromkeys(entry[2] for entry in given.entries if entry[0] == "unit")
+        for unit in list(units)[:3]:
+            for way, key in other_conversions(unit, self._unit).items():
+                with suppress(NotRead):
+                    yield Reading(key, self._converted(given, target, {unit: way}))
+        if units and (in_letters := reader.but(letters_first=True).read(node)) != given:
+            yield Reading("letter_or_unit", self._settle(in_letters, target))
+
+    def _converted(self, value: Value, target: Value | None, chosen: dict[str, Conversion]) -> Value:
+        """In the reference's unit. A unit for which no conversion is `chosen` is read the ordinary way."""
+        assert self._unit
+        units = (x[2] if x[0] == "unit" else "" for x in value.entries)
+        ways = tuple(chosen.get(unit) or conversion(unit, self._unit) if unit else SAME for unit in units)
         numbers = (
             way.to_reference(x[1]) if x[0] == "unit" else x
             for way, x in zip(ways, value.entries, strict=True)
@@ -311,8 +384,14 @@ class Measurable(Numeric):
         if pairs is None or not isinstance(value, Measured) or not self._tolerance.figures or self._complex:
             return pairs
         figures = by_figures(self._tolerance.figures)
+
+        def is_rounding(way: Conversion, x: Tree, y: Tree) -> bool:
+            if way == SAME or (isinstance(self._tolerance, WholeTolerance) and is_whole(y)):
+                return False
+            return figures.accepts(way.to_student(fraction(x)), way.to_student(fraction(y)))
+
         return [
-            (y, y) if figures.accepts(way.to_student(fraction(x)), way.to_student(fraction(y))) else (x, y)
+            (y, y) if is_rounding(way, x, y) else (x, y)
             for way, (x, y) in zip(value.conversions, pairs, strict=True)
         ]
 
@@ -348,14 +427,18 @@ class Entries(Numeric):
 
     def _read_reference(self, reference: object) -> Value:
         value = super()._read_reference(reference)
-        if hasattr(reference, "iloc") and has_labels(describe(reference)):
-            return replace(value, authored={**value.authored, _LABELLED: True})
+        if hasattr(reference, "iloc") and any(labels := labels_of(describe(reference))):
+            return replace(value, authored={**value.authored, _LABELLED: labels})
         return value
 
-    def advice(self, targets: list[Value]) -> str:
-        if any(_LABELLED in target.authored for target in targets):
-            return "has labels, but is marked by position alone: ask for a Table, or return .to_numpy()."
-        return super().advice(targets)
+    def read_node(self, node: Any, target: Value | None) -> Value:
+        if target and (labels := target.authored.get(_LABELLED)):
+            node = in_order_of(node, labels)
+        return super().read_node(node, target)
+
+    def instruction(self, targets: Sequence[Value] = ()) -> Text:
+        labelled = any(_LABELLED in target.authored for target in targets)
+        return super().instruction(targets) + (say("terms.labels") if labelled else Text())
 
     @property
     def is_complex(self) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -194,6 +195,62 @@ class Tolerance:
             if x == centre or (not self.exact and abs(x - centre) * window.scale <= window.radius):
                 return int(x) if x.denominator == 1 else float(x)
         return None
+
+
+#: For exact numbers against a reference that was worked out in floats.
+FINEST = Tolerance(9, None, None, exact=False)
+
+
+class WholeTolerance(Tolerance):
+    """A whole target must be met exactly, but for the noise that a numerical routine leaves.
+
+    A target that is not whole can only follow from a student's earlier answer. It keeps its figures.
+    """
+
+    def window(self, target: Tree) -> Window:
+        centre = fraction(target)
+        if not (centre and is_whole(target)):
+            return super().window(target)
+        return _window(centre, min(abs(centre) / 10**6, Fraction(1, 1000)))
+
+    def miss(self, number: Tree, target: Tree) -> Verdict:
+        verdict = super().miss(number, target)
+        return EXACT_WANTED if verdict is not WRONG and is_whole(target) else verdict
+
+    def instruction(self) -> Text:
+        return say("kinds.ask_no_rounding")
+
+
+class UnpromptedTolerance(Tolerance):
+    """Where no prompt says that a whole answer is exact, it may be rounded, but not miscounted."""
+
+    def accepts(self, number: Tree, target: Tree) -> bool:
+        if not super().accepts(number, target):
+            return False
+        if is_rounded(number) or is_rounded(target) or not (is_whole(number) and is_whole(target)):
+            return True
+        x, y = number[1], target[1]
+        return bool(x == y or (x % 10 == 0 and 2 * abs(x - y) <= unit(x, max(3, figures_of(x)))))
+
+
+def is_whole(number: Tree) -> bool:
+    """Past 1e15 every float is, so only an exact number counts there."""
+    if number[0] != "number" or number[1].denominator != 1:
+        return False
+    return bool(number[2] == EXACT or abs(number[1]) < 10**15)
+
+
+def seems_exact(numbers: Sequence[Tree], targets: Sequence[Tree]) -> bool:
+    """Whether the numbers are whole, some with under three digits, and the reference was not rounded.
+
+    It is then far-fetched to take them for roundings to three figures.
+    """
+
+    def was_rounded(y: Tree) -> bool:
+        return y[0] == "number" and is_rounded(y) and not is_whole(y) and figures_of(y[1]) < FLOAT_FIGURES
+
+    short = all(map(is_whole, numbers)) and any(0 < abs(x[1]) < 100 for x in numbers)
+    return short and not any(map(was_rounded, targets))
 
 
 def check_figures(figures: object) -> None:

@@ -7,9 +7,10 @@ from nbexact._answers.reading import MathsReader
 from nbexact._answers.tree import whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
+from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.multiples import is_multiple, is_zero, multiple_meant, times
 from nbexact._kinds.numeric import Entries, Measurable
-from nbexact._kinds.tolerance import is_rounded
+from nbexact._kinds.tolerance import FINEST, is_rounded, seems_exact
 from nbexact._kinds.verdict import CORRECT, Outcome, Verdict
 
 
@@ -44,12 +45,17 @@ class Vector(Measurable, Entries):
             best = max(both, key=lambda verdict: (verdict.credit, verdict.text != say("kinds.wrong")))
             return _wrong("wrong_length") if parallel and best.text == say("kinds.wrong") else best
         if parallel:
-            return CORRECT
+            loose = seems_exact(value.entries, target.entries) and not is_multiple(value, target, FINEST)
+            return in_doubt("whole_as_rounded") if loose and not super().accepts(value, target) else CORRECT
         if is_zero(value):
             return _wrong("zero_vector")
         if any(map(is_rounded, value.entries)) and is_multiple(value, target, self._tolerance.coarser()):
             return self._tolerance.imprecise
         return _wrong("not_multiple")
+
+    def default_terms(self, targets: Sequence[Value]) -> tuple[str, ...]:
+        """A multiple of a whole vector need not be whole."""
+        return () if self._up_to == "scale" else super().default_terms(targets)
 
     def meant(self, value: Value, target: Value) -> Value:
         if self._up_to is None or super().accepts(value, target):

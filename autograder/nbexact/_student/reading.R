@@ -74,7 +74,8 @@ examine_maths <- function(node, reader) {
       number = if (leaf[[2]] %in% c("nan", "inf", "-inf")) reject("reading.not_real"),
       complex = if (!isTRUE(reader$complex) && !is_noise(leaf[[2]], reader)) reject("reading.complex"),
       other = reject(if (formula) "reading.formula_type" else "reading.type", found = leaf[[2]]),
-      missing = reject("reading.gap"), bool = reject("reading.boolean"), "function" = reject("reading.uncalled")
+      missing = reject("reading.gap"), "function" = reject("reading.uncalled"),
+      bool = if (formula || !isTRUE(rank > 0) || node[[1]] != "list") reject("reading.boolean")
     )
   }
   # One text may hold a whole vector, and several conditions count as one: the texts are then read first.

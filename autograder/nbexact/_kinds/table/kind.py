@@ -17,6 +17,7 @@ from nbexact._answers.tree import Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._kinds.intervals import Budget, Exhausted, Unknown
+from nbexact._kinds.noise import without_noise
 from nbexact._kinds.numeric import Entries
 from nbexact._kinds.printing import MAX_SIDE, latex, text_latex
 from nbexact._kinds.symbolic import sympy_of
@@ -163,7 +164,7 @@ class Table(Entries):
         return False
 
     def _agree(self, cell: Tree, wanted: Tree) -> bool:
-        return cell == wanted if "text" in (cell[0], wanted[0]) else self._tolerance.accepts(cell, wanted)
+        return cell == wanted if "text" in (cell[0], wanted[0]) else self._passes(cell, wanted)
 
     def _why(self, missed: list[tuple[Tree, Tree]]) -> Text:
         with suppress(Unknown, Exhausted):
@@ -259,8 +260,16 @@ class Table(Entries):
 
         return replace(value, entries=tuple(("key", key, near(cell)) for _, key, cell in value.entries))
 
-    def advice(self, targets: list[Value]) -> str:
-        return super().advice([_cells(target).numbers() for target in targets])
+    def _numbers(self, value: Value) -> Sequence[Tree]:
+        return _cells(value).numbers().entries
+
+    def _without_noise(self, target: Value) -> Value:
+        """Column by column, since each may have a scale of its own."""
+        table = _cells(target)
+        values = tuple(each._replace(cells=without_noise(each.cells)) for each in table.layout.values)
+        if values == table.layout.values:
+            return table
+        return self._settle(replace(table, layout=replace(table.layout, values=values)), None)
 
     def in_domain(self, value: Value) -> bool:
         return super().in_domain(_cells(value).numbers())
