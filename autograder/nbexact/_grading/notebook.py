@@ -1,6 +1,7 @@
 """Grade one notebook: repair it, run it confined, mark its exercises and score its cells."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,18 +14,21 @@ from nbexact._digests import PACKAGE
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import abridged
 from nbexact._grading.assignment import Assignment
+from nbexact._grading.authored import authored, own_modules
 from nbexact._grading.numbers import OtherNumbers, other_numbers
 from nbexact._grading.other_id import beside_typed_numbers
 from nbexact._grading.own_texts import show_own_texts
+from nbexact._grading.rehearsal import rehearse
 from nbexact._grading.sight import mark_with_sightings
 from nbexact._marking.copied_notebook import spread_doubt
 from nbexact._marking.sources import watched
 from nbexact._marking.workers import Workers
 from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord, for_review
-from nbexact._runner.job import Job, Runner
+from nbexact._runner.job import Job, Run, Runner, Step
 from nbexact._student.identity import id_key
 from nbexact._submission.doubt import doubtful
 from nbexact._submission.graded import GradedNotebook
+from nbexact._submission.guarding import Guard
 from nbexact._submission.lacking import MODULE, lacking
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import note
@@ -52,9 +56,19 @@ class Session:
 
 class NotebookGrading:
     def __init__(
-        self, session: Session, template: Template, student: str, folder: Path, ruled: str | None
+        self,
+        session: Session,
+        template: Template,
+        student: str,
+        folder: Path,
+        ruled: str | None,
+        fresh_folder: Callable[[], AbstractContextManager[Path]],
     ) -> None:
-        """`ruled` is the id on whose numbers a person has said to mark it."""
+        """`ruled` is the id on whose numbers a person has said to mark it.
+
+        `fresh_folder` gives another working folder, as this one was before any notebook ran.
+        """
+        self._fresh_folder = fresh_folder
         self._session, self._template, self._student, self._folder = session, template, student, folder
         self._course = session.assignment.course
         self._pools = session.assignment.pools[template.name]
@@ -65,6 +79,8 @@ class NotebookGrading:
         self._seeds: dict[str, str] = {}
         self._notes: list[Note] = []
         self._answers: dict[Part, Answer] = {}
+        #: By grade id: why a person should look, if the assert cell gives points.
+        self._unearned: dict[str, Note] = {}
         self._other_numbers: dict[str, OtherNumbers] = {}
         #: By exercise: why it could not be marked at all.
         self.failures: dict[str, str] = {}
@@ -185,11 +201,20 @@ class NotebookGrading:
             for part, inputs in self._function_inputs(exercise, variant).items()
         }
         parameters = {name: self._pools[name].given(index) for name, index in self._variants.items()}
-        script = Script(notebook, self._template, parameters, calls, self._session.assignment.stages.skip_tag)
-        run = self._session.runner.run(
-            Job(self._folder, script.steps, self._session.kernels[self._template.name])
+        assignment, runner = self._session.assignment, self._session.runner
+        kernel = self._session.kernels[self._template.name]
+        guard = Guard(
+            self._template, authored(assignment, self._template.name), own_modules(assignment, self._folder)
         )
-        self._answers = script.fill(run)
+        script = Script(notebook, self._template, parameters, calls, assignment.stages.skip_tag, guard)
+
+        def run_again(steps: Sequence[Step]) -> Run:
+            with self._fresh_folder() as folder:
+                return runner.run(Job(folder, tuple(steps), kernel))
+
+        run = runner.run(Job(self._folder, script.steps, kernel))
+        self._answers = script.fill(run, rehearse(script, run, run_again))
+        self._unearned = script.doubts(run)
         self._notes += script.notes(run, self._session.assignment.limits)
 
     def _mark(self, exercise: str) -> ExerciseRecord:
@@ -233,6 +258,8 @@ class NotebookGrading:
                 points, doubt = score_cell(cell) if utils.is_grade(cell) else (None, None)
             if name in in_doubt and points is not None and points < cell.metadata.nbgrader.points:
                 doubt = doubt or in_doubt[name]
+            if points and not doubt:
+                doubt = self._unearned.get(name)
             self._notes += [doubt] if doubt else []
             for reason in (n.text for n in self._notes if n.level == "review" and n.cell == name):
                 show_text(cell, reason[self._course.language])

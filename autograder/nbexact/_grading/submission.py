@@ -3,7 +3,7 @@
 import itertools
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePath
@@ -65,13 +65,19 @@ def grade_submission(session: Session, due: Due) -> Graded:
     taken = {*assignment.source_files, *itertools.chain(*found.values())}
     spare = [file for file in listing.files if is_notebook(file) and file not in taken]
     graded, failures = [], list[str]()
-    with working_folder(session, student) as folder:
-        copy_files(_beside_notebooks(listing, found) | assignment.masters, folder)
+
+    @contextmanager
+    def fresh_folder(owner: str = f".{student}.again") -> Iterator[Path]:
+        with working_folder(session, owner) as folder:
+            copy_files(_beside_notebooks(listing, found) | assignment.masters, folder)
+            yield folder
+
+    with fresh_folder(student) as folder:
         # One folder for all, in order of name: a notebook may read what an earlier one wrote.
         for template in assignment.templates:
             others = [] if template.name in due.ruling.files else spare
             grading = NotebookGrading(
-                session, template, student, folder, due.ruling.numbers.get(template.name)
+                session, template, student, folder, due.ruling.numbers.get(template.name), fresh_folder
             )
             graded.append(_grade_notebook(grading, template, found[template.name], listing, others, notes))
             failures += grading.failures.values()

@@ -19,6 +19,7 @@ from nbexact._errors import CourseError
 from nbexact._reports.markup import NO_PREAMBLE, Preamble, preambles
 from nbexact._runner.outputs import told
 from nbexact._submission.scores import is_for_markers
+from nbexact._submission.script import SHOWN
 
 #: Text kept of one output.
 MAX_OUTPUT = 10_000
@@ -166,7 +167,9 @@ class _Censor:
 def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
     outputs = view.cell.get("outputs", [])
     errors = [output for output in outputs if output["output_type"] == "error"]
-    others = [output for output in outputs if output["output_type"] != "error" and not view.has_hidden]
+    # Grading put these there if the real ones came after a hidden test or case, and could tell of it.
+    rehearsed = view.cell["metadata"].get(SHOWN, outputs)
+    others = [output for output in rehearsed if output["output_type"] != "error" and not view.has_hidden]
     attachments = view.cell.get("attachments", {})
     return ShownCell(
         id=view.cell.get("id", ""),
@@ -176,14 +179,15 @@ def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
         answer=view.answer,
         has_hidden=view.has_hidden,
         outputs=tuple(shown for output in others if (shown := _output(output, censor))),
-        failure=_failure(errors[0], view, censor) if errors else None,
+        failure=_failure(errors[0], view, censor, errors[0] in rehearsed) if errors else None,
         images={name: url for name, data in attachments.items() if (url := _image(data))},
         preamble=preamble,
         untouched=view.untouched,
     )
 
 
-def _failure(error: Mapping[str, Any], view: _View, censor: _Censor) -> Failure:
+def _failure(error: Mapping[str, Any], view: _View, censor: _Censor, is_own: bool) -> Failure:
+    """`is_own` tells that the student's code raises the same error without hidden tests."""
     traceback = _COLOURS.sub("", "\n".join(error["traceback"]))
     frames = censor.frames(traceback)
     own = [number for place, number, inner in frames if place is view and not inner]
@@ -199,6 +203,7 @@ def _failure(error: Mapping[str, Any], view: _View, censor: _Censor) -> Failure:
         withheld = not own or any(p.has_hidden and p.shown_line(n) is None for p, n, _ in frames)
     else:
         withheld = any(place.has_hidden for place, *_ in frames) or censor.quotes(traceback)
+    withheld = withheld or not is_own
     if hidden and censor.hidden_messages and name == "AssertionError":
         # Not one that a library or the student's code raised, which could hold the test's values.
         withheld = not all(place is view for place, *_ in frames) or bool(_LIBRARY_FRAME.search(traceback))

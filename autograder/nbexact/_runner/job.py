@@ -70,11 +70,32 @@ class Capture:
 
 
 @dataclass(frozen=True)
+class Guarded:
+    """A cell of the instructor's that needs more than running."""
+
+    code: str
+    #: Its text stays out of the kernel's history.
+    hidden: bool = False
+    #: What `inside/vigil.py` is to watch while it runs.
+    plan: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """Take what the watch over the last cell found, as the step's answer."""
+
+    inquiry: bool = True
+
+
+Step = str | Guarded | Capture | Inquiry
+
+
+@dataclass(frozen=True)
 class Job:
     #: A scratch folder holding the notebook's files. What the notebook writes is there afterwards.
     folder: Path
-    #: A cell's source, or a capture, in order.
-    steps: tuple[str | Capture, ...]
+    #: In order. A text is a cell's source.
+    steps: tuple[Step, ...]
     #: The name of a Jupyter kernel to start, or None for a fork of the warm IPython.
     kernel: str | None = None
     #: Tell which files confinement kept it from.

@@ -63,6 +63,10 @@ class Recorder:
         self._displays: dict[str, list[Output]] = {}
         self._cell: CellOutputs | None = None
 
+    def freeze(self) -> None:
+        """What has been displayed so far can no longer be updated."""
+        self._displays.clear()
+
     def cell(self, count: int | None) -> "CellOutputs":
         """Begin the next cell, which may use half of what is left."""
         if self._cell:

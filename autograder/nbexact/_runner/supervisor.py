@@ -72,6 +72,9 @@ class Supervisor:
                 for index, step in enumerate(steps):
                     if index in skipped or late:
                         continue
+                    if step.get("hidden") or step.get("calls"):
+                        # Or the student's code could write a secret into an earlier cell's output.
+                        recorder.freeze()
                     # A step that is replayed, for the sake of its variables, keeps its first result.
                     cell = _unheard() if index in results else recorder.cell(step.get("count"))
                     opened: list[Path] = []

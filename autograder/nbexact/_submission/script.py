@@ -1,22 +1,27 @@
 """Turn a repaired notebook into steps for a runner, and put what came back into its cells."""
 
+import builtins
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
 from nbexact._exercise.parameters import Parameters
 from nbexact._records import Note
-from nbexact._runner.job import Capture, Fault, Limits, Run, StepResult
+from nbexact._runner.job import Capture, Fault, Guarded, Inquiry, Limits, Run, Step, StepResult
 from nbexact._runner.outputs import told
 from nbexact._student import layout
 from nbexact._student.code import CODES
+from nbexact._submission.guarding import Guard
 from nbexact._submission.names import defined
 from nbexact._submission.notes import note
 from nbexact._submission.sight import Sighting, Work, WorkFinder, awaits_names, supplied_below
 from nbexact._submission.template import Template
 
 Part = tuple[str, str]
+#: The key, in a cell's metadata, of the outputs that its student sees in the place of the real ones.
+SHOWN = "nbexact_shown"
 #: A blank answer, and a test that finds one or a wrong one, are no news.
 _EXPECTED = {"NotImplementedError"}
 _EXPECTED_OF_TESTS = {*_EXPECTED, "AssertionError", "NameError"}
@@ -49,6 +54,7 @@ class Script:
         variants: Mapping[str, Parameters],
         calls: Mapping[Part, str | None],
         skip_tag: str,
+        guard: Guard,
     ) -> None:
         self._parts = {slot.grade_id: slot.part for slot in template.slots if slot.part}
         code = CODES[template.dialect]
@@ -61,15 +67,21 @@ class Script:
         self._work: dict[Part, tuple[Work, dict[str, int]]] = {}
         #: By function part: the step that calls it again, once the cells below have run.
         self._again: dict[Part, int] = {}
-        steps: list[str | Capture] = []
+        #: By step that runs a cell: its code without hidden tests.
+        self.shown: dict[int, str] = {}
+        #: By grade id of an assert cell: the step that asks what the watch over it found, if any.
+        self._inquiries: dict[str, int | None] = {}
+        self._guard = guard
+        steps: list[Step] = []
         finder = WorkFinder(template, [name for each in variants.values() for name in each])
         waiting: dict[Part, Capture] = {}
 
-        def add(step: str | Capture) -> int:
+        def add(step: Step) -> int:
             steps.append(step)
             return len(steps) - 1
 
         for number, cell in enumerate(notebook.cells, 1):
+            cell.metadata.pop(SHOWN, None)
             if cell.cell_type != "code":
                 continue
             if variants and (layout.UNPACK in cell.source or layout.UNPACK_R in cell.source):
@@ -80,7 +92,13 @@ class Script:
             if not (part := self._parts.get(grade_id(cell))):
                 for ended in [each for each in waiting if each[1] in defined(cell.source)]:
                     self._again[ended] = add(waiting.pop(ended))
-                self._cells[add(cell.source)] = number, cell
+                step, shown = guard.step(cell, grade_id(cell))
+                self._cells[index := add(step)] = number, cell
+                self.shown[index] = shown
+                if _is_test(cell) and (name := grade_id(cell)):
+                    self._inquiries[name] = (
+                        add(Inquiry()) if isinstance(step, Guarded) and step.plan else None
+                    )
                 finder.passed(cell)
                 continue
             self._cells[add(own := Capture(part[1], calls.get(part)))] = number, cell
@@ -95,14 +113,26 @@ class Script:
         self._again |= {part: add(capture) for part, capture in waiting.items()}
         self.steps = tuple(steps)
 
-    def fill(self, run: Run) -> dict[Part, Answer]:
+    def doubts(self, run: Run) -> dict[str, Note]:
+        """By grade id: why a person should look, if the assert cell gives points."""
+        found = {
+            name: self._guard.doubt(name, None if step is None else run.steps[step])
+            for name, step in self._inquiries.items()
+        }
+        return {name: doubt for name, doubt in found.items() if doubt}
+
+    def fill(self, run: Run, rehearsed: Mapping[int, StepResult]) -> dict[Part, Answer]:
+        """`rehearsed` are the results, by step, of a run without hidden tests and cases."""
         answers, error = {}, ""
         for step, (_, cell) in self._cells.items():
             result = run.steps[step]
             cell.outputs, cell.execution_count = from_dict(list(result.outputs)), result.execution_count
+            shown = _shown(result, rehearsed[step]) if step in rehearsed else result.outputs
+            if shown != result.outputs:
+                cell.metadata[SHOWN] = from_dict(list(shown))
             if (
                 not error
-                and (raised := _error(result))
+                and (raised := _error(StepResult(shown)))
                 and (not _is_test(cell) or grade_id(cell) in self._parts)
             ):
                 error = ": ".join(told(raised))[:300].removesuffix(": ")
@@ -134,3 +164,19 @@ class Script:
 
 def _error(result: StepResult) -> dict[str, str] | None:
     return next((output for output in result.outputs if output["output_type"] == "error"), None)
+
+
+def _shown(real: StepResult, rehearsed: StepResult) -> tuple[dict[str, Any], ...]:
+    """The rehearsal's outputs, and the real errors. One that only the real run had may spell a secret."""
+    known = {(each["ename"], each["evalue"]) for each in rehearsed.outputs if each["output_type"] == "error"}
+    errors = [each for each in real.outputs if each["output_type"] == "error"]
+    # The last error of a cell that met a limit is the runner's own.
+    own = errors[-1:] if real.fault else []
+    shown = [each for each in rehearsed.outputs if each["output_type"] != "error"]
+    for each in errors:
+        if each in own or (each["ename"], each["evalue"]) in known:
+            shown.append(each)
+        else:
+            name = each["ename"] if each["ename"] in (*vars(builtins), "ERROR") else "Error"
+            shown.append({**each, "ename": name, "evalue": "", "traceback": []})
+    return tuple(shown)

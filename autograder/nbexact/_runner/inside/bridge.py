@@ -7,12 +7,14 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
+from types import ModuleType
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
 from nbexact._answers import capture, r_capture
+from nbexact._runner.inside import secrecy, vigil
 from nbexact._runner.inside.link import OUTPUT_TYPES, Link
 from nbexact._runner.wire import Message
 
@@ -24,6 +26,7 @@ class Bridge:
         self._link = link
         self._probe = self._probe_r if spec["language"].lower() == "r" else self._probe_python
         self._interrupted = False
+        self._is_python = spec["language"].lower() == "python"
         home = Path(os.environ["HOME"])
         # Sockets in the notebook's own folder need no network.
         self._manager = KernelManager(
@@ -50,6 +53,10 @@ class Bridge:
         self._link.done()
         while step := self._link.next_step(self._interrupt):
             if "code" in step:
+                if step.get("hidden"):
+                    self._call(secrecy, "hide_next_cell(shell)")
+                if step.get("plan"):
+                    self._call(vigil, f"watch_next_cell(shell, {step['code']!r}, {step['plan']!r})")
                 reply = self._execute(step["code"])
                 # The kernel is about to leave, and the next cell would be blamed.
                 if any(
@@ -58,6 +65,8 @@ class Bridge:
                 ):
                     os._exit(0)
                 self._link.done(error=None if reply["status"] == "ok" else {"ename": "Error", **reply})
+            elif "inquiry" in step:
+                self._link.done(answer=self._call(vigil, "findings()"))
             else:
                 self._link.done(answer=self._probe(step["name"], step["calls"]))
         self._manager.shutdown_wait_time = 1
@@ -82,6 +91,19 @@ class Bridge:
         expression = (
             f"(lambda m: exec({source!r}, m) or m['capture'])({module})(globals(), {name!r}, {calls!r})"
         )
+        return self._evaluate(expression)
+
+    def _call(self, module: ModuleType, call: str) -> str | None:
+        """Run a call in a Python kernel's copy of the module, which is made once and kept on its shell."""
+        if not self._is_python:
+            return None
+        names = f"get_ipython().__dict__.setdefault({module.__name__!r}, {{'shell': get_ipython()}})"
+        builtins = "__import__('builtins')"
+        load = f"'__doc__' in m or {builtins}.exec({inspect.getsource(module)!r}, m)"
+        return self._evaluate(f"(lambda m: [{load}, {builtins}.eval({call!r}, m) or ''][1])({names})")
+
+    def _evaluate(self, expression: str) -> str | None:
+        """The expression gives a text."""
         reply = self._execute("", silent=True, user_expressions={"answer": expression})
         match reply.get("user_expressions"):
             case {"answer": {"data": {"text/plain": str(text)}}}:

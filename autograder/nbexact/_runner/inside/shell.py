@@ -19,7 +19,7 @@ from jupyter_client.session import Session
 from traitlets.config import Config
 
 from nbexact._answers.capture import capture
-from nbexact._runner.inside import tracebacks
+from nbexact._runner.inside import secrecy, tracebacks, vigil
 from nbexact._runner.inside.link import OUTPUT_TYPES, Link
 from nbexact._runner.wire import Message
 
@@ -125,7 +125,10 @@ class Shell:
         while step := link.next_step(interrupt):
             try:
                 if "code" in step:
+                    self._guard(step)
                     link.done(error=await self.run_cell(step["code"], step["count"]))
+                elif "inquiry" in step:
+                    link.done(answer=_findings())
                 else:
                     link.done(answer=capture(self.ipython.user_ns, step["name"], step["calls"]))
             except (KeyboardInterrupt, asyncio.CancelledError):
@@ -133,6 +136,15 @@ class Shell:
         self._tidy()
         link.done()
         os._exit(0)
+
+    def _guard(self, step: Message) -> None:
+        # The notebook may have broken anything, and its test must still run.
+        with suppress(Exception):
+            if step.get("hidden"):
+                secrecy.hide_next_cell(self.ipython)
+        with suppress(Exception):
+            if step.get("plan"):
+                vigil.watch_next_cell(self.ipython, step["code"], step["plan"])
 
     async def run_cell(self, code: str, count: int) -> Message | None:
         """Returns the error that a kernel's reply would report."""
@@ -185,6 +197,12 @@ class Shell:
                     if worker.daemon:
                         worker.kill()
                         worker.join()
+
+
+def _findings() -> str | None:
+    with suppress(Exception):
+        return vigil.findings()
+    return None
 
 
 def _without_traits(part: object, *names: str) -> None:
