@@ -1,6 +1,7 @@
 """In R, a pass is doubted if the student's cells redefine what the test checks with."""
 
 from courses import TestCourse, answer, asserts, locked
+from r_kernel import KERNEL, needs_r
 
 CHECK = "check <- function(got, wanted) {\n  stopifnot(got == wanted)\n}"
 RIGHT, WRONG = "square <- function(x) x^2", "square <- function(x) -1"
@@ -12,10 +13,11 @@ WORK = {
 }
 
 
+@needs_r
 def test_a_redefined_check_goes_to_a_person(tmp_path):
     course = TestCourse(tmp_path / "course")
     cells = [locked("helpers", CHECK), answer("work", RIGHT), asserts("test", "check(square(3), 9)")]
-    course.source("ps", cells, kernel={"name": "ir", "display_name": "R", "language": "R"})
+    course.source("ps", cells, kernel=KERNEL)
     course.nbexact("release", "ps")
     for student, (work, _) in WORK.items():
         course.hand_in("ps", student, {"work": work})
