@@ -1,7 +1,8 @@
 """A stand-in for Canvas's API, with the habits that a client must allow for."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from lms.sites import TEACHER, TOKEN, Site, Student
 
@@ -10,12 +11,47 @@ def _iso(seconds):
     return f"{datetime.fromtimestamp(seconds, UTC):%FT%TZ}" if seconds else None
 
 
+@dataclass
+class Record:
+    """What Canvas keeps on a student's submission, beside the mark."""
+
+    #: The student whose files it holds, as a group's submission is copied to the members of that moment.
+    work: Student | None = None
+    #: That of the last submission, mark or comment.
+    group: int = 0
+    #: None leaves it to the posting policy, for a mark that a test has set as a teacher would.
+    posted: bool | None = None
+    seconds_late: int | None = None
+    in_closed_period: bool = False
+    #: What Canvas calls a file whose name it had seen before.
+    renamed: dict | None = None
+
+
 class Canvas(Site):
     path, domain = "/courses/2/assignments", ""
     SAVE, FILE, LIST = "PUT", "GET /files", "GET .*/submissions "
     #: Whatever is asked for.
     PAGE = 2
     late_policy = False
+    grades_published = False
+
+    def __init__(self):
+        super().__init__()
+        self._records, self._regrouped = {}, False
+
+    def record(self, own):
+        record = self._records.setdefault(own.number, Record())
+        if not self._regrouped:
+            fellows = (o for o in self.students.values() if own.group and o.group == own.group and o.files)
+            record.work = next(fellows, own if own.files else None)
+            record.group = own.group if record.work or own.mark is not None else 0
+        return record
+
+    def move(self, login, group):
+        """Changes a student's group after the hand-in."""
+        for each in self.students.values():
+            self.record(each)
+        self._regrouped, self.students[login].group = True, group
 
     def answer(self, request):
         if request.bearer != TOKEN:
@@ -25,9 +61,21 @@ class Canvas(Site):
             *request.path.removeprefix("/api/v1").removeprefix("/courses/2").split("/")[1:],
         ]:
             case ["GET", "assignments"]:
-                usual = {"due_at": _iso(self.due), "points_possible": self.maximum, "grading_type": "points"}
-                both = [{"id": 7, "name": self.title} | self.settings, {"id": 70, "name": "Essay"}]
-                return self._page(request, [usual | each for each in both])
+                return self._page(request, self._assignments())
+            case ["GET", "assignment_groups"]:
+                asked = "grades_published" in request.form["include[]"]
+                more = {"grades_published": self.grades_published} if asked else {}
+                return self._page(
+                    request, [{"id": 1, "assignments": [a | more for a in self._assignments()]}]
+                )
+            case ["GET", "grading_periods"]:
+                return 200, {}, {"grading_periods": [{"id": n, "is_closed": n == 1} for n in (1, 2)]}
+            case ["GET", "group_categories", "4", "groups"]:
+                numbers = sorted({own.group for own in self.students.values() if own.group})
+                return self._page(request, [{"id": n, "name": f"R & D {n}"} for n in numbers])
+            case ["GET", "groups", number, "users"]:
+                members = [{"id": own.number} for own in self.students.values() if own.group == int(number)]
+                return self._page(request, members)
             case ["GET", "users" | "search_users"]:
                 users = [
                     {"id": own.number, "sortable_name": f"Müller, {login}", "login_id": login}
@@ -51,8 +99,15 @@ class Canvas(Site):
             case ["GET", "files", "create_success"]:
                 return 200, {}, {"id": int(request.form["id"]), "url": f"{self.url}/files/1/download"}
             case ["PUT", "assignments", "7", "submissions", user]:
-                return 200, {}, self._grade(self.user(user), request.form)
+                return self._grade(self.user(user), request.form)
         return 404, {}, {"errors": [{"message": "The specified resource does not exist."}]}
+
+    def _assignments(self):
+        usual = {"due_at": _iso(self.due), "points_possible": self.maximum, "grading_type": "points"}
+        closed = any(record.in_closed_period for record in self._records.values())
+        usual |= {"published": True, "moderated_grading": False, "in_closed_grading_period": closed}
+        both = [{"id": 7, "name": self.title} | self.settings, {"id": 70, "name": "Essay"}]
+        return [usual | each for each in both]
 
     def _page(self, request, rows):
         page = int(request.form.get("page", 1))
@@ -64,25 +119,33 @@ class Canvas(Site):
         )
 
     def _submission(self, own, include):
-        work = next(
-            (o for o in self.students.values() if own.group and o.group == own.group and o.files), own
-        )
-        deducted = self.late_policy and own.mark and work.time > (own.extension or self.due)
+        record = self.record(own)
+        work, due = record.work, own.extension or self.due
+        deducted = self.late_policy and own.mark and work and work.time > due
         row = {"user_id": own.number, "assignment_id": 7, "excused": own.excused or None}
         row |= {"entered_score": own.mark, "score": own.mark - 1 if deducted else own.mark}
-        row |= {
-            "submitted_at": _iso(work.files and work.time),
-            "attempt": work.attempt if work.files else None,
-        }
-        row |= {"cached_due_date": _iso(own.extension or self.due), "late_policy_status": None}
-        if work.files:
+        row |= {"submitted_at": _iso(work and work.time), "attempt": work and work.attempt}
+        row |= {"cached_due_date": _iso(due), "grading_period_id": 1 if record.in_closed_period else 2}
+        automatic = own.mark is not None and not self.settings.get("post_manually")
+        posted = automatic if record.posted is None else record.posted
+        row |= {"posted_at": "2026-01-05T09:00:00Z" if posted else None}
+        if record.seconds_late is None:
+            row |= {
+                "late_policy_status": None,
+                "seconds_late": max(0, work.time - due) if work and due else 0,
+            }
+        else:
+            row |= {"late_policy_status": "late", "seconds_late": record.seconds_late}
+        if work:
             row["attachments"] = [
-                {"id": 100 * work.attempt + index, "display_name": name, "size": len(content)}
+                {"id": 10_000 * work.attempt + 100 * work.number + index, "size": len(content)}
+                | {"filename": quote_plus(name), "display_name": (record.renamed or {}).get(name, name)}
                 | {"url": f"{self.url}/files/{work.number}/{index}/download?verifier={len(self.requests)}"}
                 for index, (name, content) in enumerate(work.files.items())
             ]
         if "group" in include:
-            row["group"] = {"id": own.group or None, "name": f"R & D {own.group}" if own.group else None}
+            name = f"R & D {record.group}" if record.group else None
+            row["group"] = {"id": record.group or None, "name": name}
         if "submission_comments" in include:
             comments = enumerate(own.comments)
             row["submission_comments"] = [
@@ -91,10 +154,21 @@ class Canvas(Site):
         return row
 
     def _grade(self, own, form):
+        record, settings = self.record(own), self.settings
+        moderating = settings.get("moderated_grading") and not self.grades_published
+        if moderating or record.in_closed_period or not settings.get("published", True):
+            refusal = {"message": "user not authorized to perform that action"}
+            return 401, {}, {"status": "unauthorized", "errors": [refusal]}
+        group = not settings.get("grade_group_students_individually") and own.group
         for each in self.students.values():
-            if (each is own or (own.group and each.group == own.group)) and not each.locked:
-                each.mark = float(form["submission[posted_grade]"])
+            if (each is own or (each.group == group != 0 and not each.excused)) and not each.locked:
+                each.mark, kept = float(form["submission[posted_grade]"]), self.record(each)
+                kept.group, kept.posted = each.group, kept.posted or not settings.get("post_manually")
         if text := form.get("comment[text_comment]"):
+            attempt = int(form.get("comment[attempt]", 1))
+            if attempt > (record.work.attempt if record.work else 1):
+                invalid = {"message": "attempt must not be larger than number of submission attempts"}
+                return 400, {}, {"errors": {"attempt": [invalid]}}
             files = dict(self.storage.files[int(index)] for index in form["comment[file_ids][]"])
-            own.comments.append((text, files, int(form.get("comment[attempt]", 1))))
-        return self._submission(own, ["submission_comments"])
+            own.comments.append((text, files, attempt))
+        return 200, {}, self._submission(own, ["submission_comments"])

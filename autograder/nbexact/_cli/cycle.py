@@ -177,13 +177,19 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
     absent = len(status.having("no submission"))
     final = sum(own.state == "graded" for own in everyone)
     yield f"Final marks: {final} of {len(everyone) - absent}. Not handed in: {absent}."
+    # The desk cannot settle a mark that is open for a problem, which is listed below.
+    to_review = [student for student in status.having("open") if not status.students[student].problem]
     waiting = {
-        "To review or to mark by hand": status.having("open"),
+        "To review or to mark by hand": to_review,
         "Refused, so with no mark": status.having("refused"),
         "Could not be graded": status.having("not graded") + status.having("outdated"),
         "Final, but held back from the LMS for the reason above": stuck,
     }
-    yield "Needs a person:" if failed or any(waiting.values()) else "No mark needs a person."
+    yield (
+        "Needs a person:"
+        if failed or status.problems() or any(waiting.values())
+        else "No mark needs a person."
+    )
     for what, students in waiting.items():
         if students:
             names = ", ".join(map(named, students[:_NAMES])) + ", …" * (len(students) > _NAMES)
@@ -191,7 +197,7 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
     yield from (f"  {problem}" for problem in status.problems())
     if failed:
         yield f"  The problems above, from {' and '.join(failed)}."
-    if status.having("open") or status.having("refused"):
+    if to_review or status.having("refused"):
         yield f"Next: `nbexact review {name}`, then `nbexact cycle {name}` again."
 
 

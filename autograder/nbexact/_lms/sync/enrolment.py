@@ -25,7 +25,12 @@ class Enrolment:
         """Without the files' addresses, which may be signed anew each time."""
         work = self.students[student].work
         facts = work and (work.time, work.attempt, [(f.path, f.size, f.number) for f in work.files])
-        return digest([repr(facts), "ownerless"] if work and work.ownerless else [repr(facts)])[:16]
+        texts = [repr(facts)]
+        if work and work.ownerless:
+            texts.append("ownerless")
+        if work and work.counted:
+            texts.append(repr(work.counted))
+        return digest(texts)[:16]
 
     def terms_digest(self, student: str) -> str:
         deadlines = [(each, self.students[each].deadline) for each in self.fellows[student]]
@@ -67,7 +72,7 @@ def identify(course: Course, assignment: str, listing: Listing, account: Account
     groups = {t if titles[t] == 1 else f"{t} ({n})": members for (n, t), members in teams.items()}
     fellows = {name: teams[who.group] if who.group else [name] for name, who in students.items()}
     for members in groups.values():
-        # In Canvas, one who has left a group keeps its earlier work.
+        # In Canvas, one who joined a group after it handed in has no work of their own.
         latest = max(filter(None, (students[m].work for m in members)), key=lambda w: w.time, default=None)
         for member in members:
             own = students[member].work

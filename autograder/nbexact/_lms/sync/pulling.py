@@ -11,7 +11,7 @@ from unicodedata import normalize
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.archive import MAX_DEPTH, Allowance
-from nbexact._lms.arrangements import record_extensions, record_groups
+from nbexact._lms.arrangements import record_extensions, record_groups, record_lateness
 from nbexact._lms.history import Age, History, Outcome
 from nbexact._lms.importing import STUDENT_LIMIT, tidy
 from nbexact._lms.roster import enrol
@@ -70,6 +70,9 @@ def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None
             outcomes[outcome].append(student)
             if outcome != "not newer":
                 ledger.work[student] = enrolment.work_digest(student)
+    # The exact time settles what an imported download left open.
+    timed = [student for outcome in ("new", "newer", "same", "retimed") for student in outcomes[outcome]]
+    record_lateness(course, assignment, dict.fromkeys(timed, False), ())
     _sum_up(course, assignment, site, enrolment, outcomes, account)
     return account
 
@@ -142,7 +145,8 @@ def _fetch(
         time = work.time.astimezone(UTC)
         age = Age(max((file.number for file in work.files), default=0), f"{time:%F %T}", f"{time:%F %T}")
         history = History(course, assignment, student)
-        outcome = history.take(folder, age, f"{time:%F %T.%f} UTC", live=True)
+        counted = (work.counted or time).astimezone(UTC)
+        outcome = history.take(folder, age, f"{counted:%F %T.%f} UTC", live=True)
     if outcome == "not newer":
         account.problems.append(
             f"{student}: {history.current} did not come from the LMS, and may be newer. To use the LMS's "
@@ -173,5 +177,6 @@ def _sum_up(
         extended = {
             k: v.replace(tzinfo=UTC) for k, v in read_adjustments(course, assignment).deadlines.items()
         }
-        late = [name for name in works if works[name].time > max(due, extended.get(name, due))]
+        times = {name: work.counted or work.time for name, work in works.items()}
+        late = [name for name in works if times[name] > max(due, extended.get(name, due))]
         account.warn_of(late, "Late by the LMS's time, with any extension")

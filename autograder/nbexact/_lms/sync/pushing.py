@@ -46,10 +46,20 @@ _HELD = {
     "excused": ("they are excused in the LMS", ""),
     "above": ("Moodle takes no mark above the maximum", "Enter it in its gradebook."),
     "twice": ("Canvas would add its late penalty to nbgrader's", "Turn one of the two off."),
+    "regrouped": (
+        "their group has changed since the hand-in, and Canvas would give all of it one mark",
+        'In the assignment\'s settings, tick "Assign Grades to Each Student Individually".',
+    ),
+    "closed": ("their grading period is closed", "An administrator of Canvas can open it again."),
+    "hidden": (
+        "their mark is hidden in Canvas, and sending would reveal it",
+        "Post it there, or set the assignment's posting policy to Manually.",
+    ),
+    "problem": ("their mark cannot be vouched for", "The cause is given below."),
     "shared": ("the mark would also go to a member of their group who is held back", ""),
 }
 #: The causes that hold back a final mark until a person acts.
-_STUCK = ("above", "twice", "shared", "pages", "unsubmitted", "reopened")
+_STUCK = ("above", "twice", "shared", "pages", "unsubmitted", "reopened", "regrouped", "closed", "hidden")
 #: For the status of the student under whose id the work is: the pages and their digest, if they are current.
 Pages = Callable[[Status], tuple[Sequence[Path], str] | None]
 
@@ -114,8 +124,8 @@ class Push:
             if isinstance(each, str):
                 held[each].append(name)
             elif self._rules.shares_marks and any(
-                # The LMS passes over a member who is excused or suspended.
-                member in stopped and found[member] not in ("excused", "suspended")
+                # A mark passes over a member who is excused, suspended, or now in another group.
+                member in stopped and found[member] not in ("excused", "suspended", "regrouped")
                 for member in self._class.fellows[name]
             ):
                 held["shared"].append(name)
@@ -152,8 +162,18 @@ class Push:
         account.problems += self._status.problems()
         if self.changes and not self._rules.takes_files:
             account.warnings.append("Only marks are sent: tick Feedback files in the assignment's settings.")
-        if self.changes and self._rules.hides_marks:
-            account.warnings.append(f"Students see nothing until you release it in {self._site.name}.")
+        if self._rules.hides_marks:
+            self._say_who_sees()
+
+    def _say_who_sees(self) -> None:
+        names = {each.who.person.id: self._posted.get(each.who.user, Posted()).shown for each in self.changes}
+        seeing, others = ([name for name in names if bool(names[name]) == shown] for shown in (True, False))
+        waiting = f"Students see nothing until you release it in {self._site.name}"
+        if seeing:
+            self.account.warn_of(seeing, "Their marks are posted already, so they see the change at once")
+            self.account.warn_of(others, waiting)
+        elif others:
+            self.account.warnings.append(f"{waiting}.")
 
     def _consider(self, own: Status, who: Participant) -> Change | str:
         """What to send, or the cause for which nothing is."""
@@ -167,8 +187,14 @@ class Push:
             return "fixed"
         if who.work and not self._is_pulled(name):
             return "unpulled"
+        if own.problem:
+            return "problem"
         if own.state != "graded" or not own.marks:
             return "ungraded" if own.needs_grading else own.state
+        if who.hold:
+            return who.hold
+        if posted.shown is False and posted.mark is not None and not self._rules.hides_marks:
+            return "hidden"
         if who.work and who.work.draft:
             deadlines = [self._class.students[each].deadline for each in self._class.fellows[name]]
             if any(each and each > datetime.now(UTC) for each in (self._class.due, *deadlines)):

@@ -34,6 +34,8 @@ class Work:
     reopened: bool = False
     #: All who are in no group have this one submission, and the LMS does not say who made it.
     ownerless: bool = False
+    #: The time from which lateness counts, where a teacher has set how late the work is.
+    counted: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Participant:
     group: tuple[int, str] | None
     #: They were in the group when it handed in, but the LMS now takes no mark for them.
     suspended: bool = False
+    #: Why no mark can be sent for them, as one of the causes that `pushing` lists.
+    hold: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,8 @@ class Posted:
     fixed: bool = False
     #: There may be a teacher's feedback that cannot be read yet, and that ours would replace.
     sealed: bool = False
+    #: Whether the student sees their mark, where the LMS tells that for each one.
+    shown: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ class Rules:
     #: A mark for one member of a group goes to all.
     shares_marks: bool = False
     penalises_lateness: bool = False
-    #: Students see nothing until the teacher releases it there.
+    #: A student sees a mark only once the teacher has released it there.
     hides_marks: bool = False
 
 
