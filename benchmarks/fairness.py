@@ -1,6 +1,6 @@
-"""Mark simulated honest, slipping, copying and data-blind students, and hold the results to their targets.
+"""Mark simulated students, by sound solutions and by planted errors, and hold the results to their targets.
 
-    python benchmarks/fairness.py [--size 300] [--seed 0] [--cases] [EXERCISE ...]
+    python benchmarks/fairness.py [--size 300] [--errors 2] [--seed 0] [--cases] [EXERCISE ...]
 
 docs/marking.md gives the method. The exit status is 1 if a target is missed.
 """
@@ -9,15 +9,19 @@ import argparse
 import itertools
 import random
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import nbformat
 import students
+import witnesses
 import yaml
+from planting import SORTS
+from tallies import Tally, added, count, failures, percent, share, table
 
 from nbexact._clock import cores
 from nbexact._exercise.files import exercise_names
@@ -30,6 +34,8 @@ from nbexact._records import PartRecord
 
 ROOT = Path(__file__).parents[1]
 POOL = 200
+#: The class that bears witness draws on so many of these variants, as each planted error works them all out.
+WITNESS_POOL = 40
 #: Exercises of one part, in which a slip is often somebody else's answer: the kind, and the solution.
 SMALL = {
     "yes_or_no": ("Choice(['yes', 'no'])", "'ab'[(a + b) % 2]"),
@@ -39,8 +45,6 @@ SMALL = {
     "root": ("Number()", "(a**2 + b**2) ** 0.5"),
     "pair": ("Vector(exact=True)", "[a + b, a - b]"),
 }
-#: Counts, and points for what is "blind".
-Tally = defaultdict[str, float]
 
 
 class Sitting:
@@ -63,9 +67,7 @@ class Sitting:
     def count(
         self, key: str, good: bool, index: int, records: dict[str, PartRecord], about: str = ""
     ) -> None:
-        for each in {key, f"{key} {about}".strip()}:
-            self.tally[each] += 1
-            self.tally[f"{each}: good"] += good
+        count(self.tally, key, good, about)
         if self.options.cases and not good:
             print(f"{self.name}, {key} {about}: {self.variants[index]}"[:200])
             for name, record in records.items():
@@ -111,6 +113,11 @@ class Sitting:
             parts = self.sheets[0].solved.value_parts
             print(self.name, {name: parts[name].kind.written(x) for name, x in found.answers.items()})
 
+    def witness(self) -> None:
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            sound, trials = witnesses.sat(self.sheets[0].solved, self.variants[:WITNESS_POOL], self.options)
+        self.tally |= witnesses.judged(sound, trials, self.options.cases)
+
 
 def _is_flagged(records: dict[str, PartRecord]) -> bool:
     return any(record.cause == "fits" for record in records.values())
@@ -119,7 +126,7 @@ def _is_flagged(records: dict[str, PartRecord]) -> bool:
 def sit(options: argparse.Namespace, name: str) -> Tally:
     if name not in SMALL:
         sitting = Sitting(ROOT, name, options)
-        for group in (sitting.honest, sitting.slipping, sitting.copying, sitting.blind):
+        for group in (sitting.honest, sitting.slipping, sitting.copying, sitting.blind, sitting.witness):
             group()
         return sitting.tally
     kind, formula = SMALL[name]
@@ -143,31 +150,7 @@ def assignments() -> Iterator[tuple[str, list[str]]]:
         yield path.parent.name, [yaml.safe_load(cell.source)["exercise"] for cell in cells]
 
 
-def added(tallies: Iterable[Tally]) -> Tally:
-    total = Counter[str]()
-    for tally in tallies:
-        total.update(tally)
-    return defaultdict(float, total)
-
-
-def share(tally: Tally, key: str) -> float:
-    return tally[f"{key}: good"] / (tally[key] or 1)
-
-
-def percent(tally: Tally, key: str) -> str:
-    return f"{share(tally, key):.1%} of {tally[key]:,g}" if tally[key] else ""
-
-
-def failures(tally: Tally, key: str) -> str:
-    return f"{tally[key] - tally[f'{key}: good']:,g} of {tally[key]:,g}" if tally[key] else ""
-
-
-def table(*rows: Iterable[str]) -> None:
-    header, *lines = (list(row) for row in rows)
-    print(*(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *lines)), "", sep="\n")
-
-
-def report(tallies: dict[str, Tally]) -> bool:
+def report(tallies: dict[str, Tally], size: int) -> bool:
     """Print the tables, as Markdown. True if every target is met."""
     bundled = added(tally for name, tally in tallies.items() if name not in SMALL)
     small = added(tally for name, tally in tallies.items() if name in SMALL)
@@ -189,6 +172,8 @@ def report(tallies: dict[str, Tally]) -> bool:
             for s in students.SLIPS
         ),
     )
+    table(["Planted error", "Held in time"], *([s, percent(bundled, f"planted {s}")] for s in SORTS))
+    decisions = max((tally["decisions"] for tally in sets.values()), default=bundled["decisions"])
     worst = max(sets.values(), key=lambda tally: share(tally, "blind"), default=bundled)
     waiting = bundled["carried to review"] / (bundled["carried"] or 1)
     figures = [
@@ -203,13 +188,24 @@ def report(tallies: dict[str, Tally]) -> bool:
         ("Whole copies flagged", percent(bundled, "copies"), "At least 95%"),
         ("The same, on one-part exercises", percent(small, "copies"), ""),
         ("Flagged copies that name the wrong variant", failures(bundled, "named"), ""),
+        (
+            "Planted errors held before any mark that they harm is final",
+            percent(bundled, "planted"),
+            "At least 95%",
+        ),
+        ("The same, where right answers look unexplained", percent(bundled, "planted, unexplained"), ""),
+        ("The same, where they look like a named mistake", percent(bundled, "planted, looks named"), ""),
+        ("Sound parts held, in classes of 30", failures(bundled, "not held"), "At most 1 in 10"),
+        (f"Decisions for a class of {size}, in the worst assignment", f"{decisions:g}", "Under 30"),
+        ("Parts that this class gets right", percent(bundled, "passing"), ""),
     ]
     table(["Measure", "Result", "Target"], *figures)
-    floors = {"marked": 1, "no zero": 1, "carried": 0.95, "copies": 0.95}
+    floors = {"marked": 1, "no zero": 1, "carried": 0.95, "copies": 0.95, "planted": 0.95, "not held": 0.9}
     return (
         all(share(bundled, key) >= floor for key, floor in floors.items() if bundled[key])
         and all(share(tally, "not flagged") > 0.999 for tally in (bundled, small) if tally["not flagged"])
         and share(worst, "blind") <= 0.1
+        and decisions < 30
     )
 
 
@@ -217,7 +213,10 @@ def main() -> None:
     known = [*exercise_names(ROOT), *SMALL]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("exercises", nargs="*", metavar="EXERCISE", help=f"Among {', '.join(known)}")
-    parser.add_argument("--size", type=int, default=300, help="Slipping students for each exercise")
+    parser.add_argument("--size", type=int, default=300, help="Slipping students, and members of the class")
+    parser.add_argument(
+        "--errors", type=int, default=2, help="Planted errors of each sort, for each exercise"
+    )
     parser.add_argument("--seed", type=int, default=0, help="For the pools and the students")
     parser.add_argument("--cases", action="store_true", help="Show each case that counts against the marking")
     options = parser.parse_args()
@@ -225,7 +224,7 @@ def main() -> None:
         parser.error(f"there is no exercise {unknown[0]}")
     names = options.exercises or known
     with ProcessPoolExecutor(cores()) as pool:
-        met = report(dict(zip(names, pool.map(partial(sit, options), names), strict=True)))
+        met = report(dict(zip(names, pool.map(partial(sit, options), names), strict=True)), options.size)
     print("Every target is met." if met else "A target is missed.")
     raise SystemExit(not met)
 

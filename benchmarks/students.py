@@ -39,7 +39,7 @@ def right(sheet: Worksheet, form: str) -> Work:
     captured, own = {}, dict[str, Value]()
     for name, part in sheet.solved.value_parts.items():
         for value in _worked(sheet, part, own):
-            captured[name] = capture({name: _in_form(part, value, form)}, name)
+            captured[name] = capture({name: in_form(part, value, form)}, name)
             if form == "rounded at each step":
                 own[name] = part.kind.read(captured[name], value)
     return Work(captured)
@@ -54,7 +54,7 @@ def code(sheet: Worksheet) -> Work:
 def slipping(sheet: Worksheet, parameters: Parameters, slip: str, rng: random.Random) -> Work | None:
     """One slip of this sort, perhaps others, and all carried on rightly. None if it made no difference."""
     parts = sheet.solved.value_parts
-    first, unrounded, slipped = rng.choice(list(parts)), rng.random() < 0.5, False
+    first, unrounded, has_slipped = rng.choice(list(parts)), rng.random() < 0.5, False
     captured, carried, own = {}, [], dict[str, Value]()
     # A misread number stays misread to the end.
     seen = Worksheet(sheet.solved, _misread(parameters, rng)) if slip == "misread datum" else sheet
@@ -62,7 +62,7 @@ def slipping(sheet: Worksheet, parameters: Parameters, slip: str, rng: random.Ra
         fault = slip if name == first else rng.choice(SLIPS[:-1]) if rng.random() < SLIPS_AGAIN else ""
         with suppress(NotRead, AuthorError):
             for value in _worked(seen, part, own):
-                wrong = _slipped(seen, part, value, own, fault, rng) if fault in SLIPS[:-1] else value
+                wrong = slipped(seen, part, value, own, fault, rng) if fault in SLIPS[:-1] else value
                 text = part.kind.as_captured(wrong)
                 given = part.kind.read(text, wrong)
                 follows = any(part.kind.accepts(given, each) for each in _worked(sheet, part, own))
@@ -71,10 +71,10 @@ def slipping(sheet: Worksheet, parameters: Parameters, slip: str, rng: random.Ra
                     continue
                 own[name] = wrong if unrounded else given
                 captured[name] = text
-                slipped |= not follows
-                if slipped and follows and not part.kind.accepts(given, sheet.target(name)):
+                has_slipped |= not follows
+                if has_slipped and follows and not part.kind.accepts(given, sheet.target(name)):
                     carried.append(name)
-    return Work(captured, tuple(carried)) if slipped else None
+    return Work(captured, tuple(carried)) if has_slipped else None
 
 
 def _worked(sheet: Worksheet, part: ValuePart, own: dict[str, Value]) -> tuple[Value, ...]:
@@ -84,7 +84,7 @@ def _worked(sheet: Worksheet, part: ValuePart, own: dict[str, Value]) -> tuple[V
     return ()
 
 
-def _in_form(part: ValuePart, value: Value, form: str) -> object:
+def in_form(part: ValuePart, value: Value, form: str) -> object:
     exact = part.kind.argument(value)
     if form.startswith("rounded") or not isinstance(exact, sympy.Basic | sympy.MatrixBase):
         return part.kind.written(value)
@@ -95,7 +95,7 @@ def _in_form(part: ValuePart, value: Value, form: str) -> object:
     return sympy.latex(exact) if form == "LaTeX" else exact
 
 
-def _slipped(
+def slipped(
     sheet: Worksheet, part: ValuePart, value: Value, own: dict[str, Value], slip: str, rng: random.Random
 ) -> Value:
     if slip == "named mistake":
@@ -106,6 +106,8 @@ def _slipped(
     text, factor = json.dumps(part.kind.written(value)), rng.choice([2, 0.5, 10, 0.1])
     if slip == "factor":
         text = _edited(text, lambda x: f"{float(x) * factor:.12g}", rng, every='"' not in text)
+    elif slip == "two figures":
+        text = _edited(text, lambda x: x if x.isdecimal() else f"{float(x):.2g}", rng, every=True)
     else:
         change = {"sign": lambda x: f"-{x}", "digit": lambda x: _other_digit(x, rng)}.get(slip)
         # A wrong sum on the way leaves no trace of the right value in any entry.

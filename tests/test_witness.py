@@ -23,11 +23,17 @@ def reason(members, to_come=0):
     return hold and hold.reason
 
 
-def test_a_shared_way_of_missing_holds_every_unexplained_miss_and_no_other_mark():
+def test_a_shared_way_of_missing_holds_every_answer_that_lost_marks():
     hold = hold_on(a_class(passed=5, named=2, no_work=3, opposite=4, digit=1), 0)
     assert (hold.reason, hold.way, hold.answers, hold.passed) == (Reason.MISSED_ALIKE, "opposite", 12, 5)
     assert hold.alike == {"opposite0", "opposite1", "opposite2", "opposite3"}
-    assert hold.waiting == hold.alike | {"digit0"}
+    assert hold.waiting == hold.alike | {"digit0", "named0", "named1"}
+
+
+def test_marks_lost_in_later_parts_wait_behind_a_held_one():
+    later = {"slope": a_class(passed=8, named=1, missed=1, no_work=2), "intercept": a_class(passed=12)}
+    assert hold_on(a_class(opposite=12), 0, later).behind == {"slope": {"named0", "missed0"}}
+    assert hold_on(a_class(passed=12), 0, later) is None
 
 
 @pytest.mark.parametrize(
@@ -45,6 +51,8 @@ def test_a_shared_way_of_missing_holds_every_unexplained_miss_and_no_other_mark(
         ({"named": 28, "missed": 2}, None),
         ({"named": 20, "passed": 5, "missed": 5}, None),
         ({"in_review": 22, "missed": 8}, Reason.FEW_PASS),
+        ({"passed": 29, "rounded": 1}, Reason.TIGHT_TOLERANCE),
+        ({"passed": 295, "rounded": 5}, None),
         ({}, None),
     ],
 )
@@ -57,12 +65,14 @@ def test_once_everyone_has_handed_in(members, expected):
     [
         ({"missed": 1}, 29, Reason.TOO_EARLY),
         ({"missed": 1}, None, Reason.TOO_EARLY),
-        ({"passed": 1, "named": 1, "no_work": 1}, 27, None),
+        ({"passed": 1, "no_work": 1}, 28, None),
+        ({"named": 1}, 29, Reason.TOO_EARLY),
+        ({"named": 10}, 20, None),
         ({"missed": 1}, 5, None),
         ({"missed": 1, "no_work": 25}, 4, None),
-        ({"passed": 7, "rounded": 3}, 20, Reason.TOO_EARLY),
-        ({"passed": 3, "missed": 7}, 20, Reason.TOO_EARLY),
-        ({"passed": 26, "rounded": 3}, 1, None),
+        ({"passed": 7, "opposite": 3}, 20, Reason.TOO_EARLY),
+        ({"passed": 4, "missed": 6}, 20, Reason.TOO_EARLY),
+        ({"passed": 26, "opposite": 3}, 1, None),
         ({"passed": 36, "digit": 2, "missed": 2}, 260, None),
         ({"passed": 36, "digit": 2, "missed": 2}, None, None),
         ({"opposite": 10}, 290, Reason.MISSED_ALIKE),
@@ -86,7 +96,7 @@ def test_a_wrong_solution_makes_no_zero_final_as_work_arrives():
     for _ in range(50):
         members = rng.sample(a_class(passed=2, named=3, no_work=3, missed=22), 30)
         for size in range(1, 31):
-            missed = {each.who for each in members[:size] if each.result is Result.MISSED}
+            missed = {each.who for each in members[:size] if each.result in ("missed", "named")}
             assert not missed or hold_on(members[:size], 30 - size).waiting == missed
 
 
@@ -104,7 +114,7 @@ def test_a_wrong_solution_makes_no_zero_final_as_work_arrives():
     ],
 )
 def test_what_a_verdict_says_of_its_question(outcome, result):
-    assert _witness.testimony_of("ada", PartRecord("x", outcome)).result is result
+    assert _witness.testimony_of("ada", PartRecord("x", outcome, credit=1)).result is result
 
 
 def test_misses_are_alike_by_their_slip_or_by_the_same_answer_to_the_same_numbers():

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from fractions import Fraction
 
 from nbexact._records import PartRecord
 
@@ -13,16 +14,18 @@ QUORUM = 10
 #: Fewer misses than this are never "many", whatever share they are.
 FEWEST = 4
 #: Many miss alike when this share of the answers are wrong in one way.
-ALIKE_SHARE = 0.2
+ALIKE_SHARE = Fraction(1, 5)
 #: Hardly anyone passes when no more than this share do, of those who pass or miss unexplained.
-PASSING_SHARE = 0.25
+PASSING_SHARE = Fraction(1, 3)
+#: A tolerance is in doubt when this share of the answers are right to three figures, and refused.
+ROUNDED_SHARE = Fraction(3, 100)
 #: The answers still to come may be worse than those so far, by this many standard errors.
 CAUTION = 1.5
 
 
 class Result(StrEnum):
     PASSED = "passed"
-    #: Missed by a mistake that the author named.
+    #: Marks were lost to a mistake that the author named, or to follow-through that earns less than all.
     NAMED = "named"
     #: Missed, in whole or in part, and nothing explains it.
     MISSED = "missed"
@@ -44,6 +47,8 @@ class Testimony:
 class Reason(StrEnum):
     MISSED_ALIKE = "missed_alike"
     FEW_PASS = "few_pass"
+    #: Answers that are right to three figures were refused.
+    TIGHT_TOLERANCE = "tight_tolerance"
     #: It needs no decision: more answers, or the deadline, end it.
     TOO_EARLY = "too_early"
 
@@ -51,13 +56,15 @@ class Reason(StrEnum):
 @dataclass(frozen=True)
 class Hold:
     reason: Reason
-    #: Everyone whose miss is unexplained. If the solution is at fault, any of them may be right.
+    #: Everyone who answered and lost marks. If the solution is at fault, any of them may be right.
     waiting: frozenset[str]
     answers: int
     passed: int
-    #: For `MISSED_ALIKE`, the commonest way of missing, and who missed in that way.
+    #: The way of missing that gave the reason, if one did, and who missed in that way.
     way: str | None = None
     alike: frozenset[str] = frozenset()
+    #: By later part of the exercise, who lost marks there. The fault may have been carried into those.
+    behind: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
 
 def testimony_of(who: str, part: PartRecord) -> Testimony:
@@ -66,7 +73,7 @@ def testimony_of(who: str, part: PartRecord) -> Testimony:
         return Testimony(who, Result.NO_WORK)
     if part.outcome == "review":
         return Testimony(who, Result.IN_REVIEW)
-    if part.outcome == "mistake":
+    if part.outcome == "mistake" or (part.outcome == "follow_through" and part.credit < 1):
         return Testimony(who, Result.NAMED)
     if part.outcome in ("correct", "follow_through"):
         return Testimony(who, Result.PASSED)
@@ -83,36 +90,59 @@ def _way_of(part: PartRecord) -> str | None:
     return None
 
 
-def hold_on(testimonies: Iterable[Testimony], to_come: int | None) -> Hold | None:
-    """Whose marks on one question must wait, and why.
+def hold_on(
+    testimonies: Iterable[Testimony], to_come: int | None, later: Mapping[str, Iterable[Testimony]] = {}
+) -> Hold | None:
+    """Whose marks must wait because of one question, and why.
 
     `to_come` counts those on the class list who have not handed in, and whose deadline is open. Without a
     class list it is None until the deadline, and 0 after it or if there is none, so that every wait ends.
+    `later` holds the parts that follow this one in its exercise, under any keys.
     """
     answers = [each for each in testimonies if each.result is not Result.NO_WORK]
-    misses = [each for each in answers if each.result is Result.MISSED]
-    if not misses:
+    reason, way = _reason(answers, to_come)
+    if reason is None:
         return None
-    waiting = frozenset(each.who for each in misses)
+    waiting = _losing(answers)
+    behind = {key: losing for key, part in later.items() if (losing := _losing(part))}
+    if not (waiting or behind):
+        return None
     passed = sum(each.result is Result.PASSED for each in answers)
+    alike = frozenset(each.who for each in answers if way and each.way == way)
+    return Hold(reason, waiting, len(answers), passed, way, alike, behind)
 
+
+def _losing(testimonies: Iterable[Testimony]) -> frozenset[str]:
+    return frozenset(each.who for each in testimonies if each.result in (Result.MISSED, Result.NAMED))
+
+
+def _reason(answers: list[Testimony], to_come: int | None) -> tuple[Reason | None, str | None]:
+    """Why a question is held, and the way of missing that shows it. Only unexplained misses are evidence."""
     if len(answers) < QUORUM:
         may_reach_quorum = to_come is None or len(answers) + to_come >= QUORUM
-        return Hold(Reason.TOO_EARLY, waiting, len(answers), passed) if may_reach_quorum else None
-
+        return Reason.TOO_EARLY if may_reach_quorum else None, None
+    misses = [each for each in answers if each.result is Result.MISSED]
+    if not misses:
+        return None, None
+    passed = sum(each.result is Result.PASSED for each in answers)
     ways = Counter(each.way for each in misses if each.way)
-    # A tie goes by the key, so that the order of the class does not matter.
-    way = max(ways, key=lambda key: (ways[key], key), default="")
-    alike = _Share(ways[way], len(answers), ALIKE_SHARE)
-    missing = _Share(len(misses), len(misses) + passed, 1 - PASSING_SHARE)
-    if alike.is_reached():
-        sharing = frozenset(each.who for each in misses if each.way == way)
-        return Hold(Reason.MISSED_ALIKE, waiting, len(answers), passed, way, sharing)
-    if missing.is_reached():
-        return Hold(Reason.FEW_PASS, waiting, len(answers), passed)
-    if missing.may_be_reached(to_come) or (way and alike.may_be_reached(to_come)):
-        return Hold(Reason.TOO_EARLY, waiting, len(answers), passed)
-    return None
+    rounded = ways.pop("rounded", 0)
+
+    signs: list[tuple[Reason, str | None, _Share]] = []
+    if ways:
+        # A tie goes by the key, so that the order of the class does not matter.
+        way = max(ways, key=lambda key: (ways[key], key))
+        signs.append((Reason.MISSED_ALIKE, way, _Share(ways[way], len(answers), ALIKE_SHARE)))
+    if rounded:
+        signs.append((Reason.TIGHT_TOLERANCE, "rounded", _Share(rounded, len(answers), ROUNDED_SHARE, 1)))
+    signs.append((Reason.FEW_PASS, None, _Share(len(misses), len(misses) + passed, 1 - PASSING_SHARE)))
+
+    for reason, shared, share in signs:
+        if share.is_reached():
+            return reason, shared
+    if any(share.may_be_reached(to_come) for _, _, share in signs):
+        return Reason.TOO_EARLY, None
+    return None, None
 
 
 @dataclass(frozen=True)
@@ -121,17 +151,18 @@ class _Share:
 
     count: float
     among: int
-    limit: float
+    limit: Fraction
+    fewest: int = FEWEST
 
     def is_reached(self) -> bool:
-        return self.count >= FEWEST and self.count / self.among >= self.limit
+        return self.count >= self.fewest and self.count >= self.limit * self.among
 
     def may_be_reached(self, to_come: int | None) -> bool:
         """Whether it is reached if the rest of the class misses as often as the answers so far allow."""
         rate = self._highest_rate()
         if to_come is None:
             return rate >= self.limit
-        return _Share(self.count + rate * to_come, self.among + to_come, self.limit).is_reached()
+        return replace(self, count=self.count + rate * to_come, among=self.among + to_come).is_reached()
 
     def _highest_rate(self) -> float:
         """The upper end of Wilson's score interval."""

@@ -1,9 +1,13 @@
 """How a wrong answer stands to its reference."""
 
 import pytest
+from worksheets import written
 
 from nbexact import Choice, Formula, Matrix, Number, Set, Vector
-from nbexact._marking.slips import recognise
+from nbexact._answers.capture import capture
+from nbexact._exercise.variant import Worksheet
+from nbexact._marking.exercise import mark_exercise
+from nbexact._marking.slips import is_rounding, recognise
 
 
 @pytest.mark.parametrize(
@@ -50,3 +54,60 @@ def test_the_relation_of_a_wrong_answer_to_its_reference(kind, answer, reference
     slip = recognise(kind, kind.target(answer), kind.target(reference))
     assert (slip and slip.key) == key
     assert not slip or slip.text["en"] != slip.text["fr"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "reference", "expected"),
+    [
+        (Number(), 0.714, "5/7", True),
+        (Number(), 0.71429, "5/7", True),
+        (Number(), 0.71, "5/7", False),
+        (Number(), 0.715, "5/7", False),
+        (Number(), 0.7141, "5/7", False),
+        (Number(), 1230, 1234, True),
+        (Number(), 1235, 1234, False),
+        (Number(), "10^400", 35, False),
+        (Vector(), [0, 0.333], [0, "1/3"], True),
+        (Vector(), [0.1, 0.333], [0, "1/3"], False),
+        (Set(), [0.667, 0.333], ["1/3", "2/3"], True),
+        (Choice(["yes", "no"]), "a", "b", False),
+    ],
+)
+def test_a_right_rounding_has_three_figures_or_more(kind, answer, reference, expected):
+    assert is_rounding(kind, kind.target(answer), kind.target(reference)) == expected
+
+
+def test_a_carried_slip_that_is_only_too_short_counts_as_rounded(tmp_path):
+    exercise = """
+        exercise = Exercise(lambda rng: dict(n=1), en="Thirds")
+        exercise.ask("first", Number(exact=True), en="?")
+        exercise.ask("third", Number(figures=6), en="?")
+    """
+    solution = """
+        def first(n):
+            return n
+
+        def third(first):
+            return first / 3
+    """
+    sheet = Worksheet(written(tmp_path, exercise, solution), {"n": 10})
+    answers = {name: capture({"first": 20, "third": 6.67}, name) for name in ("first", "third")}
+    assert mark_exercise(sheet, answers)["third"].slip == "rounded"
+
+
+def test_functions_with_the_same_bug_have_the_same_key(tmp_path):
+    exercise = """
+        cases = lambda rng: dict(x=rng.uniform(1, 9))
+        exercise = Exercise(lambda rng: dict(n=1), en="Cubes")
+        exercise.ask("cube", Function(Number(rel=1e-9), any=cases), en="?")
+    """
+    sheet = Worksheet(written(tmp_path, exercise, "def cube(x):\n    return x**3"), {"n": 1})
+    kind = sheet.solved.parts["cube"].kind
+
+    def key(function):
+        captured = kind.as_captured(kind.behaviour(sheet.target("cube").cases, function))
+        return mark_exercise(sheet, {"cube": captured})["cube"].slip
+
+    assert key(lambda x: -(x**3)) == "opposite"
+    assert key(lambda x: x / 0) == "raises:ZeroDivisionError"
+    assert key(lambda x: x * x) == key(lambda x: x**3 / x) != key(lambda x: 3 * x)

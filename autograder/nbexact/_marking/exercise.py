@@ -17,7 +17,7 @@ from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
 from nbexact._marking.copies import Fit, best_fit
 from nbexact._marking.earning import earned
 from nbexact._marking.part import Marked, as_chosen, mark_part
-from nbexact._marking.slips import recognise
+from nbexact._marking.slips import Slip, is_rounding, recognise, recognise_bug
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._records import PartRecord, for_review
 
@@ -104,10 +104,22 @@ def _as_typed(captured: str) -> Text:
     return Text.untranslated(text_latex("".join(filter(str.isprintable, text)).translate(signs)))
 
 
+def _slip(sheet: Worksheet, name: str, marked: Marked, captured: str) -> Slip | None:
+    if marked.outcome not in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE):
+        return None
+    kind, target = sheet.solved.parts[name].kind, sheet.target(name)
+    if not isinstance(kind, ValueKind):
+        return None if marked.mistake else recognise_bug(kind.read(captured, target), target)
+    if not marked.value:
+        return None
+    if any(is_rounding(kind, marked.value, right) for right in (target, *marked.implied)):
+        return Slip("rounded")
+    return recognise(kind, marked.value, target)
+
+
 def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartRecord:
     part = sheet.solved.value_parts.get(name)
-    wrong = marked.value if marked.outcome in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE) else None
-    slip = recognise(part.kind, wrong, sheet.target(name)) if part and wrong else None
+    slip = _slip(sheet, name, marked, captured)
     doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
     answer = Text()
     if part and marked.value:

@@ -46,6 +46,8 @@ class Marked:
     remote: bool = False
     #: What else a wrong answer may mean. A later part may follow from any of these.
     readings: tuple[Value, ...] = ()
+    #: For a wrong answer, the values that would have followed from the student's earlier answers.
+    implied: tuple[Value, ...] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -195,7 +197,7 @@ class _ValueMarker:
             if self.kind.accepts(value, wrong):
                 best = replace(best, unrounded=wrong, follows=best.follows if best.verdict.credit else slips)
                 return _mistaken(self.part, rule, best, self.earlier)
-        return best
+        return best if best.accepted else replace(best, implied=tuple(each for each, _ in self.implied))
 
     def reconsider(self, plain: Marked, captured: str) -> Marked:
         """Apply the rule of doubt, under which another reading may also earn follow-through."""

@@ -12,16 +12,20 @@ from functools import lru_cache
 from nbexact._answers.tree import Tree, form_of, names_in, nodes
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
+from nbexact._digests import digest
+from nbexact._kinds.function.kind import Behaviour
 from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unknown, middle
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.plane import parts
-from nbexact._kinds.tolerance import rounded
+from nbexact._kinds.tolerance import rounded, unit
 
 FACTORS = (2, 3, 4, 10, 100, 1000)
 #: What rounding to three figures can change.
 CLOSE = 0.005
 #: What rounding too early can.
 NEAR = 0.02
+#: The precision that is asked for unless an author says otherwise, and that students give by habit.
+USUAL_FIGURES = 3
 #: More entries than this are not listed by position.
 LISTED = 4
 
@@ -33,7 +37,7 @@ _Entry = tuple[complex, ...] | Tree
 class Slip:
     #: An entry of the catalogue's `slips` section.
     name: str
-    #: A factor, or positions counted from 1.
+    #: A factor, positions counted from 1, an error's name or a digest.
     detail: str = ""
 
     @property
@@ -57,6 +61,53 @@ def recognise(kind: ValueKind, value: Value, target: Value) -> Slip | None:
         return None
     slip = next(_of_whole(given, wanted, target.shape), None) or _of_entries(given, wanted)
     return slip or (Slip("term") if not target.shape and _is_one_term(given[0], target.entries[0]) else None)
+
+
+def is_rounding(kind: ValueKind, value: Value, target: Value) -> bool:
+    """Whether a value is its target rightly rounded, to three figures or more."""
+    given, wanted = _entries(value), _entries(target)
+    if value.shape != target.shape or len(given) != len(wanted) or given == wanted:
+        return False
+    if not all(_is_sampled(entry) and len(set(entry)) == 1 for entry in (*given, *wanted)):
+        return False
+    numbers = [[(entry[0].real, entry[0].imag) for entry in entries] for entries in (given, wanted)]
+    pairs = zip(*(numbers if kind.by_entry else map(sorted, numbers)), strict=True)
+    return all(_rounds_to(y, x) for own, true in pairs for x, y in zip(own, true, strict=True))
+
+
+def _rounds_to(number: float, short: float) -> bool:
+    if not (number and cmath.isfinite(number) and cmath.isfinite(short)):
+        return number == short
+    figures = len(f"{abs(short):.11e}".partition("e")[0].replace(".", "").rstrip("0"))
+    # The margin lets a half go either way.
+    return abs(short - number) <= 0.500001 * unit(Fraction(number), max(figures, USUAL_FIGURES))
+
+
+def recognise_bug(behaviour: Behaviour, target: Behaviour) -> Slip | None:
+    """What a wrong function has in common with others that have the same bug."""
+    errors = {result.failure for result in behaviour.each} - {None, "unreadable", "slow", "unfinished"}
+    if len(errors) == 1:
+        return Slip("raises", str(errors.pop())[:60])
+    given, wanted = (
+        [[entry for value in result.values for entry in _entries(value)] for result in each.each]
+        for each in (behaviour, target)
+    )
+    if list(map(len, given)) == list(map(len, wanted)) and any(given):
+        flat = ([entry for entries in results for entry in entries] for results in (given, wanted))
+        slip = next(_of_whole(next(flat), next(flat), ()), None)
+        if slip and slip.name not in ("digit", "near"):
+            return slip
+    if not any(given):
+        return None
+    return Slip("same_results", digest(map(_roughly, given))[:8])
+
+
+def _roughly(entries: Sequence[_Entry]) -> str:
+    """One result, without the digits that depend on the order of the operations."""
+    scale = max((abs(entry[0]) for entry in entries if _is_sampled(entry)), default=0) or 1
+    # Adding zero turns -0.0 into 0.0.
+    shares = [round(entry[0].real / scale, 2) + 0 if _is_sampled(entry) else entry for entry in entries]
+    return f"{scale:.3g} {shares}"
 
 
 def numbers_in(value: Value) -> set[Fraction]:

@@ -11,7 +11,7 @@ _SLIPS = {
     "quantity": ("reciprocal", "complement", "square", "root"),
     "order": ("reversed", "transposed"),
     "copy": ("digit",),
-    "rounding": ("near",),
+    "rounding": ("near", "rounded"),
     "term": ("term", "terms"),
     "entries": ("entries", "some_entries"),
     "extra": ("extra_member", "other_member"),
@@ -49,7 +49,8 @@ def after_part(part: PartRecord, columns: int | None, worked_on: bool) -> Text:
         return Text()
     if part.outcome == "follow_through":
         return say("advice.earlier")
-    if entry := _ENTRY_OF.get((part.slip or "").partition(":")[0]):
+    entry = _ENTRY_OF.get((part.slip or "").partition(":")[0])
+    if entry and part.answer:
         return _places(positions(part), columns) + say(f"advice.slip_{entry}")
     if part.outcome == "review":
         return Text()
