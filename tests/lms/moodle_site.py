@@ -123,7 +123,7 @@ class Moodle(Site):
 
     def list_participants(self, form):
         named = {user["id"]: user for user in self.core_enrol_get_enrolled_users(form)}
-        if self.settings.get("blindmarking"):
+        if self.settings.get("blindmarking") and not self.settings.get("revealidentities"):
             named = {number: {"id": number, "fullname": "Participant 17"} for number in named}
         return [
             named[own.number]

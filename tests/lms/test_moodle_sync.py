@@ -4,7 +4,9 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+import requests
 from click.testing import CliRunner
+from desks import serving
 from lms.moodle_site import PASSWORD, Moodle
 from lms.sites import DUE, HOUR, TOKEN
 
@@ -194,10 +196,17 @@ def test_students_in_no_group_do_not_share_their_one_submission(new):
     assert "Held back: 1. Not handed in: 1." in new.push()
 
 
-def test_anonymous_work_is_marked_on_the_students_own_numbers(new):
+def test_the_desk_hides_names_for_as_long_as_moodle_does(new, tmp_path):
     new.site.settings["blindmarking"] = 1
-    new.site.add("ann", files={"ps.ipynb": b"one"})
-    assert "the review desk hides" in new.pull() and new.handed_in("ann")
+    new.site.add("ann", files={"ps.pdf": b"%PDF-1.4"})
+    assert "the review desk hides" in new.cycle(status=1) and new.handed_in("ann")
+    with serving(new, tmp_path) as address:
+        page = address.replace("?", "/status?")
+        hidden = requests.get(page, timeout=60)
+        assert hidden.ok and "Müller" not in hidden.text and "ann@" not in hidden.text
+        new.site.settings["revealidentities"] = 1
+        new.pull()
+        assert "Müller" in requests.get(page, timeout=60).text
 
 
 def test_a_login_gives_a_token_and_the_password_goes_nowhere_else(new, monkeypatch):
