@@ -105,20 +105,22 @@ def mixed_logarithms() -> Iterator[dict]:
 
 
 def figure(ax: Any, language: str, rate: Any, ridge_rate: Any, steps: Any, ridge_steps: Any) -> None:
-    plain = translate(language, en="your factor, without Ridge", fr="votre facteur, sans Ridge")
-    ridge = translate(language, en="your factor, with Ridge", fr="votre facteur, avec Ridge")
-    reached = []
-    for factor, count, colour, name in [(rate, steps, "C0", plain), (ridge_rate, ridge_steps, "C1", ridge)]:
-        if factor is not None and 0 < floats(factor) < 1:
-            reached.append(3 / -math.log10(floats(factor)))
-            ax.axline((0, 0), (reached[-1], -3), color=colour, label=name)
-            if count is not None:
-                reached.append(floats(count))
-                ax.plot(reached[-1], -3, "o", color=colour)
-    if not reached:
+    """The error that the answers leave. Its curve by step would show where it reaches the target."""
+    plain = translate(language, en="without Ridge", fr="sans Ridge")
+    ridge = translate(language, en="with Ridge", fr="avec Ridge")
+    left = []
+    for place, (factor, count, name) in enumerate([(rate, steps, plain), (ridge_rate, ridge_steps, ridge)]):
+        if factor is not None and count is not None and 0 < floats(factor) < 1:
+            left.append(min(max(floats(count) * math.log10(floats(factor)), -12), 0))
+            ax.plot([place, place], [0, left[-1]], f"C{place}o-", markevery=[1], label=name)
+    if not left:
         return
     ax.axhline(-3, color="grey", linestyle=":")
-    across = translate(language, en="steps (dots: your counts)", fr="itérations (points : vos réponses)")
-    frame(ax, [(0, 0), (max(reached), -3)], across, translate(language, en="error", fr="erreur"))
-    ax.set(xlim=(0, None), ylim=(-3.9, 0))
-    ax.yaxis.set_major_formatter(lambda y, _: f"1/{10**-y:g}" if y else "1")
+    across = translate(
+        language, en="after your steps, at your factor", fr="après vos itérations, avec votre facteur"
+    )
+    frame(ax, [(0, 0), (1, -3)], across, translate(language, en="error", fr="erreur"))
+    ax.set(
+        xlim=(-1, 2), ylim=(min(-3, *left) - 0.9, 0), xticks=[], yticks=range(0, int(min(-3, *left)) - 1, -3)
+    )
+    ax.yaxis.set_major_formatter(lambda y, _: f"1e{y:.0f}" if y < -3 else "1/1000" if y else "1")

@@ -122,18 +122,20 @@ def sign_lost(growth: Expr) -> Expr:
     return 2 - growth
 
 
-def figure(ax: Any, language: str, H: list, eigenvalues: Any, escape: Any) -> None:
-    if escape is None or not floats(escape).any():
+def figure(ax: Any, language: str, eigenvalues: Any, escape: Any) -> None:
+    """The curvature that the two answers imply. That of H itself would show both."""
+    if escape is None or not floats(escape).any() or not eigenvalues:
         return
+    low, high = floats([min(eigenvalues), max(eigenvalues)])
     own = np.arctan2(*floats(escape)[::-1]) % np.pi
-    angles = np.append(np.linspace(0, np.pi, 61), own)
-    v = np.array([np.cos(angles), np.sin(angles)])
-    curve = np.column_stack([np.degrees(angles), (v * (floats(H) @ v)).sum(axis=0)])
-    ax.plot(*curve[:-1].T, color="grey")
-    ax.plot(*curve[-1], "o", label=translate(language, en="your direction", fr="votre direction"))
-    name = translate(language, en="your eigenvalues", fr="vos valeurs propres")
-    for i, level in enumerate(floats(list(eigenvalues or ())[:2])):
-        ax.axhline(level, color="C1", linestyle="--", label=None if i else name)
+    angles = np.linspace(0, np.pi, 61)
+    curve = np.column_stack([np.degrees(angles), low + (high - low) * np.sin(angles - own) ** 2])
+    ax.plot(
+        *curve.T, "C1", label=translate(language, en="from your eigenvalues", fr="selon vos valeurs propres")
+    )
+    name = translate(language, en="your direction", fr="votre direction")
+    ax.plot(np.degrees(own), low, "o", color="C0", label=name)
+    ax.axhline(0, color="grey", linestyle=":")
     across = translate(language, en="direction, in degrees", fr="direction, en degrés")
     frame(ax, curve, across, translate(language, en="curvature", fr="courbure"))
     ax.set_xlim(0, 180)

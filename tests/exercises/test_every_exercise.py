@@ -175,7 +175,12 @@ def test_a_figure_shows_the_students_own_answer(name):
 
     def scaled(factor):
         tables = {k: v * min(float(factor), 1e300) for k, v in right.items() if isinstance(v, pd.Series)}
-        return tables | {key: value * factor for key, value in right.items() if isinstance(value, sympy.Expr)}
+        sets = {k: {x * factor for x in v} for k, v in right.items() if k == "eigenvalues"}
+        return (
+            tables
+            | sets
+            | {key: value * factor for key, value in right.items() if isinstance(value, sympy.Expr)}
+        )
 
     assert picture(sheet, {}) is None
     assert picture(sheet, right) != picture(sheet, scaled(sympy.Rational(2, 3))) is not None
@@ -183,3 +188,17 @@ def test_a_figure_shows_the_students_own_answer(name):
         picture(sheet, scaled(factor))
     for left_out in list(right)[:4]:
         picture(sheet, right | {left_out: None})
+
+
+def test_the_figure_of_a_saddle_tells_nothing_of_its_hessian():
+    (_, first), (_, second) = pool("saddle_points")[:2]
+    assert picture(first, truth(first)) == picture(second, truth(first)) is not None
+
+
+def test_the_step_count_cannot_be_read_from_the_figure_of_a_right_factor():
+    sheet = pool("ridge_conditioning")[0][1]
+    assert picture(sheet, {"rate": truth(sheet)["rate"]}) is None
+    ax = Figure().add_subplot()
+    given = dict.fromkeys(sheet.solved.parts) | {"rate": truth(sheet)["rate"], "steps": sympy.S(10**4)}
+    sheet.call(sheet.solved.figure, given | {"ax": ax, "language": "en"})
+    assert all(set(line.get_xdata()) <= {0, 1} for line in ax.lines)
