@@ -1,5 +1,6 @@
 """The plugins through which stock nbgrader grades and gives feedback as our commands do."""
 
+import filecmp
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,11 @@ class FeedbackExporter(_StockExporter):
         from nbexact._reports.feedback import feedback_page
 
         course, ids = Course(self.parent.coursedir, self.parent), resources["nbgrader"]
+        # nbgrader has copied the run's files here, and would release any page that the student's code wrote.
+        ran = course.autograded(ids["assignment"], ids["student"])
+        for copy in course.feedback(ids["assignment"], ids["student"]).glob("*.html"):
+            if (ran / copy.name).is_file() and filecmp.cmp(copy, ran / copy.name, shallow=False):
+                copy.unlink()
         page = feedback_page(course, ids["assignment"], ids["student"], ids["notebook"])
         path = course.feedback(ids["assignment"], ids["student"]) / f"{ids['notebook']}.html"
         Output(course.root, path).expect(page.encode(errors="replace"))

@@ -96,6 +96,7 @@ seen, shown = [], display('at first', display_id=True)
 def square(x):
     seen.append(x)
     open('seen.txt', 'a').write(f'{x} ')
+    open('other.html', 'a').write(f'{x} ')
     print('called with', x)
     shown.update(str(seen))
     return x * x
@@ -136,6 +137,8 @@ def test_hidden_tests_stay_out_of_the_history_and_off_the_page(tmp_path, config)
         assert [student for student, page in pages.items() if secret in page.partition("<main")[2]] == []
     assert "An honest remark" in pages["recording"] and "An honest error" in pages["searching"]
     assert "A hidden check" in pages["raising"]
+    course.nbgrader("generate_feedback", "ps", "--student", "recording", "--force")
+    assert [page.name for page in course.root.glob("feedback/recording/ps/*.html")] == ["ps.html"]
     # Markers still see the line that failed.
     graded = nbformat.read(course.root / "autograded/raising/ps/ps.ipynb", 4)
     assert "53743561" in "".join(cell_of(graded, "test").outputs[0].traceback)
