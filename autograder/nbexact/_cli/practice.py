@@ -49,15 +49,17 @@ def serve(
     import asyncio
     import resource
     from contextlib import suppress
+    from functools import partial
 
     from nbexact._clock import cores
+    from nbexact._practice.deadlines import closed_folders
     from nbexact._practice.offer import offer_of
     from nbexact._practice.server import Place, until_stopped
 
     def announce(address: str, listings: dict[str, "Listing"]) -> None:
         for name, listing in listings.items():
-            if listing.unvarying:
-                click.echo(_warning(name, listing))
+            if listing.withheld or listing.unvarying:
+                click.echo(_note(name, listing))
         click.echo(f"Practice is at {address}")
         click.echo("Ctrl+C stops it. `nbexact serve --statistics` shows what students find hard.")
 
@@ -67,14 +69,19 @@ def serve(
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     place = Place(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
     offer = offer_of(course, not no_solutions)
-    asyncio.run(until_stopped(offer, wanted, course.language, place, min(max(2, cores()), 4), announce))
+    workers, closed = min(max(2, cores()), 4), partial(closed_folders, course)
+    asyncio.run(until_stopped(offer, wanted, course.language, place, workers, closed, announce))
 
 
-def _warning(name: str, listing: "Listing") -> str:
-    when = "is graded on it too" if listing.released else "may be graded on it later"
+def _note(name: str, listing: "Listing") -> str:
+    if listing.withheld:
+        return (
+            f"Note: {name} is set in homework that is open or has no due date. Until that has passed, "
+            f"practice leaves out the verdict and the solution of {', '.join(listing.withheld)}."
+        )
     return (
         f"Note: in {name}, the answer to {', '.join(listing.unvarying)} is the same whatever the numbers. "
-        f"A student who {when} can have it checked here."
+        "If you set it as homework later, students who practised will know it."
     )
 
 

@@ -9,7 +9,7 @@ import hmac
 import json
 import random
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -22,12 +22,16 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import PATIENCE, draw_one, fault_of
+from nbexact._practice.homework import Homework
+from nbexact._practice.likeness import likeness
 from nbexact._practice.offer import Offer, Refused
 
 #: An exercise has no numbers to spare once this many draws have all been graded ones, or failed the audit.
 TRIES = 3000
 #: Marking holds answers against this many other variants, to tell work from guesses.
 OTHERS = 60
+#: New numbers are the best of this many, where open homework has some of their inputs.
+CHOICES = 20
 #: Each frozen file, with what changes when it does.
 _Files = tuple[tuple[str, int, int], ...]
 
@@ -46,6 +50,8 @@ class Numbers:
         #: By the parameters that they have: an exercise may have gained one since it was released.
         self._graded: dict[tuple[str, ...], set[str]] = {}
         self._exhausted = self.released = False
+        self._open: _Files = ()
+        self._homework = Homework(self.solved, [], [])
 
     def refresh(self) -> None:
         """Take in what has been released by now. A frozen file that cannot be read is a `CourseError`."""
@@ -56,16 +62,28 @@ class Numbers:
         graded: dict[tuple[str, ...], set[str]] = {}
         for variant in [*self.solved.variants.values(), *(v for pool in pools for v in pool.variants)]:
             if (names := tuple(name for name in self._deciding if name in variant)) or not self._deciding:
-                graded.setdefault(names, set()).add(_likeness(variant, names))
+                graded.setdefault(names, set()).add(likeness(variant, names))
         self._graded, self._exhausted, self.released, self._files = graded, False, bool(pools), files
+
+    def follow(self, closed: frozenset[str]) -> None:
+        """Take in which homework is open: all but that whose frozen files are in the `closed` folders."""
+        files = tuple(file for file in self._files or () if str(Path(file[0]).parent) not in closed)
+        if files != self._open:
+            pools = (_read(*file).get(self.solved.name) for file in files)
+            variants = [variant for pool in pools if pool for variant in pool.variants]
+            self._homework = Homework(self.solved, variants, self.unvarying() if variants else [])
+            self._open = files
+
+    def withheld(self, parameters: Parameters) -> set[str]:
+        return self._homework.withheld(parameters)
 
     def new(self, after: str = "") -> tuple[str, Parameters]:
         """A ticket and its numbers. If there is a choice, they are not those of the ticket `after`."""
         last, again = after and self._drawn(after.partition(".")[0]), None
         faults: dict[str, str] = {}
-        for _ in range(0 if self._exhausted or not self.solved.parameters else TRIES):
-            parameters = self._drawn(name := secrets.token_hex(8))
-            if self._is_graded(parameters) or (text := json.dumps(parameters)) in faults:
+        candidates = self._candidates() if self.solved.parameters and not self._exhausted else []
+        for name, parameters in candidates:
+            if (text := json.dumps(parameters)) in faults:
                 continue
             if again and parameters == last:
                 continue
@@ -125,12 +143,28 @@ class Numbers:
                 with suppress(AuthorError):
                     sheet.target(name)
 
+    def _candidates(self) -> Iterator[tuple[str, Parameters]]:
+        """Names and their numbers. Of each batch, those that leave most parts to practise come first."""
+        waiting = []
+        for _ in range(TRIES):
+            parameters = self._drawn(name := secrets.token_hex(8))
+            if self._is_graded(parameters):
+                continue
+            if not self._homework.is_avoidable(withheld := self.withheld(parameters)):
+                yield name, parameters
+                continue
+            waiting.append((len(withheld), name, parameters))
+            if len(waiting) == CHOICES:
+                yield from (each[1:] for each in sorted(waiting))
+                waiting = []
+        yield from (each[1:] for each in sorted(waiting))
+
     def _draw_sample(self, language: str) -> list[tuple[Parameters, Worksheet]]:
         drawn = {json.dumps(each): each for each in (self._drawn(f"other {n}") for n in range(OTHERS))}
         return [(parameters, Worksheet(self.solved, parameters, language)) for parameters in drawn.values()]
 
     def _is_graded(self, parameters: Parameters) -> bool:
-        return any(_likeness(parameters, names) in graded for names, graded in self._graded.items())
+        return any(likeness(parameters, names) in graded for names, graded in self._graded.items())
 
     def _drawn(self, name: str) -> Parameters:
         return draw_one(self.solved, random.Random(self._signature("seed", name)))
@@ -160,16 +194,6 @@ def _frozen_files(offer: Offer) -> _Files:
 @lru_cache(maxsize=64)
 def _read(path: str, *_changes: int) -> dict[str, Any]:
     return read_frozen(Path(path), "Practice cannot tell which numbers are graded until it is restored.")
-
-
-def _likeness(parameters: Parameters, names: tuple[str, ...]) -> str:
-    """The same for 2 and 2.0."""
-
-    def number(text: str) -> float | int:
-        return int(value) if (value := float(text)).is_integer() else value
-
-    values = json.loads(json.dumps([parameters[name] for name in names]), parse_float=number)
-    return json.dumps(values)
 
 
 def _rules(part: SolvedPart) -> tuple[Rule, ...]:

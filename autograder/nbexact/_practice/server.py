@@ -24,6 +24,10 @@ from nbexact._practice.statistics import Tally, read_statistics
 from nbexact._practice.web import Site, application
 
 SAVE_SECONDS = 5
+#: How often the deadlines are read again.
+DEADLINE_SECONDS = 5
+#: Gives the folders of the frozen files whose homework is over.
+Closed = Callable[[], frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,19 @@ def _complain(problem: str) -> None:
 
 
 class _Dispatcher:
-    def __init__(self, offer: Offer, lanes: Lanes, gate: Gate) -> None:
+    def __init__(self, offer: Offer, lanes: Lanes, gate: Gate, closed: Closed) -> None:
         self._offer, self._lanes, self._gate, self._tally = offer, lanes, gate, Tally(offer.root)
+        self._read_closed, self._closed = closed, closed()
+
+    async def follow_deadlines(self) -> None:
+        self._closed = await asyncio.to_thread(self._read_closed)
 
     async def ask(
         self, address: str, name: str, language: str, action: str, message: Message
     ) -> dict[str, Any]:
         if action == "preview" and self._gate.crowded:
             return {"parts": {}}
-        task = (tasks.answer, self._offer, name, language, action, message)
+        task = (tasks.answer, self._offer, name, language, action, message, self._closed)
         try:
             async with self._gate.admitted(address, message.visitor):
                 async with self._gate.turn(address, drawing=action in ("new", "notebook")):
@@ -76,7 +84,13 @@ class _Dispatcher:
 
 @asynccontextmanager
 async def serving(
-    offer: Offer, names: list[str], language: str, place: Place, workers: int, limits: Limits
+    offer: Offer,
+    names: list[str],
+    language: str,
+    place: Place,
+    workers: int,
+    limits: Limits,
+    closed: Closed = frozenset,
 ) -> AsyncIterator[tuple[str, dict[str, tasks.Listing]]]:
     """Yields the address, and what was found out about each exercise."""
     read_statistics(offer.root)
@@ -89,12 +103,12 @@ async def serving(
     with Lanes(workers) as lanes:
         for each in sockets:
             lanes.callback(each.close)
-        found = await lanes.in_each(tasks.prepare, offer, names, language)
+        found = await lanes.in_each(tasks.prepare, offer, names, language, closed())
         listings = {name: listing for name, listing in found.items() if isinstance(listing, tasks.Listing)}
         if len(listings) < len(found):
             raise AuthorError("\n".join(fault for fault in found.values() if isinstance(fault, str)))
         gate, titles = Gate(limits, workers), {name: listing.title for name, listing in listings.items()}
-        dispatcher = _Dispatcher(offer, lanes, gate)
+        dispatcher = _Dispatcher(offer, lanes, gate, closed)
         server = HTTPServer(
             application(Site(titles, language, offer.solutions, limits, gate, dispatcher.ask), place.prefix),
             # Only a proxy on this machine is believed about whom it speaks for.
@@ -106,11 +120,14 @@ async def serving(
         server.add_sockets(sockets)
         saving = PeriodicCallback(dispatcher.save, 1000 * SAVE_SECONDS)
         saving.start()
+        following = PeriodicCallback(dispatcher.follow_deadlines, 1000 * DEADLINE_SECONDS)
+        following.start()
         host = f"[{place.host}]" if ":" in place.host else place.host
         try:
             yield f"http://{host}:{sockets[0].getsockname()[1]}{place.prefix}", listings
         finally:
             saving.stop()
+            following.stop()
             server.stop()
             await server.close_all_connections()
             dispatcher.save()
@@ -122,9 +139,10 @@ async def until_stopped(
     language: str,
     place: Place,
     workers: int,
+    closed: Closed,
     announce: Callable[[str, dict[str, tasks.Listing]], None],
 ) -> None:
-    async with serving(offer, names, language, place, workers, Limits()) as (address, listings):
+    async with serving(offer, names, language, place, workers, Limits(), closed) as (address, listings):
         stopped = asyncio.Event()
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, stopped.set)

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from nbexact._catalogue import Text
+from nbexact._catalogue import Text, say
 from nbexact._exercise.datasets import ARRAY, FRAME
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
@@ -72,12 +73,14 @@ def data_files(solved: Solved, parameters: Parameters) -> dict[str, str]:
     return {name: text(parameters[name]) for name in solved.datasets if name not in solved.hidden}
 
 
-def solution(sheet: Worksheet, worked: Markup, language: str) -> str:
+def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collection[str]) -> str:
     parts = sheet.solved.value_parts
     answers = {number: parts[name] for number, name in enumerate(sheet.solved.parts, 1) if name in parts}
 
     def shown(number: int) -> str:
         """As Markdown."""
+        if answers[number].name in withheld:
+            return f"*{say('practice.in_homework')[language]}*"
         kind, target = answers[number].kind, sheet.target(answers[number].name)
         labels = [label[language] for key, label in kind.options.items() if ("key", key) in target.entries]
         return "\n\n".join(labels) or rf"$\displaystyle {kind.reference_latex(target, language)}$"

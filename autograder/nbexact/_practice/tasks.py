@@ -16,7 +16,7 @@ from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_one
 from nbexact._marking.exercise import mark_exercise, unattended
 from nbexact._marking.time_limit import OutOfTime, time_bound
-from nbexact._practice import forgetting, notebooks, sheet_view, verdicts
+from nbexact._practice import forgetting, homework, notebooks, sheet_view, verdicts
 from nbexact._practice.messages import Message
 from nbexact._practice.numbers import Numbers, numbers_of
 from nbexact._practice.offer import Offer, Refused
@@ -41,10 +41,13 @@ class Listing:
     title: Text
     #: The parts whose answer practice cannot keep from those who are graded on it.
     unvarying: list[str]
-    released: bool
+    #: Those that were withheld on the first numbers drawn, as open homework has them.
+    withheld: list[str]
 
 
-def prepare(offer: Offer, names: list[str], language: str) -> dict[str, Listing | str]:
+def prepare(
+    offer: Offer, names: list[str], language: str, closed: frozenset[str] = frozenset()
+) -> dict[str, Listing | str]:
     """Each exercise, or why it cannot be offered. It also leaves the worker with all that it needs loaded."""
 
     def listing(name: str) -> Listing | str:
@@ -53,7 +56,7 @@ def prepare(offer: Offer, names: list[str], language: str) -> dict[str, Listing 
             solved = numbers.solved
             if draw_one(solved, random.Random(0)) != draw_one(solved, random.Random(0)):
                 return f"{name}: draw() changes from one run to the next. Draw with `rng` alone."
-            ticket = answer(offer, name, language, "new", Message("-")).content["ticket"]
+            ticket = answer(offer, name, language, "new", Message("-"), closed).content["ticket"]
             numbers.warm_up(language)
             with suppress(AuthorError):
                 _figure(Worksheet(solved, numbers.of(ticket)), {}, language)
@@ -66,18 +69,30 @@ def prepare(offer: Offer, names: list[str], language: str) -> dict[str, Listing 
             return f"{name} has no numbers to spare: {cause}. Widen its draw(), or leave it out."
         except AuthorError as error:
             return f"{name}: {error}"
-        return Listing(Text.each(solved.title), numbers.unvarying(), numbers.released)
+        withheld = numbers.withheld(numbers.of(ticket))
+        return Listing(
+            Text.each(solved.title), numbers.unvarying(), [part for part in solved.parts if part in withheld]
+        )
 
     found = {name: listing(name) for name in names}
     forgetting.settle()
     return found
 
 
-def answer(offer: Offer, name: str, language: str, action: str, message: Message) -> Reply:
+def answer(
+    offer: Offer,
+    name: str,
+    language: str,
+    action: str,
+    message: Message,
+    closed: frozenset[str] = frozenset(),
+) -> Reply:
+    """`closed` are the folders of the frozen files whose homework is over."""
     forgetting.tidy()
     if action == "solution" and not offer.solutions:
         raise Refused("withheld")
     numbers = numbers_of(offer, name)
+    numbers.follow(closed)
     if not message.answers.keys() <= numbers.solved.parts.keys():
         raise Refused("withdrawn")
     if message.dialect == "browser":
@@ -129,8 +144,13 @@ def _preview(numbers: Numbers, message: Message, language: str) -> Reply:
 def _check(numbers: Numbers, message: Message, language: str) -> Reply:
     parameters = numbers.of(message.ticket)
     sheet = Worksheet(numbers.solved, parameters, language)
-    marked = mark_exercise(sheet, message.answers, numbers.others(parameters, language))
-    records = {name: unattended(record) for name, record in marked.items() if name in message.answers}
+    withheld = message.answers.keys() & numbers.withheld(parameters)
+    if message.dialect != "browser" and message.part in withheld:
+        return Reply(homework.not_marked(language))
+    # Without these answers, or a later part's verdict would tell whether they are right.
+    answers = {name: each for name, each in message.answers.items() if name not in withheld}
+    marked = mark_exercise(sheet, answers, numbers.others(parameters, language))
+    records = {name: unattended(record) for name, record in marked.items() if name in answers}
     problems = [record.reason["en"] for record in records.values() if record.cause == "failed"]
     content: dict[str, Any]
     if message.dialect != "browser":
@@ -141,6 +161,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
         content = {
             "parts": {name: verdicts.for_page(sheet, each, language) for name, each in records.items()}
         }
+        content["parts"] |= {name: homework.not_marked(language) for name in withheld}
         try:
             content["figure"] = _figure(sheet, records, language) if any(_values(sheet, records)) else ""
         except AuthorError as error:
@@ -174,8 +195,9 @@ def _figure(sheet: Worksheet, records: dict[str, PartRecord], language: str) -> 
 
 
 def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
-    solved = numbers.solved
-    sheet = Worksheet(solved, numbers.of(message.ticket))
+    parameters = numbers.of(message.ticket)
+    withheld = numbers.withheld(parameters)
+    solved, sheet = numbers.solved, Worksheet(numbers.solved, parameters)
     functions = "|".join(name for name in solved.parts if name not in solved.value_parts)
 
     def without_answer(listing: re.Match[str]) -> str:
@@ -185,8 +207,9 @@ def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
         )
         return f"*{say('practice.code_withheld')[language]}*" if graded else listing[0]
 
-    text = re.sub(r"(?s)```.*?```", without_answer, worked(sheet, language))
-    html = sheet_view.solution(sheet, markdown(text, language=language), language)
+    text = worked(Worksheet(homework.without(solved, withheld), parameters), language)
+    text = re.sub(r"(?s)```.*?```", without_answer, text)
+    html = sheet_view.solution(sheet, markdown(text, language=language), language, withheld)
     return Reply({"html": html}, ("solutions",) if message.first else ())
 
 

@@ -76,7 +76,7 @@ function showVerdicts() {
     // The verdict says the same.
     if (verdict) $(".reading.quiet", form)?.replaceChildren();
   }
-  const total = forms().length;
+  const total = forms().filter((form) => form.dataset.outcome !== "withheld").length;
   const right = forms().filter((form) => form.dataset.outcome === "correct").length;
   const done = total > 0 && right === total;
   if (done && !work.helped) master(exercise);
