@@ -84,7 +84,9 @@ def test_a_version_1_course_is_released_again_and_grades_a_notebook_of_the_time(
             (e["parameters"], p["outcome"], p["credit"], p["mistake"]) for e in exercises for p in e["parts"]
         ]
 
-    assert outcomes(course.verdicts("ps", "s001")) == outcomes(json.loads((V1 / "verdicts.json").read_text()))
+    # The one typed answer that could not be read now goes to a person.
+    stored = json.loads((V1 / "verdicts.json").read_text().replace('"unreadable"', '"review"'))
+    assert outcomes(course.verdicts("ps", "s001")) == outcomes(stored)
     assert course.totals("ps") == {"s001": 5}
 
 
@@ -108,4 +110,8 @@ def test_a_course_released_and_graded_by_the_first_release_opens_whole(tmp_path)
         course.nbexact(command, "ps")
     assert "Nearly." in (tmp_path / "feedback/s001/ps/ps.html").read_text()
     course.nbexact("grade", "ps")
-    assert holds(exported(), before)
+    # The one typed answer that could not be read now waits for a person. All else is as it was.
+    (unread,) = (cell for cell in before["cells"] if cell["outcome"] == "unreadable")
+    unread |= {"outcome": "review", "open": True, "score": None}
+    after = exported()
+    assert holds(after["cells"], before["cells"]) and after["raw_score"] == before["raw_score"]
