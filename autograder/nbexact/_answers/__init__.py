@@ -7,4 +7,5 @@ on Python 3.9, their top-level names are distinct, and each import of ours fits 
 STUDENT_MODULES = (
     *("capture", "tree", "value", "notes", "estimate", "spelling", "functions", "tokens", "parsing"),
     *("commas", "phrases", "letters", "reading", "sets", "formulas"),
+    *("matrix_tokens", "matrix_sizes", "matrix_parsing", "matrices", "working"),
 )

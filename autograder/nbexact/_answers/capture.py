@@ -182,7 +182,12 @@ def _unwrap_solution(value: dict[Any, Any], sympy: Any) -> Any:
 
 
 def _unwrap_sympy(value: Any, sympy: Any) -> Any:
-    if isinstance(value, sympy.MatrixExpr):
+    if isinstance(value, sympy.MatrixExpr) and not isinstance(value, sympy.MatrixBase):
+        if value.has(sympy.MatrixSymbol) and not value.has(sympy.matrices.expressions.matexpr.MatrixElement):
+            return sympy.sstr(value)
+        # To write out the entries of a power in n would be to answer the question.
+        if any(power.exp.free_symbols for power in value.atoms(sympy.MatPow)):
+            return "MatPow(...)"
         value = value.as_explicit()
     if isinstance(value, (sympy.MatrixBase, sympy.NDimArray)):
         _spend(dict(LIMITS), "entries", len(value))

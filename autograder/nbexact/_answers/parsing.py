@@ -17,7 +17,8 @@ MAX_SIGNS = 3
 
 def parse(text: str, vocabulary: Vocabulary, spaced: bool = False) -> Tree:
     """The tree of normalised text. With `spaced`, a space may separate two entries."""
-    return _Parser(tokenise(text, vocabulary), spaced, vocabulary.complex).bracket("", "tuple")
+    parser = _Parser(tokenise(text, vocabulary), spaced, vocabulary.complex, vocabulary.as_written)
+    return parser.bracket("", "tuple")
 
 
 def both_signs(tree: Tree) -> list[Tree]:
@@ -30,10 +31,10 @@ def both_signs(tree: Tree) -> list[Tree]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token], spaced: bool, polar: bool) -> None:
+    def __init__(self, tokens: list[Token], spaced: bool, polar: bool, as_written: bool) -> None:
         self.tokens = [*tokens, ("sign", "", False), ("sign", "", False)]
         self.spaced, self.place, self.depth, self.inside_bars = spaced, 0, 0, False
-        self.signs, self.polar = 0, polar
+        self.signs, self.polar, self.as_written = 0, polar, as_written
         #: Whether the last bar to close might as well have opened, as the second of |a|b|c| might.
         self.doubtful_bar = False
 
@@ -172,7 +173,7 @@ class _Parser:
         if sort == "function":
             return self.call(text)
         if sort == "number":
-            return literal(text)
+            return ("as_written", literal(text)) if self.as_written else literal(text)
         if sort != "sign":
             return _CONSTANTS[text] if sort == "constant" else (sort, text)
         if text != "|":

@@ -372,7 +372,7 @@ class MathsReader(Reader):
         return list(filter(None, map(self.attempt, dict.fromkeys(shown))))
 
 
-_UNWORKED = r"\b(?:Integral|Derivative|Limit|Sum|Product)(?=\()|[∫∑]|^d/d[a-z]\b(?= ?[(\[])"
+_UNWORKED = r"\b(?:Integral|Derivative|Limit|Sum|Product|MatPow)(?=\()|[∫∑]|^d/d[a-z]\b(?= ?[(\[])"
 _TWO_READINGS = (
     (r"\d\.10\^", "ambiguous_point"),  # In France, 2.10^3 is 2000.
     (r"\d e[-+]?\d+|\de [-+]\d+", "ambiguous_exponent"),

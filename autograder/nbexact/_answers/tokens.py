@@ -35,6 +35,9 @@ class Vocabulary:
     With `free`, any other name is a constant, such as that of an antiderivative.
     """
 
+    #: Whether sums and products of numbers are left as they are written. Each number is then wrapped.
+    as_written = False
+
     def __init__(
         self,
         names: "Iterable[str] | None",

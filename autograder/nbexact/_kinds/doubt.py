@@ -17,7 +17,7 @@ from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
 
 #: The keys of the refusals that come once the text has been read, and found to hold no answer to the part.
 _UNDERSTOOD = re.compile(
-    r"limit_\w+|garbled|too_large|not_real|not_finite|gap|empty"
+    r"limit_\w+|sizes_\w+|garbled|too_large|not_real|not_finite|gap|empty"
     r"|quoted|substitute|unworked|vector_length|matrix_shape|want_single|want_one_key"
 )
 

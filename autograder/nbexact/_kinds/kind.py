@@ -91,7 +91,9 @@ class ValueKind(Kind):
     by_entry: ClassVar[bool] = True
     #: The labels that students see, by the keys that they answer with.
     options: Mapping[str, Text] = {}
-    #: How the practice page asks for it: "text", "table", or for the options "radio" or "checkbox".
+    #: Whether `slip` tells how a wrong answer stands to its target. Else `_marking.slips` does, by values.
+    names_slips: ClassVar[bool] = False
+    #: How the practice page asks for it: "text", "lines", "table", or for the options "radio" or "checkbox".
     control = "text"
     _context: Mapping[str, Any] = PHRASING
 
@@ -164,6 +166,10 @@ class ValueKind(Kind):
         """Whether `compare` gives full credit. A kind may have a quicker way to tell."""
         return bool(self.compare(value, target))
 
+    def slip(self, value: Value, target: Value) -> str | None:
+        """An entry of the catalogue's `slips` section."""
+        return None
+
     def essence(self, value: Value) -> Value:
         """The value without what no verdict depends on, to tell how it stands to another."""
         return value
@@ -183,6 +189,10 @@ class ValueKind(Kind):
     @abstractmethod
     def latex(self, value: Value, language: str) -> str:
         """The value as maths, without dollar signs."""
+
+    def marked_latex(self, value: Value, target: Value, language: str) -> str:
+        """A wrong answer as it is shown beside its verdict, where it may point to the fault."""
+        return self.latex(value, language)
 
     def reference_latex(self, target: Value, language: str) -> str:
         return self.latex(target, language)

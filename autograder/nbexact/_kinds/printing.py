@@ -19,7 +19,13 @@ _SHOWN = Context(prec=12)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SYMBOLS = {"pi": r"\pi", "oo": r"\infty", "true": r"\top", "i": r"\mathrm{i}"}
 _BETWEEN = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", "and": r"\;\wedge\;", "or": r"\;\vee\;"}
-_AROUND = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_AROUND = {
+    **{"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")},
+    **{"norm": (r"\|", r"\|"), "norm1": (r"\|", r"\|_{1}")},
+}
+#: The operations of matrix algebra that are written as a power: typed, and in LaTeX.
+_SUPERSCRIPTS = {"transpose": ("T", r"\top"), "inv": ("-1", "-1")}
+_OPERATORS = {"log": "ln", "trace": "tr"}
 #: How tightly each operation binds when typed, and its sign.
 _TYPED = {
     "or": (1, " or "),
@@ -42,6 +48,9 @@ def typed(tree: Tree, within: int = 0) -> str:
     if op == "cases":
         pairs = (f"({typed(a)}, {typed(b)})" for a, b in zip(args[::2], args[1::2], strict=True))
         return f"Piecewise({', '.join(pairs)})"
+    if op in _SUPERSCRIPTS or op == "matpow":
+        text = f"{typed(args[0], 7)}^{typed(args[1], 7) if op == 'matpow' else _SUPERSCRIPTS[op][0]}"
+        return f"({text})" if within > 6 else text
     if op == "pow" and args[1][:2] == ("number", Fraction(1, 2)):
         op, args = "sqrt", args[:1]
     if op not in _TYPED:
@@ -129,6 +138,12 @@ def _show(tree: Tree) -> str:
         if args[1][:2] == ("number", Fraction(1, 2)):
             return rf"\sqrt{{{_show(args[0])}}}"
         return f"{_base(args[0])}^{{{_show(args[1])}}}"
+    if op in _SUPERSCRIPTS or op == "matpow":
+        return f"{_base(args[0])}^{{{_show(args[1]) if op == 'matpow' else _SUPERSCRIPTS[op][1]}}}"
+    if op in ("eye", "ones"):
+        return ("I" if op == "eye" else r"\mathbf{1}") + f"_{{{_show(args[0])}}}"
+    if op == "hadamard":
+        return _bracketed(r" \odot ".join(_side_by_side([arg], False) for arg in args))
     if op == "factorial":
         return f"{_base(args[0])}!"
     shown = [_bracketed(_show(arg)) if op == "and" and arg[0] == "or" else _show(arg) for arg in args]
@@ -147,7 +162,7 @@ def _show(tree: Tree) -> str:
         return f" {_BETWEEN[op]} ".join(shown)
     if op in _AROUND:
         return rf"\left{_AROUND[op][0]} {shown[0]} \right{_AROUND[op][1]}"
-    return rf"\operatorname{{{'ln' if op == 'log' else op}}}{_bracketed(', '.join(shown))}"
+    return rf"\operatorname{{{_OPERATORS.get(op, op)}}}{_bracketed(', '.join(shown))}"
 
 
 def _bracketed(text: str) -> str:

@@ -122,7 +122,11 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
     slip = _slip(sheet, name, marked, captured)
     doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
     answer = Text()
-    if part and marked.value:
+    if part and marked.value and not marked.accepted:
+        # What follows from an earlier slip is judged on its own question.
+        against = marked.value if marked.follows else sheet.target(name)
+        answer = Text.each(partial(part.kind.marked_latex, marked.value, against))
+    elif part and marked.value:
         answer = Text.each(partial(part.kind.latex, marked.value))
     elif doubt:
         answer = _as_typed(captured)

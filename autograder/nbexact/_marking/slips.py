@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
+from nbexact._answers.matrix_sizes import is_algebra
 from nbexact._answers.tree import Tree, form_of, names_in, nodes
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
@@ -53,6 +54,9 @@ def recognise(kind: ValueKind, value: Value, target: Value) -> Slip | None:
     """The first relation that holds between a wrong value and its target."""
     if kind.options:
         return None
+    if kind.names_slips:
+        name = kind.slip(value, target)
+        return Slip(name) if name else None
     value, target = kind.essence(value), kind.essence(target)
     given, wanted = _entries(value), _entries(target)
     if not kind.by_entry:
@@ -117,7 +121,7 @@ def numbers_in(value: Value) -> set[Fraction]:
 
 def is_plain(value: Value) -> bool:
     """Made of 0 and 1, as a placeholder is."""
-    return numbers_in(value) <= {0, 1} and all(entry[0] != "key" for entry in value.entries)
+    return numbers_in(value) <= {0, 1} and not any(x[0] == "key" or is_algebra(x) for x in value.entries)
 
 
 @lru_cache(maxsize=16384)
@@ -162,7 +166,7 @@ def _entries(value: Value) -> tuple[_Entry, ...]:
 
 
 def _sampled(tree: Tree) -> _Entry:
-    if tree[0] == "key" or form_of(tree) != "expression":
+    if tree[0] in ("key", "working") or form_of(tree) != "expression" or is_algebra(tree):
         return tree
     try:
         if not (names := names_in(tree)):

@@ -46,7 +46,8 @@ class Check:
         return self._words[key].format(part=self._part, **fields)
 
     def _refusal(self, rejection: Rejected) -> str:
-        return self._words["reading." + rejection.key].format(**rejection.fields)
+        keys = ["in_line", rejection.key] if "line" in rejection.fields else [rejection.key]
+        return " ".join(self._words["reading." + key].format(**rejection.fields) for key in keys)
 
     def value(self) -> str:
         """What was read, or `Unfit`."""

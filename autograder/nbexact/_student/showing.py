@@ -25,6 +25,8 @@ def value_text(value: Value, flat_column: bool) -> str:
         return item if isinstance(item, str) else f"[{', '.join(map(listed, item))}]"
 
     first = value.entries[0][0] if value.entries else ""
+    if first == "working":
+        return "; ".join(f"({line[1][1]}) {tree_text(line[3])}" for line in value.entries[0][2:])
     if first == "index" and len(value.entries) == 2 and value.entries[1][0] == "column":
         labels, cells = (map(tree_text, column[2]) for column in value.entries)
         return "{" + ", ".join(map("{}: {}".format, labels, cells)) + "}"
@@ -48,6 +50,11 @@ def tree_text(tree: Tree, around: int = -1) -> str:
     elif op in _INFIX:
         text = _INFIX[op].join(tree_text(each, level - (op == "add")) for each in operands)
         text = text.replace("+ -", "- ")
+    elif op in ("transpose", "inv"):
+        text, level = (
+            tree_text(operands[0], _LEVELS["pow"]) + ("^-1" if op == "inv" else "^T"),
+            _LEVELS["pow"],
+        )
     elif op == "unit":
         text = f"{tree_text(operands[0])} {operands[1]}"
     elif op in ("index", "column"):  # Of a table.

@@ -1,7 +1,7 @@
 """Formula: expressions, equations and inequalities in real variables."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -19,6 +19,8 @@ from nbexact._kinds.formula.coefficients import unrounded, with_numbers
 from nbexact._kinds.formula.equivalence import Variables, judge, judge_complex, worst
 from nbexact._kinds.formula.families import constants_of, is_linear, same_family, up_to_a_constant
 from nbexact._kinds.formula.forms import FORMS, has_form, in_form
+from nbexact._kinds.formula.matrices.kind import MatrixFormula
+from nbexact._kinds.formula.matrices.undeclared import require_numbers
 from nbexact._kinds.formula.points import Variable
 from nbexact._kinds.intervals import Exhausted
 from nbexact._kinds.maths import MathsKind
@@ -50,7 +52,19 @@ class Formula(MathsKind):
     With `complex`, an expression's values may be complex. `form` is how the answer must be written.
     `up_to="constant"` asks for an antiderivative, and `"constants"` for a general solution.
     With `figures`, its numbers may be rounded to that many.
+    With `shapes`, the names listed there are matrices and vectors, and those in `symmetric` are symmetric.
     """
+
+    def __new__(cls, *names: str, **keywords: Any) -> Any:
+        """With `shapes`, the formula is one of matrix algebra, which is a kind of its own."""
+        if keywords.get("shapes") is None:
+            return super().__new__(cls)
+        known = ("shapes", "symmetric", "positive", "integer", "form")
+        if others := [key for key, given in keywords.items() if given and key not in known]:
+            raise ValueError(f"{others[0]}= does not go with shapes=: leave it out.")
+        variables = _declared(names, keywords.get("positive", ()), keywords.get("integer", ()))
+        symmetric = _names(keywords.get("symmetric", ()))
+        return MatrixFormula(variables, keywords["shapes"], symmetric, keywords.get("form"))
 
     def __init__(
         self,
@@ -61,7 +75,11 @@ class Formula(MathsKind):
         form: str | None = None,
         up_to: str | None = None,
         figures: int | None = None,
+        shapes: Mapping[str, Any] | None = None,
+        symmetric: Iterable[str] = (),
     ) -> None:
+        if symmetric:
+            raise ValueError("symmetric= needs shapes=, as in shapes={'A': ('d', 'd')}.")
         self._tolerance = None if figures is None else by_figures(figures)
         if form not in (None, *FORMS):
             raise ValueError(f"form={form!r} is not known: choose among {', '.join(map(repr, FORMS))}.")
@@ -70,22 +88,8 @@ class Formula(MathsKind):
         if up_to and (form or not names):
             raise ValueError("up_to= needs a variable, and no form=: write Formula('x', up_to=...).")
         self._complex, self._form, self._up_to = complex, form, up_to
-        names = _names(names)
-        for name in names:
-            if not re.fullmatch(r"[^\W\d_]\w*", name):
-                raise ValueError(
-                    f"{name!r} is not a name: give each variable apart, as in Formula('x', 'w_1')."
-                )
-        if len(set(map(plain_name, names))) < len(names):
-            raise ValueError(f"two of the names {', '.join(names)} read the same: rename one.")
-        positive, integer = _names(positive), _names(integer)
-        for name in (*positive, *integer):
-            if name not in names:
-                raise ValueError(
-                    f"{name!r} is not among the variables: add it, as in Formula({name!r}, ...)."
-                )
-        self._variables = tuple(Variable(name, name in positive, name in integer) for name in names)
-        self._names = {plain_name(name): name for name in names}
+        self._variables = _declared(names, positive, integer)
+        self._names = {plain_name(variable.name): variable.name for variable in self._variables}
 
     def reader(self, target: Value | None) -> MathsReader:
         names = list(self._names.values())
@@ -97,6 +101,7 @@ class Formula(MathsKind):
         return reader(rank=len(shape), shape=shape, form=None if others else form)
 
     def target(self, reference: object) -> Value:
+        require_numbers(reference, self._variables)
         target = super().target(reference)
         if len({form_of(entry) == "expression" for entry in target.entries}) > 1:
             raise ValueError("the expected value mixes expressions with equations: ask for each in a part.")
@@ -247,6 +252,20 @@ def _example(name: str, targets: Sequence[Value]) -> str:
     ranks = {min(target.shape[1], 2) if target.shape else 0 for target in targets}
     shaped = (f'"{first}"', row, matrix.format(row))[ranks.pop() if len(ranks) == 1 else 0]
     return shaped.format(x=name)
+
+
+def _declared(names: Any, positive: Any, integer: Any) -> Variables:
+    names = _names(names)
+    for name in names:
+        if not re.fullmatch(r"[^\W\d_]\w*", name):
+            raise ValueError(f"{name!r} is not a name: give each variable apart, as in Formula('x', 'w_1').")
+    if len(set(map(plain_name, names))) < len(names):
+        raise ValueError(f"two of the names {', '.join(names)} read the same: rename one.")
+    positive, integer = _names(positive), _names(integer)
+    for name in (*positive, *integer):
+        if name not in names:
+            raise ValueError(f"{name!r} is not among the variables: add it, as in Formula({name!r}, ...).")
+    return tuple(Variable(name, name in positive, name in integer) for name in names)
 
 
 def _names(given: Any) -> tuple[str, ...]:

@@ -1,0 +1,46 @@
+"""Refuses a reference in matrix letters that have no shapes: as numbers, they would commute."""
+
+import re
+from collections.abc import Iterator
+
+import sympy
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from nbexact._kinds.formula.equivalence import Variables
+
+#: These are transposes whatever the names.
+_TRANSPOSE = r"[^\W\d]\w*\.T\b|[\w)]ᵀ|\\top|\\intercal|⊤|@|%\*%"
+#: T as the whole exponent of a letter, or of a bracket. In (1 + r)^T or 2^T it is a number.
+_BASE = r"(?:(?<![^\W\d])(?!e\b)[^\W\d]\w*|[A-Zw-z]|\((?![^()]*(?<![\w^*])\d+(?![\w*]))[^()]*\))"
+_RAISED = _BASE + r" ?(?:\^|\*\*) ?[({]?T[)}]?"
+
+
+def require_numbers(reference: object, variables: Variables) -> None:
+    """T is taken for a number where it is declared positive or whole, or is used in any other way."""
+    letter = next((variable for variable in variables if variable.name == "T"), None)
+    for item in _items(reference):
+        text = str(item)
+        matrices = (
+            isinstance(item, sympy.Basic) and item.has(sympy.MatrixSymbol) and not item.has(MatrixElement)
+        )
+        raised = re.search(_RAISED, text) and "T" not in re.sub(_RAISED, "", text)
+        is_number = letter and (letter.positive or letter.integer)
+        if matrices or (not is_number and (raised or re.search(_TRANSPOSE, text))):
+            raise ValueError(
+                f"{text} is in matrix letters: give their sizes, "
+                "as in shapes={'X': ('n', 'd'), 'w': ('d',)}."
+                + " If T is a number, list it in positive=."
+                * bool(letter)
+            )
+
+
+def _items(reference: object) -> Iterator[object]:
+    if isinstance(reference, list | tuple):
+        yield from (item for each in reference for item in _items(each))
+    elif isinstance(reference, str) or (isinstance(reference, sympy.Basic) and _may_be_matrices(reference)):
+        yield reference
+
+
+def _may_be_matrices(expression: sympy.Basic) -> bool:
+    """Printing is slow, and most references need none."""
+    return any(symbol.is_Matrix or str(symbol) == "T" for symbol in expression.free_symbols)

@@ -1,0 +1,1 @@
+"""A working, marked line by line."""

@@ -1,0 +1,108 @@
+"""Finds the first line of a working that does not follow from those before it.
+
+A line follows if it has the solutions that are being sought. It may also stand for a while with more (a
+squared equation, one equation of a system) or with fewer (one case of several), if a later line is whole
+again.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nbexact._answers.tree import Tree, form_of, names_in, nodes
+from nbexact._kinds.formula.analysis import gap
+from nbexact._kinds.formula.edits import edits
+from nbexact._kinds.formula.standing import Standing
+from nbexact._kinds.steps.lines import Line, relations_in
+
+#: How many small changes are tried, to see whether one of them explains a bad line.
+CHANGES = 60
+
+
+class Undecided(Exception):
+    """Two lines could not be compared."""
+
+
+class Fault(NamedTuple):
+    #: Its place in the list of lines that was searched.
+    place: int
+    standing: Standing
+    #: Whether it comes amid lines that each hold only a piece of the problem.
+    in_pieces: bool = False
+
+
+@dataclass(frozen=True)
+class Follower:
+    compare: Callable[[Tree, Tree], Standing]
+    #: The model's result, which tells whether the problem has cases.
+    result: Tree
+
+    def standing(self, new: Tree, old: Tree) -> Standing:
+        found = self.compare(new, old)
+        if found is Standing.UNDECIDED:
+            raise Undecided
+        return found
+
+    def same(self, new: Tree, old: Tree) -> bool:
+        return self.compare(new, old) is Standing.SAME
+
+    def first_fault(self, sought: Tree, lines: Sequence[Line]) -> Fault | None:
+        """May raise `Undecided`."""
+        pieces: list[Fault] = []
+        for place, line in enumerate(lines):
+            found = self.standing(line.meaning, sought)
+            if found in (Standing.NARROWER, Standing.WIDER):
+                pieces.append(Fault(place, found, in_pieces=self._may_be_a_piece(found)))
+                continue
+            odd = next((piece for piece in pieces if not piece.in_pieces), None)
+            if odd and not (found is Standing.SAME and self._make_up(sought, pieces, lines)):
+                return odd
+            if found is Standing.OTHER:
+                return Fault(place, found, bool(pieces))
+            pieces = []
+        return pieces[0] if pieces else None
+
+    def _may_be_a_piece(self, standing: Standing) -> bool:
+        """Any consequence of an equation is sound, and so is a case where there are several solutions."""
+        return form_of(self.result) == "equation" and (standing is Standing.WIDER or self.result[0] == "or")
+
+    def _make_up(self, sought: Tree, pieces: list[Fault], lines: Sequence[Line]) -> bool:
+        """Whether the lines are together what is sought, as x > 1 and x < 3 are for |x - 2| < 1."""
+        if (
+            len(pieces) < 2
+            or len({piece.standing for piece in pieces}) > 1
+            or self.result[0] not in ("and", "or")
+        ):
+            return False
+        op = "and" if pieces[0].standing is Standing.WIDER else "or"
+        return self.same((op, *(lines[piece.place].meaning for piece in pieces)), sought)
+
+    def carries(self, bad: Line, result: Line, earlier: Sequence[Tree]) -> bool:
+        """Whether the result is what a bad piece gives, together with the right pieces before it."""
+        if result.meaning[0] == "or":
+            own = [each for each in result.meaning[1:] if not self.same(each, bad.meaning)]
+            within = (Standing.SAME, Standing.NARROWER)
+            return len(own) < len(result.meaning[1:]) and all(
+                self.compare(x, earlier[0]) in within for x in own
+            )
+        if result.meaning[0] != "and" or self.compare(bad.meaning, result.meaning) is not Standing.WIDER:
+            return False
+        known = dict.fromkeys(relation for tree in earlier for relation in relations_in(tree))
+        met = [each for each in known if self.compare(each, result.meaning) is Standing.WIDER]
+        return bool(met) and self.same(("and", *relations_in(bad.meaning), *met), result.meaning)
+
+    def is_a_slip(self, bad: Tree, before: Tree) -> bool:
+        """Whether one sign, factor or term, changed in either line, makes the two agree."""
+        factors = sorted({abs(node[1]) for node in nodes(before) if node[0] == "number"} - {0, 1})[:3]
+        ours = ((tree, before) for _, tree in edits(bad, factors))
+        theirs = ((bad, tree) for _, tree in edits(before, ()))
+        tries = itertools.chain(itertools.islice(theirs, CHANGES), itertools.islice(ours, CHANGES))
+        return any(self._reworded(*pair) for pair in tries)
+
+    def _reworded(self, new: Tree, old: Tree) -> bool:
+        """With one letter, the same solutions may be chance, so the two sides must also differ as before."""
+        if len(names_in(new)) > 1 or new[0] != old[0] or new[0] not in ("=", "<", "<="):
+            return self.same(new, old)
+        gaps = (gap(old), gap((old[0], old[2], old[1])))
+        return any(self.same(gap(new), each) for each in gaps) and self.same(new, old)

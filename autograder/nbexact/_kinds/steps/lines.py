@@ -1,0 +1,154 @@
+"""What can be told of a working's lines without comparing their values: which is the result, which pad."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from nbexact._answers.tree import LEAVES, Tree, form_of, names_in, nodes
+from nbexact._answers.value import Value
+
+
+class Line(NamedTuple):
+    number: int
+    meaning: Tree
+    written: Tree
+
+
+def lines_of(value: Value) -> list[Line]:
+    return [Line(int(number[1]), meaning, written) for _, number, meaning, written in value.entries[0][2:]]
+
+
+def relations_in(tree: Tree) -> Iterator[Tree]:
+    """The equations and inequalities that `and` and `or` join; or the tree itself."""
+    if tree[0] in ("and", "or"):
+        yield from (relation for part in tree[1:] for relation in relations_in(part))
+    else:
+        yield tree
+
+
+def unknowns_of(result: Tree, names: Sequence[str]) -> frozenset[str]:
+    """The letters that a result is solved for, if any."""
+    relations = [] if form_of(result) == "expression" else list(relations_in(result))
+    if left := frozenset(each[1][1] for each in relations if each[0] == "=" and each[1][0] == "name"):
+        candidates = [left]
+    else:
+        candidates = [frozenset([name]) for name in names if relations]
+    return next((unknowns for unknowns in candidates if is_solved(result, unknowns)), frozenset())
+
+
+def _solved_for(relation: Tree, unknowns: frozenset[str]) -> str | None:
+    sides = relation[1:]
+    for side, other in zip(sides, sides[::-1], strict=True):
+        if side[0] == "name" and side[1] in unknowns and not names_in(other) & unknowns:
+            return str(side[1])
+    return None
+
+
+def is_solved(tree: Tree, unknowns: frozenset[str]) -> bool:
+    """Whether each unknown stands alone, and is given in terms of no other."""
+    return {_solved_for(relation, unknowns) for relation in relations_in(tree)} == unknowns
+
+
+def result_of(lines: Sequence[Line], unknowns: frozenset[str], model: Tree) -> Line:
+    """The last line, or the values that the last lines give one by one."""
+    last = lines[-1]
+    if not unknowns:
+        return last
+    solved = [line for line in lines if all(_solved_for(x, unknowns) for x in relations_in(line.meaning))]
+    if len(unknowns) > 1 and not is_solved(last.meaning, unknowns):
+        values = (x for line in solved if line.meaning[0] != "or" for x in relations_in(line.meaning))
+        op, pieces = "and", list({_solved_for(x, unknowns): x for x in values if x[0] == "="}.values())
+    elif len(unknowns) == 1 and model[0] in ("and", "or") and last in solved:
+        whole = [place for place, line in enumerate(solved) if line.meaning[0] in ("and", "or")]
+        op, pieces = model[0], [line.meaning for line in solved[max(whole, default=-1) + 1 :]]
+        pieces = list(dict.fromkeys(each for each in pieces if form_of(each) == form_of(model)))
+    else:
+        return last
+    return Line(last.number, (op, *pieces), (op, *pieces)) if len(pieces) > 1 else last
+
+
+def length(tree: Tree) -> int:
+    """How many numbers and letters are written. A minus sign is neither."""
+    return sum(node[0] in LEAVES and node[:2] != ("number", -1) for node in nodes(tree))
+
+
+def is_as_simple(tree: Tree, model: Tree) -> bool:
+    """Whether it is no longer than the model, and holds no larger number."""
+    ours, theirs = (max([1, *(abs(x[1]) for x in nodes(each) if x[0] == "number")]) for each in (tree, model))
+    return length(tree) <= length(model) and ours <= theirs
+
+
+def is_a_formula_applied(tree: Tree) -> bool:
+    """Whether it is a quotient of several numbers, as x = (5 ± 1)/2 is, and x = 6 + 1 is not."""
+    return all(length(each) > 3 and any(x[0] == "pow" for x in nodes(each)) for each in relations_in(tree))
+
+
+def _signed(tree: Tree, numbers: bool = True) -> tuple[int, str]:
+    """A sign and a text that do not depend on order, on brackets, or on an idle 0, 1 or I."""
+    op = tree[0]
+    if op == "number":
+        return -1 if tree[1] < 0 else 1, str(abs(tree[1])) if numbers or abs(tree[1]) == 1 else "#"
+    if op == "name":
+        return 1, tree[1]
+    if op == "pow" and tree[2][:2] == ("number", 1):
+        return _signed(tree[1], numbers)
+    if op == "transpose" and tree[1][0] == "transpose":
+        return _signed(tree[1][1], numbers)
+    parts = [_signed(arg, numbers) for arg in _operands(tree)]
+    if op == "mul":
+        texts = sorted(
+            text for _, text in parts if text not in ("1", "pow(1,-1)") and not text.startswith("eye(")
+        )
+        sign = (-1) ** sum(sign < 0 for sign, _ in parts)
+        return sign, "0" if "0" in texts else texts[0] if len(
+            texts
+        ) == 1 else f"mul({texts})" if texts else "1"
+    if op == "add":
+        parts = [part for part in parts if part[1] != "0"] or [(1, "0")]
+        if len(parts) == 1:
+            return parts[0]
+    texts = ["-" * (sign < 0 and text != "0") + text for sign, text in parts]
+    return 1, f"{op}({','.join(sorted(texts) if op in ('add', '=', '!=', 'and', 'or') else texts)})"
+
+
+def _operands(tree: Tree) -> Iterator[Tree]:
+    for arg in tree[1:]:
+        yield from _operands(arg) if arg[0] == tree[0] and arg[0] in ("add", "mul") else [arg]
+
+
+def look(tree: Tree) -> frozenset[object]:
+    """Equal for lines that repeat each other, but for order, brackets, or an idle 0 or 1."""
+    return frozenset(map(_signed, relations_in(tree)))
+
+
+def gist(tree: Tree) -> frozenset[object]:
+    """Equal too where terms were only moved across, or both sides were given the same term or factor."""
+    return frozenset(map(_gist, relations_in(tree)))
+
+
+def _gist(tree: Tree) -> object:
+    sides = list(tree[1:]) if form_of(tree) != "expression" else [tree]
+    if len(sides) == 2 and sides[0][0] == sides[1][0] == "mul":
+        common = set(sides[0][1:]) & set(sides[1][1:])
+        sides = [("mul", *(x for x in side[1:] if x not in common)) for side in sides]
+        sides = [side[1] if len(side) == 2 else side for side in sides]
+    terms: Counter[str] = Counter()
+    constant = Fraction(0)
+    for side, direction in zip(sides, (1, -1), strict=False):
+        for term in _operands(("add", side)):
+            if term[0] == "number":
+                constant += direction * term[1]
+            else:
+                sign, text = _signed(term)
+                terms[text] += direction * sign
+    either = (frozenset([way * constant, *((x, way * n) for x, n in terms.items() if n)]) for way in (1, -1))
+    return frozenset(either)
+
+
+def differs_by_a_number(a: Tree, b: Tree) -> bool:
+    """Whether two lines are the same but for one number, and have another number in common."""
+    ours, theirs = (Counter(abs(x[1]) for x in nodes(tree) if x[0] == "number") for tree in (a, b))
+    del ours[Fraction(1)], theirs[Fraction(1)]
+    alike = _signed(a, numbers=False) == _signed(b, numbers=False)
+    return alike and (ours - theirs).total() == 1 and bool(ours & theirs)

@@ -1,0 +1,193 @@
+"""The verdict on a working: full marks, half for one slip, none for no work, and a person for the rest."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from nbexact._answers.tree import EXACT, form_of, names_in, nodes
+from nbexact._catalogue import Text, say
+from nbexact._kinds.doubt import in_doubt
+from nbexact._kinds.formula.standing import Standing
+from nbexact._kinds.steps.following import Fault, Follower, Undecided
+from nbexact._kinds.steps.lines import (
+    Line,
+    differs_by_a_number,
+    gist,
+    is_a_formula_applied,
+    look,
+    relations_in,
+    result_of,
+)
+from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
+
+#: The credit for one bad step, carried on rightly.
+ONE_SLIP = 0.5
+
+
+class Working:
+    """A student's lines, held against the model's. `is_finished` gives None where it cannot tell."""
+
+    def __init__(
+        self,
+        lines: Sequence[Line],
+        model: Sequence[Line],
+        unknowns: frozenset[str],
+        follower: Follower,
+        is_finished: Callable[[Line], bool | None],
+    ) -> None:
+        self.model, self.follower, self.is_finished = model, follower, is_finished
+        self.question, self.unknowns = model[0].meaning, unknowns
+        self.asides = [line for line in lines if self._is_aside(line)]
+        self.lines = [line for line in lines if line not in self.asides] or [model[0]]
+        self.last = self.lines[-1]
+        self.result = result_of(self.lines, unknowns, model[-1].meaning)
+        if self.result is not self.last:
+            self.lines.append(self.result)
+
+    def _is_aside(self, line: Line) -> bool:
+        """An identity or a check, a domain beside an equation, or the boundary of an inequality."""
+        tree = line.meaning
+        if form_of(tree) == "expression":
+            return False
+        if tree[0] == "=" and self.follower.same(tree[1], tree[2]):
+            return True
+        if any(each[0] == "=" for each in relations_in(self.question)):
+            return not any(each[0] == "=" for each in relations_in(tree))
+        return (form_of(tree) == "equation" or not names_in(tree)) and self.model[-1].meaning[0] != "="
+
+    @cached_property
+    def fault(self) -> Fault | None:
+        """May raise `Undecided`."""
+        return self.follower.first_fault(self.question, self.lines)
+
+    def verdict(self) -> Verdict:
+        try:
+            return self._verdict()
+        except Undecided:
+            return UNDECIDED
+
+    def _verdict(self) -> Verdict:
+        if not self._steps(self.lines) and not self._side_steps():
+            return self._without_a_step()
+        finished, fault = self.is_finished(self.result), self.fault
+        if finished is False:
+            named = self._named(fault) if fault and not fault.in_pieces else Text()
+            return _wrong(named + say("steps.unfinished"))
+        verdict = self._with_a_fault(fault) if fault else self._if_worked(self.lines, CORRECT)
+        return in_doubt("unfinished_working") if verdict.credit and finished is None else verdict
+
+    def _with_a_fault(self, fault: Fault) -> Verdict:
+        before, bad, after = self.lines[: fault.place], self.lines[fault.place], self.lines[fault.place + 1 :]
+        named, follower = self._named(fault), self.follower
+        half = Verdict(Outcome.PARTIAL, ONE_SLIP, named + say("steps.carried_on") if after else named)
+        if self._is_rounded(bad):
+            return _doubted("rounded_step", named)
+        if self._ends_rightly():
+            # The result is right, so the line was not built on: it is a slip of the pen, or a remark.
+            if follower.first_fault(self.question, before + after) or not self._is_explained(fault):
+                return _doubted("stray_step", named)
+            return self._if_worked(before + after, replace(half, text=named + say("steps.not_built_on")))
+        second = follower.first_fault(bad.meaning, after)
+        in_pieces = fault.in_pieces or self.result is not self.last or len(self.unknowns) > 1
+        if second and in_pieces:
+            earlier = [self.question, *(line.meaning for line in before)]
+            if not follower.carries(bad, self.result, earlier) or follower.first_fault(
+                self.result.meaning, after
+            ):
+                return _doubted("working_in_pieces", named)
+        elif second:
+            if self._is_rounded(after[second.place]):
+                return _doubted("rounded_step", named)
+            return _wrong(named + say("steps.second_fault", line=after[second.place].number))
+        # Anyone can write down an easier problem and solve it.
+        unwritten = not before and not self._steps(after)
+        if unwritten or not (self._shows_work(before) or self._is_explained(fault)):
+            return _doubted("odd_step", named)
+        return half if self._steps(self.lines) else _doubted("thin_working", named)
+
+    def _without_a_step(self) -> Verdict:
+        """A result such as x = (5 ± 1)/2 shows how it was reached."""
+        own = self.last.written
+        applied = self.unknowns and look(own) != look(self.model[-1].written) and is_a_formula_applied(own)
+        if applied and self.is_finished(self.result) and self._ends_rightly():
+            return in_doubt("thin_working")
+        return _wrong(say("steps.no_step"))
+
+    def _ends_rightly(self) -> bool:
+        return self.follower.same(self.result.meaning, self.question)
+
+    def _if_worked(self, lines: Sequence[Line], verdict: Verdict) -> Verdict:
+        """The verdict, if the lines show as much as the model asks for."""
+        steps, sides = self._steps(lines), self._side_steps()
+        if not steps and not sides:
+            return self._without_a_step()
+        shown = self._shows_work(lines) or any(map(self._is_boundary, sides))
+        return verdict if shown else in_doubt("thin_working")
+
+    def _steps(self, lines: Sequence[Line]) -> list[Line]:
+        """The lines that repeat neither the question nor the result."""
+        ends = (self.model[0], self.model[-1], self.last)
+        seen = look(self.result.meaning).union(*(look(end.written) for end in ends))
+        return [line for line in lines if line is not self.result and not look(line.written) <= seen]
+
+    def _real_steps(self, lines: Sequence[Line]) -> list[Line]:
+        """Those that do more than move the terms of one of the two about."""
+        seen = frozenset().union(*(gist(end.meaning) for end in (self.model[0], self.model[-1], self.last)))
+        result = gist(self.last.meaning) | gist(self.model[-1].meaning)
+        return [
+            line
+            for line in self._steps(lines)
+            if not gist(line.meaning) <= seen
+            or (self.unknowns and gist(line.meaning) <= result and is_a_formula_applied(line.written))
+        ]
+
+    def _shows_work(self, lines: Sequence[Line]) -> bool:
+        """Any step will do, if the model's own only move terms about."""
+        return bool(self._real_steps(lines) or (self._steps(lines) and not self._real_steps(self.model)))
+
+    def _side_steps(self) -> list[Line]:
+        return [line for line in self.asides if len({look(side) for side in line.written[1:]}) > 1]
+
+    def _is_boundary(self, line: Line) -> bool:
+        """Whether it is a step in solving the equation that bounds an inequality."""
+        bounds = self.question[0] in ("<", "<=") and bool(self._real_steps([line]))
+        return bounds and self.follower.same(line.meaning, ("=", *self.question[1:]))
+
+    def _is_explained(self, fault: Fault) -> bool:
+        """Whether an everyday slip makes the bad line from the one before, or from the model's first step."""
+        bad = self.lines[fault.place]
+        before = self.lines[fault.place - 1].meaning if fault.place else self.question
+        if fault.standing is Standing.WIDER and any(
+            self.follower.same(bad.meaning, x.meaning) for x in self.model
+        ):
+            return True
+        divided = fault.standing is Standing.NARROWER and form_of(bad.meaning) == "equation"
+        if divided and self._steps(self.lines[: fault.place]) and not self._ends_rightly():
+            return True
+        known = (each for line in self.model for each in relations_in(line.written))
+        if any(differs_by_a_number(bad.written, each) for each in known):
+            return True
+        sources = dict.fromkeys([before, self.model[min(1, len(self.model) - 1)].meaning])
+        return any(self.follower.is_a_slip(bad.meaning, source) for source in sources)
+
+    def _is_rounded(self, line: Line) -> bool:
+        """Whether it holds a decimal that the model does not."""
+        known = {node[1] for each in self.model for node in nodes(each.written) if node[0] == "number"}
+        numbers = (node for node in nodes(line.written) if node[0] == "number" and node[2] != EXACT)
+        return any((4 * node[1]).denominator > 1 and node[1] not in known for node in numbers)
+
+    def _named(self, fault: Fault) -> Text:
+        line = self.lines[fault.place]
+        text = say("steps.fault" if fault.place else "steps.first_fault", line=line.number)
+        if form_of(line.meaning) == "expression":
+            return text + say("steps.unequal")
+        return text + say(f"steps.{fault.standing.name.lower()}")
+
+
+def _wrong(text: Text) -> Verdict:
+    return Verdict(Outcome.WRONG, 0.0, text)
+
+
+def _doubted(key: str, named: Text) -> Verdict:
+    verdict = in_doubt(key)
+    return replace(verdict, text=named + verdict.text)
