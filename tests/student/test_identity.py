@@ -171,8 +171,10 @@ def test_a_pool_frozen_earlier_keeps_its_numbers(course, kernel, tmp_path):
     earlier = {"version": 1, "exercises": {"double": {"origin": "drawn", "variants": variants}}}
     course.write("source/old/old.variants.json", json.dumps(earlier))
     course.source("old", [exercise("double")])
-    course.nbexact("release", "old")
     mine = number_of(course, "Ann.Lee")
+    # While another assignment has these numbers, they would be drawn anew.
+    shutil.rmtree(course.root / "source/ps")
+    course.nbexact("release", "old")
     assert f"n = {mine}" in opened(kernel, course.released("old"), tmp_path, "STUDENT_ID = 'Ann.Lee'")[1].text
     assert opened(kernel, course.released("old"), tmp_path, "STUDENT_ID = 'ann.lee'")[1].raised
     course.hand_in("old", "Ann.Lee", {"double-result-answer": f"result = {2 * mine}"})

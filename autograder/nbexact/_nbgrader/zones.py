@@ -54,7 +54,7 @@ def read_stamp(text: str, zone: tzinfo | None) -> datetime:
     of those back as UTC. Some, such as IST, are shared by several countries: the course's zone then decides.
     """
     if not (found := re.fullmatch(r"(.+:[\d.]+) ([A-Z]{3,5}|ChST|[+-][\d:]+)", text)):
-        return parse_utc(text)  # type: ignore[no-any-return]
+        return parse_utc(text)
     wall, name = parse_utc(found[1]), found[2]
     if fixed := fixed_zone(name):
         meanings = instants(wall, [fixed])

@@ -75,6 +75,10 @@ class LastRelease:
             raise CourseError(
                 f"{path} lacks the numbers of {beyond[0]}, and so do the saved copies. {remedy}"
             )
+        # A notebook does not say when its numbers were drawn, but they are this course's today.
+        asked |= {
+            exercise: self.dated(asked[exercise], None) for exercise in lost if not asked[exercise].drawn_on
+        }
         remark = f"{path.name} lacked {', '.join(lost)}: the numbers of the last release were put back."
         if self._in_use:
             remark += f" There is no new draw while {self._in_use}."
