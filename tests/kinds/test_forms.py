@@ -98,7 +98,7 @@ ROWS = [
     (ANTIDERIVATIVE, x**3 / 3, "wrong", ["x^2", "C", "C x^3/3", "x^3/3 + Cx", "x^3 + C", "x^3/3 + x/10^9"]),
     (ANTIDERIVATIVE, x**3 / 3, "unreadable", ["sen(x)", "x^3/3 + i", "x^3/3 < C"]),
     (ANTIDERIVATIVE, "sin(x)^2/2", "correct", ["-cos(x)^2/2 + C", "-cos(2x)/4"]),
-    (ANTIDERIVATIVE, "ln(abs(x))", "correct", ["ln|2x|", "ln(x) + C", "ln|Cx|"]),
+    (ANTIDERIVATIVE, "ln(abs(x))", "correct", ["ln|2x|", "ln|Cx|"]),
     (ANTIDERIVATIVE, "atan(x)", "review", ["-atan(1/x)"]),
     (ANTIDERIVATIVE, "asin(x)", "correct", ["C - acos(x)"]),
     (ANTIDERIVATIVE, "x abs(x)/2", "wrong", ["x^2/2"]),

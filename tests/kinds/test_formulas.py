@@ -33,7 +33,7 @@ ROWS = [
         ["x^2/x", "log(exp(x))", "exp(log(x))", "max(x,y) + min(x,y) - y", "sign(x)|x|", "tan(atan x)"],
         [],
     ),
-    (XY, "x", [], ["sqrt(x^2)", "asin(sin x)", "min(x, 10^50)", "x + sign(x)^2 - 1", "x + 1 - erf(15)"]),
+    (XY, "x", [], ["abs(x)", "asin(sin x)", "min(x, 10^50)", "x + sign(x)^2 - 1", "x + 1 - erf(15)"]),
     (
         XY,
         "x",

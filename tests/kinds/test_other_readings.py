@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbexact import Basis, Choice, Matrix, Number, Set, Vector
+from nbexact import Basis, Choice, Formula, Matrix, Number, Set, Vector
 
 
 def told(kind, answer, expected):
@@ -158,6 +158,43 @@ def test_notation(kind, answer, expected, result):
     ],
 )
 def test_rounding_noise_in_a_reference_counts_as_zero(kind, answer, expected, result):
+    assert told(kind, answer, expected) == result
+
+
+ANTIDERIVATIVE = Formula("x", up_to="constant")
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "expected", "result"),
+    [
+        # Equal for positive values.
+        (Formula("g", "h"), "h sqrt(g/h)", "sqrt(g*h)", "positive"),
+        (Formula("g", "h", positive=["g", "h"]), "h sqrt(g/h)", "sqrt(g*h)", "correct"),
+        (Formula("g", "h"), "g sqrt(g/h)", "sqrt(g*h)", "wrong"),
+        (Formula("v", "g", "h"), "v = h sqrt(g/h)", "v = sqrt(g*h)", "positive"),
+        (Formula("p", "q", "r"), "(p^q)^r", "p^(q*r)", "positive"),
+        (Formula("p", "q", "r", positive="p"), "(p^q)^r", "p^(q*r)", "correct"),
+        (Formula("p", "q", "r", integer=["q", "r"]), "(p^q)^r", "p^(q*r)", "correct"),
+        (Formula("x"), "sqrt(x^2)", "x", "positive"),
+        (Formula("x"), "x", "|x|", "wrong"),
+        (Formula("x"), "max(x, 0)", "x", "wrong"),
+        (Formula("x"), "x = 2", "x^2 = 4", "wrong"),
+        # Equal where both are defined.
+        (Formula("v", "g", "h"), "v = sqrt(g) sqrt(h)", "v = sqrt(g*h)", "correct"),
+        (Formula("v", "g", "h"), "sqrt(g) sqrt(h) = v", "v = sqrt(g*h)", "correct"),
+        (Formula("v", "g", "h"), "v^2 = g h", "v = sqrt(g*h)", "wrong"),
+        (ANTIDERIVATIVE, "ln|x - 4| + C", "ln(x - 4)", "correct"),
+        (ANTIDERIVATIVE, "ln|4 - x|", "ln(x - 4)", "correct"),
+        (ANTIDERIVATIVE, "ln|x + 4| + C", "ln(x - 4)", "wrong"),
+        (ANTIDERIVATIVE, "ln|x - 40| + C", "ln(x - 40)", "correct"),
+        (ANTIDERIVATIVE, "ln|x - 1|/2 - ln|x + 1|/2", "ln(x - 1)/2 - ln(x + 1)/2", "correct"),
+        (ANTIDERIVATIVE, "ln(x) + C", "ln|x|", "domain"),
+        (ANTIDERIVATIVE, "ln(x^2)/2 + C", "ln|x|", "correct"),
+        (Formula("x", up_to="constant", positive="x"), "ln(x) + C", "ln|x|", "correct"),
+        (Formula("x"), "log(x)", "log10(x)", "logarithm"),
+    ],
+)
+def test_formulas(kind, answer, expected, result):
     assert told(kind, answer, expected) == result
 
 

@@ -92,12 +92,12 @@ def test_text_cells_blanks_and_exact_values():
     ("answer", "credit", "words"),
     [
         (MEANS.iloc[1:], 2 / 3, "is missing"),
-        (MEANS.to_dict() | {"All": 3}, 3 / 4, "“All” is not asked for"),
+        (MEANS.to_dict() | {"Emperor": 3}, 3 / 4, "“Emperor” is not asked for"),
         (MEANS * [1, 1, 2], 2 / 3, "not right"),
         (MEANS.round(), 1 / 3, "too few figures"),
         (pd.concat([MEANS, MEANS]), 0, "more than once"),
-        (DATA.groupby("species")[["bill", "mass"]].mean(), 0, "several columns"),
-        (MEANS.reset_index(drop=True), 0, "Check the labels"),
+        (DATA.groupby("species")[["bill", "mass"]].sum(), 0, "several columns"),
+        (2 * MEANS.reset_index(drop=True), 0, "Check the labels"),
     ],
 )
 def test_the_message_says_what_is_off_and_names_no_right_label(answer, credit, words):
@@ -218,3 +218,71 @@ def test_in_an_exercise(tmp_path):
     a, b, c = map(int, sheet.answer("sums"))
     answers = {"means": {"c": c, "b": b, "a": a}, "gap": a - c}
     assert outcomes(sheet, answers) == {"means": "mistake", "gap": "follow_through"}
+
+
+ORDERS = pd.DataFrame(
+    {
+        "day": pd.to_datetime(["2026-01-05", "2026-01-20", "2026-02-03", "2026-03-11", "2026-03-12"]),
+        "shop": ["a", "b", "a", "a", "b"],
+        "size": ["S", "S", "L", "S", "S"],
+        "cost": [4.5, 18.0, 7.25, 31.0, 2.0],
+    }
+)
+DEAR = ORDERS.loc[ORDERS.cost > 5, ["shop", "cost"]]
+RENUMBERED = DEAR.reset_index(drop=True)
+COUNTS, GRID = ORDERS.groupby(["shop", "size"]).size(), pd.crosstab(ORDERS.shop, ORDERS["size"])
+MONTHS = ORDERS.groupby(ORDERS.day.dt.to_period("M")).cost.sum()
+BY_YEAR = pd.DataFrame({"low": [1.5, 2.5], "high": [7.5, 9.5]}, index=[2020, 2021])
+BY_SHOP = ORDERS.groupby("shop").cost.mean()
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "result"),
+    [
+        # The numbers that a filter or a sort leaves on the rows.
+        (DEAR, RENUMBERED, "correct"),
+        (RENUMBERED, DEAR, "correct"),
+        (DEAR.reset_index(), RENUMBERED, "correct"),
+        (DEAR.set_index("shop"), RENUMBERED, "correct"),
+        (DEAR.sort_values("cost"), RENUMBERED, "correct"),
+        (DEAR.sort_values("cost").to_dict("records"), DEAR, "correct"),
+        (DEAR.cost, RENUMBERED.cost, "correct"),
+        (RENUMBERED.cost, DEAR.cost, "correct"),
+        (DEAR.cost.sort_values(), RENUMBERED.cost, "row_numbers"),
+        (DEAR.assign(shop=["a", "b", "a"]), RENUMBERED, "wrong"),
+        (DEAR.iloc[[0, 1, 1]], RENUMBERED, "wrong"),
+        (DEAR.iloc[[0, 1, 2, 2]], RENUMBERED, "wrong"),
+        (ORDERS[["shop", "cost"]], RENUMBERED, "wrong"),
+        (BY_YEAR.set_axis([2021, 2020]), BY_YEAR, "wrong"),
+        (BY_YEAR.iloc[::-1].set_axis([1, 2]), BY_YEAR, "row_numbers"),
+        # An empty group, as a zero or left out.
+        (GRID, COUNTS, "correct"),
+        (COUNTS, GRID, "correct"),
+        (GRID.replace(0, 1), COUNTS, "wrong"),
+        (COUNTS.iloc[1:], GRID, "wrong"),
+        ({"a": 3, "b": 2, "c": 0}, {"a": 3, "b": 2}, "zero_cells"),
+        ({"a": 3, "b": 2}, {"a": 3, "b": 2, "c": 0}, "zero_cells"),
+        # Other names for the same labels.
+        (ORDERS.resample("MS", on="day").cost.sum(), MONTHS, "correct"),
+        (MONTHS, MONTHS.to_timestamp(how="end").rename(pd.Timestamp.normalize), "correct"),
+        (MONTHS.set_axis(["Jan", "Feb", "Mar"]), MONTHS, "other_labels"),
+        (MONTHS.set_axis(["Jan", "Feb", "Mar"]) + 1, MONTHS, "wrong"),
+        ({"(0,5]": 2, "(5,40]": 3}, pd.cut(ORDERS.cost, [0, 5, 40]).value_counts(), "correct"),
+        # More than was asked for.
+        (pd.crosstab(ORDERS.shop, ORDERS["size"], margins=True), GRID, "extra_cells"),
+        (ORDERS.groupby("shop").cost.agg(["size", "mean"]), BY_SHOP, "extra_cells"),
+        (ORDERS[ORDERS.cost > 5], RENUMBERED, "extra_cells"),
+        ({**BY_SHOP, "c": 4}, BY_SHOP, "wrong"),
+        ({"a": "5.46%", "b": "7%"}, {"a": 5.46, "b": 7}, "percent"),
+        ({"a": 0, "b": 2.5}, {"a": 4.4e-16, "b": 2.5}, "correct"),
+    ],
+)
+def test_the_same_table_as_other_code_gives_it(answer, expected, result):
+    verdict = Table().mark(answer, expected)
+    assert (verdict.doubt.key if verdict.outcome == "review" else verdict.outcome) == result, verdict
+
+
+def test_unlabelled_rows_must_be_in_order_only_if_that_is_asked():
+    ranked = DEAR.sort_values("cost")
+    assert Table(ordered=True).mark(ranked, ranked.reset_index(drop=True))
+    assert Table(ordered=True).mark(DEAR, ranked.reset_index(drop=True)).outcome == "wrong"

@@ -22,7 +22,7 @@ def draw(rng):
     )))
 
 exercise = Exercise(draw, en="## Kinds")
-for name in ("by_shop", "by_both", "wide", "wide_by_both"):
+for name in ("by_shop", "by_both", "wide", "wide_by_both", "dear", "busy", "takings", "bands"):
     exercise.ask(name, Table(), en="?")
 for name in ("plane", "nothing"):
     exercise.ask(name, Basis(), en="?")
@@ -30,10 +30,15 @@ exercise.ask("axes", Basis(orthonormal=True), en="?")
 exercise.ask("speed", Number(unit="m/s"), en="?")
 """
 SOLUTION = """
+import pandas as pd
 def by_shop(sales): return sales.groupby("shop").price.mean()
 def by_both(sales): return sales.groupby(["shop", "day"]).price.mean()
 def wide(sales): return sales.groupby("shop")[["price", "items"]].mean()
 def wide_by_both(sales): return sales.groupby(["shop", "day"]).mean()
+def dear(sales): return sales[sales.price > 4]
+def busy(sales): return sales[sales.price > 4].groupby(["shop", "day"]).size()
+def takings(sales): return sales[sales.price > 7].pivot_table("price", "items", "day", "sum")
+def bands(sales): return pd.cut(sales.price, [0, 4, 20]).value_counts()
 def plane(): return [[1, -1, 0], [1, 0, -1]]
 def nothing(): return []
 def axes(): return [[0.6, 0.8, 0], [0, 0, 1]]
@@ -74,6 +79,18 @@ def test_each_ordinary_form_is_read_by_the_check_and_by_the_grader(r, quiz):
         ("wide", "aggregate(cbind(items, price) ~ shop, sales, mean)", "correct", "✓"),
         ("wide", "sapply(split(sales[3:4], sales$shop), colMeans)", "correct", "✓"),
         ("wide_by_both", "aggregate(. ~ day + shop, sales, mean)", "correct", "✓"),
+        ("dear", "subset(sales, price > 4)", "correct", "✓"),
+        ("dear", "sales[order(-sales$price)[1:4], ]", "correct", "✓"),
+        ("dear", "subset(sales, price > 3)", "wrong", "✓"),
+        ("busy", "with(subset(sales, price > 4), table(shop, day))", "correct", "✓"),
+        ("busy", "table(subset(sales, price > 4, c(day, shop)))", "correct", "✓"),
+        ("busy", "as.data.frame(xtabs(~ shop + day, sales, price > 4))", "correct", "✓"),
+        ("busy", "ftable(xtabs(~ shop + day, sales, price > 4))", "correct", "✓"),
+        ("busy", "addmargins(xtabs(~ shop + day, sales, price > 4))", "review", "✓"),
+        ("busy", "table(sales$shop, sales$day)", "wrong", "✓"),
+        ("takings", "xtabs(price ~ items + day, sales, price > 7)", "correct", "✓"),
+        ("bands", "table(cut(sales$price, c(0, 4, 20)))", "correct", "✓"),
+        ("by_shop", "by(sales$price, sales$shop, mean)", "correct", "✓"),
         ("plane", "eigen(matrix(1, 3, 3))$vectors[, 2:3]", "correct", "✓"),
         ("plane", "list(c(0, 2, -2), c(1, -1, 0))", "correct", "✓"),
         ("plane", "rbind(c(0, 2, -2), c(1, -1, 0))", "correct", "✓"),

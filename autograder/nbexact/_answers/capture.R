@@ -104,6 +104,7 @@ node_of <- function(value, depth, left) {
   if (inherits(value, "integrate")) value <- value$value
   if (inherits(value, "difftime")) value <- paste(as.numeric(value), units(value))
   if (is.factor(value)) value <- structure(as.character(value), names = names(value))
+  if (inherits(value, "ftable")) value <- as.table(value)
   if (is.table(value) && length(dim(value)) > 2) value <- as.data.frame(value)
   if (is.data.frame(value)) return(frame_node(value, depth, left))
   known <- is.numeric(value) || is.complex(value) || is.character(value) || is.logical(value)
@@ -139,7 +140,9 @@ frame_node <- function(frame, depth, left) {
     if (node[[1]] == "other") list("label", node, substr(format(value)[1], 1, 200)) else node
   }
   rows <- lapply(seq_len(nrow(frame)), function(row) list("list", unname(lapply(columns, function(x) cell(x[[row]])))))
-  labelled(list("list", rows), if (.row_names_info(frame) > 0) rownames(frame), NULL, names(columns))
+  # The row numbers that `subset` or `order` leave are no labels.
+  named <- is.character(attr(frame, "row.names"))
+  labelled(list("list", rows), if (named) rownames(frame), NULL, names(columns))
 }
 
 entry_node <- function(value, left) {

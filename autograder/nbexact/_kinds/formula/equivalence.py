@@ -12,6 +12,7 @@ from fractions import Fraction
 
 from nbexact._answers.tree import Tree, form_of, has_float, names_in, nodes
 from nbexact._catalogue import say
+from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.formula.analysis import breaks, canonical, gap, is_smooth, substitute, without_infinity
 from nbexact._kinds.formula.points import Points, Variable, ordinary_points, special_points
 from nbexact._kinds.formula.roots import SCAN_BITS, Line, Root
@@ -36,6 +37,8 @@ NOT_EQUAL = Verdict(Outcome.WRONG, 0.0, say("kinds.not_equal"))
 BOUNDARY = Verdict(Outcome.WRONG, 0.0, say("kinds.boundary"))
 #: Points of agreement below which nothing is accepted.
 ENOUGH = 4
+#: Whoever writes one of these has thought of negative values.
+_OF_SIGNS = ("abs", "sign", "max", "min", "cases")
 
 Variables = tuple[Variable, ...]
 
@@ -45,11 +48,15 @@ def judge(answer: Tree, target: Tree, variables: Variables) -> Verdict:
         return NOT_EQUAL
     if canonical(answer) == canonical(target):
         return CORRECT
+    signs_stated = any(variable.positive for variable in variables)
     used = names_in(answer) | names_in(target)
     variables = tuple(variable for variable in variables if variable.name in used)
     try:
         if form_of(target) == "expression":
-            return _expressions(answer, target, variables, Budget())
+            return _with_any_signs(answer, target, variables, signs_stated)
+        for values in _solved_alike(answer, target):
+            if (verdict := _with_any_signs(*values, variables, signs_stated)).outcome is not Outcome.WRONG:
+                return verdict
         if form_of(answer) == form_of(target) == "equation" and _is_system(("list", answer, target)):
             return _systems(answer, target, variables, Budget())
         return _relations(without_infinity(answer), without_infinity(target), variables, Budget())
@@ -71,6 +78,47 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
             return verdict
         doubt = doubt if verdict else verdict
     return doubt
+
+
+def _solved_alike(answer: Tree, target: Tree) -> Iterator[tuple[Tree, Tree]]:
+    """The formulas that two equations give for one unknown, which are compared as expressions are."""
+    if answer[0] == target[0] == "=":
+        for (x, ours), (y, theirs) in itertools.product(
+            *(itertools.permutations(e[1:]) for e in (answer, target))
+        ):
+            names = names_in(ours) | names_in(theirs)
+            if x == y and x[0] == "name" and names and x[1] not in names:
+                yield ours, theirs
+
+
+def _with_any_signs(answer: Tree, target: Tree, variables: Variables, signs_stated: bool) -> Verdict:
+    """Unless the author or the student has thought of signs, both may take the variables to be positive."""
+    verdict = _expressions(answer, target, variables, Budget())
+    if verdict and _differ_at_nested_powers(answer, target, variables):
+        verdict = NOT_EQUAL
+    both = ("list", answer, target)
+    if verdict is not NOT_EQUAL or signs_stated or any(node[0] in _OF_SIGNS for node in nodes(both)):
+        return verdict
+    if is_smooth(answer, variables) and is_smooth(target, variables):
+        return verdict
+    positive = tuple(variable._replace(positive=True) for variable in variables)
+    return in_doubt("positive") if _expressions(answer, target, positive, Budget()) else verdict
+
+
+def _differ_at_nested_powers(answer: Tree, target: Tree, variables: Variables) -> bool:
+    """(p^q)^r is not p^(qr) where p is negative, q is 2 and r is 1/2, which no ordinary point has."""
+    nested = (node for node in nodes(("list", answer, target)) if node[0] == "pow" and node[1][0] == "pow")
+    for _, (_, base, inner), outer in itertools.islice(nested, 10):
+        if not (names_in(inner) and names_in(outer)):
+            continue
+        values = dict.fromkeys(names_in(base), Fraction(-3))
+        values |= dict.fromkeys(names_in(inner), Fraction(2)) | dict.fromkeys(names_in(outer), Fraction(1, 2))
+        point = ordinary_points(variables)[0] | values
+        with contextlib.suppress(Undefined):
+            allowed = all(variable.allows(point[variable.name]) for variable in variables)
+            if allowed and equal_at(answer, target, point, Budget()) is False:
+                return True
+    return False
 
 
 def _expressions(answer: Tree, target: Tree, variables: Variables, budget: Budget) -> Verdict:
@@ -98,6 +146,9 @@ def _expressions(answer: Tree, target: Tree, variables: Variables, budget: Budge
             agreed, unsure = agreed + bool(equal), unsure + (not equal)
         tallies.append((agreed, unsure, lacking))
     agreed, unsure, lacking = tallies[0]
+    if agreed and lacking and any(node[0] == "abs" for node in nodes(target)):
+        # A reference with an absolute value, such as ln|x|, is meant for negative values too.
+        return in_doubt("domain")
     if agreed + unsure + lacking >= ENOUGH:
         # log(x) + log(y) + log(z) has a quarter of the domain of log(xyz), and is accepted.
         if agreed >= max(ENOUGH, lacking / 5, unsure):

@@ -9,7 +9,7 @@ from typing import Any
 
 import mpmath
 
-from nbexact._answers.tree import Tree, has_float, names_in
+from nbexact._answers.tree import LEAVES, Tree, has_float, names_in, nodes
 from nbexact._catalogue import say
 from nbexact._kinds.formula.analysis import gap, substitute
 from nbexact._kinds.formula.equivalence import ENOUGH, Variables
@@ -56,6 +56,10 @@ def up_to_a_constant(
     def rises(point: dict[str, Fraction]) -> list[Tree]:
         return [gap(("=", tree, substitute(tree, point))) for tree in (answer, target)]
 
+    # A real formula is tried only where it is real, though ln(x - 4) has a real part everywhere.
+    parts: list[Tree] = [answer, target]
+    if ("i",) in nodes(("list", *parts)):
+        parts = list(itertools.product(("re", "im"), parts))
     budget, anchors, locally = Budget(), [], []
     try:
         for point in ordinary_points(variables):
@@ -64,7 +68,7 @@ def up_to_a_constant(
                 for i, v in enumerate(variables)
             }
             with suppress(Undefined, Unknown):
-                for part in itertools.product(("re", "im"), (answer, target)):
+                for part in parts:
                     Evaluation(point, FIRST_BITS, budget).value(part)
                 ours, theirs = rises(point)
                 locally.append(all(equal_at((p, ours), (p, theirs), near, budget) for p in ("re", "im")))
@@ -73,6 +77,8 @@ def up_to_a_constant(
                 break
     except Exhausted:
         return UNDECIDED
+    if len(anchors) < ENOUGH and (wider := _with_absolute_logarithms(target)) != target:
+        return up_to_a_constant(answer, wider, variables, judge)
     if not anchors:
         return UNDECIDED
     ours, theirs = rises(anchors[0])
@@ -80,6 +86,14 @@ def up_to_a_constant(
         return verdict
     # -atan(1/x) is atan(x) plus a constant on each side of zero: that is for a person to weigh.
     return UNDECIDED if all(locally) and len(locally) >= ENOUGH else NOT_BY_A_CONSTANT
+
+
+def _with_absolute_logarithms(tree: Tree) -> Tree:
+    """ln|x - 40| for ln(x - 40), which is defined at none of the points."""
+    if tree[0] in LEAVES:
+        return tree
+    args = tuple(map(_with_absolute_logarithms, tree[1:]))
+    return ("log", ("abs", *args)) if tree[0] == "log" and args[0][0] != "abs" else (tree[0], *args)
 
 
 class _Samples:

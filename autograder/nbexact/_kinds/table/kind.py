@@ -16,14 +16,35 @@ from nbexact._answers.reading import MathsReader
 from nbexact._answers.tree import Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
+from nbexact._kinds.doubt import Reading
 from nbexact._kinds.intervals import Budget, Exhausted, Unknown
 from nbexact._kinds.noise import without_noise
 from nbexact._kinds.numeric import Entries
 from nbexact._kinds.printing import MAX_SIDE, latex, text_latex
 from nbexact._kinds.symbolic import sympy_of
-from nbexact._kinds.table.layout import BLANK, Column, Key, Layout, Spellings, aligned, label_of, layout_of
+from nbexact._kinds.table.layout import (
+    BLANK,
+    Column,
+    Key,
+    Layout,
+    Spellings,
+    aligned,
+    in_rows,
+    label_of,
+    layout_of,
+    row_numbers,
+)
+from nbexact._kinds.table.matching import (
+    Found,
+    by_content,
+    by_position,
+    rank,
+    under_other_names,
+    with_zeros_alike,
+    without_extras,
+)
 from nbexact._kinds.table.reader import TableReader
-from nbexact._kinds.tolerance import FLOAT_FIGURES, fraction, is_rounded, rounded
+from nbexact._kinds.tolerance import FLOAT_FIGURES, fraction, is_rounded, is_whole, rounded
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, WRONG, Outcome, Verdict
 
 
@@ -49,6 +70,14 @@ class Cells(Value):
         for _, key, cell in self.entries:
             rows.setdefault(key[:depth], {})["".join(key[depth:])] = cell
         return rows
+
+    def found(self) -> Found:
+        return [(key, cell) for _, key, cell in self.entries]
+
+    def holding(self, found: Found, columns: tuple[Column, ...]) -> "Cells":
+        """A table that was given as `columns`, and was found to have these cells under this one's layout."""
+        entries = tuple(("key", key, cell) for key, cell in found)
+        return Cells((len(entries),), entries, {}, columns, self.layout, self.model)
 
     def numbers(self) -> Value:
         cells = tuple(cell for _, _, cell in self.entries if cell[0] != "text")
@@ -88,24 +117,42 @@ class Table(Entries):
         return Cells((), (), {}, columns, replace(layout, values=values), reference)
 
     def _settle(self, value: Value, target: Value | None) -> Cells:
-        if isinstance(value, Cells):
-            own, columns = value, value.columns
-        else:
-            columns = tuple(Column(*column) for column in value.entries)
-            own = Cells((), (), {}, columns, layout_of(columns)) if target is None else _cells(target)
-        if target is None:
-            found = list(own.layout.cells())
-            if twice := _repeated(key for key, _ in found):
-                raise Rejected("repeated_label", found=_shown(twice))
-        else:
-            own = _cells(target)
-            found = aligned(columns, own.layout)
-        budget, wanted = Budget(), own.by_key
-        words = Spellings(label_of(cell) for cell in wanted.values() if cell[0] == "text")
+        given = value.columns if isinstance(value, Cells) else tuple(Column(*each) for each in value.entries)
+        if target is not None:
+            return _cells(target).holding(self._matched(given, _cells(target)), given)
+        own = value if isinstance(value, Cells) else Cells((), (), {}, given, layout_of(given))
+        found = list(own.layout.cells())
+        if twice := _repeated(key for key, _ in found):
+            raise Rejected("repeated_label", found=_shown(twice))
+        return own.holding(self._cells_like(found, own), given)
+
+    def _matched(self, columns: tuple[Column, ...], wanted: Cells) -> Found:
+        """A table's cells under the reference's keys, by its labels or, where it has none, by its rows."""
+        layout, cells = wanted.layout, wanted.by_key
+        found = self._cells_like(aligned(columns, layout), wanted)
+        # An empty group has a count or a sum of zero. In a wide table of other values, a gap means more.
+        if not layout.wide or all(map(is_whole, wanted.numbers().entries)):
+            found = with_zeros_alike(found, cells, gaps_only=True)
+        if not _rows_will_do(columns, wanted):
+            return found
+        rows = self._cells_like(in_rows(columns, layout), wanted)
+        rows = (
+            by_content(rows, cells, self._surely_agree) if _has_records(layout) else by_position(rows, cells)
+        )
+
+        def fit(way: Found) -> int:
+            return sum(1 if key in cells and self._surely_agree(x, cells[key]) else -1 for key, x in way)
+
+        return max(found, rows, key=fit)
+
+    def _cells_like(self, found: Found, like: Cells) -> Found:
+        """Without blanks, and as numbers, except in the columns where the reference has text."""
+        budget, depth = Budget(), len(like.layout.levels)
+        words = Spellings(label_of(cell) for cell in like.by_key.values() if cell[0] == "text")
+        of_column = {key[depth:]: cell for key, cell in like.by_key.items()}
 
         def settled(key: Key, cell: Tree) -> Tree:
-            like = wanted.get(key, cell)
-            if like[0] == "text":
+            if like.by_key.get(key, of_column.get(key[depth:], cell))[0] == "text":
                 return ("text", words(label_of(cell)))
             if cell[0] == "text":
                 try:
@@ -114,15 +161,15 @@ class Table(Entries):
                     return cell
             return self._entry(cell, budget)
 
-        entries = tuple(("key", key, settled(key, cell)) for key, cell in found if cell != BLANK)
-        return Cells((len(entries),), entries, {}, columns, own.layout, own.model)
+        return [(key, settled(key, cell)) for key, cell in found if cell != BLANK]
 
     def accepts(self, value: Value, target: Value) -> bool:
         return bool(self.compare(value, target))
 
     def compare(self, value: Value, target: Value) -> Verdict:
         given, wanted = _cells(value), _cells(target)
-        if given.layout is not wanted.layout and given.by_key.keys() != wanted.by_key.keys():
+        labelled_alike = given.by_key.keys() == wanted.by_key.keys() and not wanted.layout.has_row_numbers
+        if given.layout is not wanted.layout and not labelled_alike:
             given = self._settle(given, wanted)
         if any(len(key) > len(wanted.layout.axes) for key in given.by_key):
             return Verdict(Outcome.WRONG, 0.0, say("kinds.extra_columns"))
@@ -134,8 +181,6 @@ class Table(Entries):
         except (Unknown, Exhausted):
             return UNDECIDED
         extra = [key for key in given.by_key if key not in wanted.by_key]
-        if extra and not missed and self._only_misnamed(given, wanted):
-            return Verdict(Outcome.REVIEW, 0.0, say("kinds.other_headings"))
         muddled = self._ordered and not _in_order(given, wanted)
         faults = [
             *([say("kinds.label_missing")] if len(pairs) < len(wanted.entries) else []),
@@ -151,16 +196,29 @@ class Table(Entries):
         total = len(wanted.entries) + len(extra) + muddled
         return Verdict(Outcome.PARTIAL, right / total, say("kinds.partial", right=right, total=total) + text)
 
-    def _only_misnamed(self, given: Cells, wanted: Cells) -> bool:
-        """Whether all is right but the names of some columns. Only a person can tell if `sd` means `std`."""
-        ours, theirs = (dict.fromkeys(key[-1] for key in each.by_key) for each in (given, wanted))
-        names = dict(
-            zip((x for x in ours if x not in theirs), (x for x in theirs if x not in ours), strict=False)
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        yield from super().other_readings(node, value, target)
+        if value is None:
+            return
+        given, wanted = _cells(value), _cells(target)
+        found, cells = given.found(), wanted.by_key
+        others = [
+            ("zero_cells", with_zeros_alike(found, cells, gaps_only=False)),
+            *(("extra_cells", each) for each in without_extras(found, cells, wanted.layout.wide)),
+            *(("other_labels", each) for each in under_other_names(found, cells)),
+        ]
+        # Where both tables have the same numbers in an index of their own, those are labels.
+        same_labels = wanted.layout.levels[0].sort == "index" and given.rows.keys() == wanted.rows.keys()
+        if wanted.layout.has_row_numbers and not same_labels:
+            rows = self._cells_like(in_rows(given.columns, wanted.layout), wanted)
+            others.append(("row_numbers", by_content(rows, cells, self._surely_agree)))
+        yield from (
+            Reading(key, wanted.holding(each, given.columns)) for key, each in others if each != found
         )
-        cells = {(*key[:-1], names.get(key[-1], key[-1])): cell for key, cell in given.by_key.items()}
+
+    def _surely_agree(self, cell: Tree, wanted: Tree) -> bool:
         with suppress(Unknown, Exhausted):
-            if wanted.layout.wide and cells.keys() == wanted.by_key.keys():
-                return all(self._agree(cells[key], cell) for key, cell in wanted.by_key.items())
+            return self._agree(cell, wanted)
         return False
 
     def _agree(self, cell: Tree, wanted: Tree) -> bool:
@@ -168,7 +226,7 @@ class Table(Entries):
 
     def _why(self, missed: list[tuple[Tree, Tree]]) -> Text:
         with suppress(Unknown, Exhausted):
-            ranked = (sorted(side, key=_rank) for side in zip(*missed, strict=True))
+            ranked = (sorted(side, key=rank) for side in zip(*missed, strict=True))
             if all(map(self._agree, *ranked)):
                 return say("kinds.labels_swapped")
         near = [WRONG if "text" in (a[0], b[0]) else self._tolerance.miss(a, b) for a, b in missed]
@@ -280,6 +338,20 @@ def _cells(value: Value) -> Cells:
     return value
 
 
+def _has_records(layout: Layout) -> bool:
+    """Whether each row is a record with named fields, which is the same record in any place."""
+    return layout.wide and not any(column.name.isdecimal() for column in layout.values)
+
+
+def _rows_will_do(columns: tuple[Column, ...], wanted: Cells) -> bool:
+    """Whether it is ordinary to pass over the numbers that the rows of either table have."""
+    layout, own = wanted.layout, row_numbers(columns)
+    if layout.levels[0].sort != "numbers":
+        # The reference's numbers may be labels, such as years. A table that has other ones contradicts them.
+        return layout.has_row_numbers and hasattr(wanted.model, "iloc") and own is None
+    return _has_records(layout) or own is None or set(own.labels()) != layout.axes[0].known.keys()
+
+
 def _objects(table: Any, labels: bool = False) -> Iterator[Any]:
     """The cells of an author's table, after its labels if those are asked for."""
     if isinstance(table, Mapping) or hasattr(table, "iloc"):
@@ -305,10 +377,6 @@ def _repeated(keys: Iterable[Key]) -> Key | None:
     return next((key for key, count in Counter(keys).items() if count > 1), None)
 
 
-def _rank(cell: Tree) -> tuple[bool, Any]:
-    return (True, cell[1]) if cell[0] == "text" else (False, fraction(cell))
-
-
 def _in_order(given: Cells, wanted: Cells) -> bool:
     """Rows that tie in the column that the reference is sorted by may come either way."""
     own = [key for key in given.rows if key in wanted.rows]
@@ -316,7 +384,7 @@ def _in_order(given: Cells, wanted: Cells) -> bool:
     if own == right:
         return True
     for name in wanted.rows[right[0]]:
-        ranks = {key: _rank(wanted.rows[key].get(name, ("text", ""))) for key in right}
+        ranks = {key: rank(wanted.rows[key].get(name, ("text", ""))) for key in right}
         if len({a < b for a, b in pairwise(ranks.values()) if a != b}) == 1:
             return [ranks[key] for key in own] == list(ranks.values())
     return False

@@ -1,5 +1,6 @@
 """Finds the labels of a table's cells, whether they stand in its index, its columns or its headings."""
 
+import calendar
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,19 +44,32 @@ class Spellings:
 
     def __init__(self, labels: Iterable[str]) -> None:
         self.known = dict.fromkeys(labels)
+        self._spelling = _month if all(map(_month, self.known)) else _loose
         self._loose: dict[str, str | None] = {}
         for label in self.known:
-            self._loose[_loose(label)] = None if _loose(label) in self._loose else label
+            spelling = self._spelling(label)
+            self._loose[spelling] = None if spelling in self._loose else label
 
     def __call__(self, label: str) -> str:
-        return label if label in self.known else self._loose.get(_loose(label)) or label
+        return label if label in self.known else self._loose.get(self._spelling(label)) or label
 
     def shared(self, labels: Iterable[str]) -> int:
         return len(self.known.keys() & map(self, set(labels)))
 
 
 def _loose(label: str) -> str:
+    """Also the same for pandas's interval `(0.0, 5.0]` and R's `(0,5]`."""
+    label = re.sub(r"(?<=\d)\.0(?=[,)\]])|(?<=,) ", "", label)
     return " ".join(label.replace("_", " ").casefold().split())
+
+
+def _month(label: str) -> str:
+    """The month that a label names, as itself or by its first or last day. Otherwise empty."""
+    found = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?", label)
+    if not found:
+        return ""
+    last = calendar.monthrange(int(found[1]), int(found[2]))[1]
+    return label[:7] if int(found[3] or 1) in (1, last) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +82,15 @@ class Layout:
     @property
     def wide(self) -> bool:
         return len(self.values) > 1
+
+    @cached_property
+    def has_row_numbers(self) -> bool:
+        """Whether its labels may be no more than the numbers of rows, perhaps as a filter left them."""
+        return self.levels[0].sort == "numbers" or row_numbers(self.levels) is not None
+
+    @cached_property
+    def numbered(self) -> "Layout":
+        return Layout((_numbering(self.values),), self.values)
 
     @cached_property
     def axes(self) -> list[Spellings]:
@@ -86,7 +109,7 @@ def layout_of(columns: Sequence[Column]) -> Layout:
     data = [column for column in columns if column.sort == "column"]
     numbers = _numbering(data)
     shuffled = not index or sorted(index[0].labels()) == sorted(numbers.labels())
-    if not index or (len(index) == 1 and not index[0].name and all(map(str.isdecimal, index[0].labels()))):
+    if not index or row_numbers(index):
         for count, column in enumerate(data[:-1], 1):
             whole = shuffled and column.name and not column.name.isdecimal()
             if not all(
@@ -98,6 +121,19 @@ def layout_of(columns: Sequence[Column]) -> Layout:
     if len(data) > 1:
         data = [each if each.name else each._replace(heading=(str(j),)) for j, each in enumerate(data)]
     return Layout(tuple(index or [numbers]), tuple(data))
+
+
+def row_numbers(columns: Sequence[Column]) -> Column | None:
+    """The index, if it has no name and holds only whole numbers."""
+    index = [column for column in columns if column.sort == "index"]
+    unnamed = len(index) == 1 and not index[0].name and all(map(str.isdecimal, index[0].labels()))
+    return index[0] if unnamed else None
+
+
+def in_rows(columns: Sequence[Column], layout: Layout) -> list[tuple[Key, Tree]]:
+    """A table's cells under the numbers of their rows. An index that has a name is one more column."""
+    data = [column._replace(sort="column") for column in columns if column.sort == "column" or column.name]
+    return aligned(data, layout.numbered)
 
 
 def _numbering(columns: Sequence[Column]) -> Column:
