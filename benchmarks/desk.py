@@ -29,7 +29,7 @@ from run import ENVIRONMENT, timed
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
-from nbexact._records import read_record
+from nbexact._nbgrader.verdict_file import read_verdict_file
 from nbexact._setup.simulation import fill_in, simulated_answers
 from nbexact._student.layout import IDENTITY
 
@@ -169,7 +169,7 @@ def settle(marker: Marker, size: int) -> int:
 
 
 def measure(root: Path) -> None:
-    records = list(filter(None, map(read_record, root.glob("verdicts/*/*/verdicts.json"))))
+    records = list(map(read_verdict_file, root.glob("verdicts/*/*/verdicts.json")))
     parts = [part for record in records for notebook in record.notebooks for _, part in notebook.parts()]
     causes = Counter(part.cause for part in parts if part.outcome == "review")
     print(f"Students: {len(records)}. Parts in doubt: {causes.total()} of {len(parts)}", end=" ")

@@ -11,13 +11,13 @@ from cohort import Cohort, Student
 from planting import SORTS, Planted, planted_errors
 from tallies import Tally, count
 
+from nbexact._book.witness import Hold, hold_on, testimony_of
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import fault_of
 from nbexact._marking.exercise import mark_exercise
 from nbexact._records import PartRecord
-from nbexact._witness import Hold, hold_on, testimony_of
 
 CLASS = 30
 #: How many errors of one sort are tried, at most, for each one that is to harm somebody.

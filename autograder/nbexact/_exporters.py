@@ -2,6 +2,7 @@
 
 import filecmp
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
 from traitlets import default
 
+from nbexact._book.status import ClassStatus
 from nbexact._clock import cores
 from nbexact._errors import CourseError
 from nbexact._grading.run import grade_students
@@ -77,6 +79,11 @@ class GradingExporter(_StockExporter):
 
 
 class FeedbackExporter(_StockExporter):
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        #: By assignment. nbgrader makes a new exporter for each run.
+        self._statuses: dict[str, ClassStatus] = {}
+
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         from nbexact._reports.feedback import feedback_page
 
@@ -86,7 +93,9 @@ class FeedbackExporter(_StockExporter):
         for copy in course.feedback(ids["assignment"], ids["student"]).glob("*.html"):
             if (ran / copy.name).is_file() and filecmp.cmp(copy, ran / copy.name, shallow=False):
                 copy.unlink()
-        page = feedback_page(course, ids["assignment"], ids["student"], ids["notebook"])
+        if (name := ids["assignment"]) not in self._statuses:
+            self._statuses[name] = read_status(course, name, update_gradebook=True)
+        page = feedback_page(course, self._statuses[name], ids["student"], ids["notebook"])
         path = course.feedback(ids["assignment"], ids["student"]) / f"{ids['notebook']}.html"
         Output(course.root, path).expect(page.encode(errors="replace"))
         return page, resources | {"output_extension": self.file_extension}
@@ -105,7 +114,10 @@ class ReleaseCurrentFeedback(ReleaseFeedback):
 
         course, assignment = Course(self.coursedir, self), self.coursedir.assignment_id
         one = self.coursedir.student_id if self.coursedir.student_id not in ("", "*") else None
-        status, allowed = read_status(course, assignment, one), sending(course, assignment)
+        status, allowed = read_status(course, assignment), sending(course, assignment)
+        status = replace(
+            status, students={each: own for each, own in status.students.items() if one in (None, each)}
+        )
         if allowed.warning:
             self.log.warning("%s That is an option of `nbexact feedback --release`.", allowed.warning)
         for student, problem in rewrite_for_sending(course, status, allowed.solutions, cores()).items():

@@ -1,14 +1,10 @@
-"""The verdict file: all that grading found out about a submission and the gradebook cannot hold."""
+"""What grading found in a notebook: the verdict on each part, and what happened to the notebook."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from nbexact._catalogue import Text, say
-from nbexact._storage import restore, store
-
-VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -76,6 +72,8 @@ class Note:
     text: Text
     #: The grade id of the cell concerned, if it has one.
     cell: str | None = None
+    #: Tells one doubt from another of the same cause about the same work.
+    occasion: str = ""
 
 
 @dataclass(frozen=True)
@@ -100,47 +98,3 @@ class NotebookRecord:
     def parts(self) -> Iterator[tuple[str, PartRecord]]:
         """Each part, with the grade id of its check cell."""
         return ((f"{e.name}-{part.name}", part) for e in self.exercises for part in e.parts)
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """How a person has said that a submission is to be graded."""
-
-    #: The digest of the submitted files for which it holds.
-    handed_in: str = ""
-    #: By notebook: the file to grade as it.
-    files: dict[str, str] = field(default_factory=dict)
-    #: By notebook: the id whose numbers it is marked on.
-    numbers: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class SubmissionRecord:
-    student: str
-    assignment: str
-    #: A digest of the assignment and its settings. An empty digest, here and below, matches nothing.
-    fingerprint: str
-    #: False under `--no-sandbox`.
-    sandbox: bool
-    notebooks: tuple[NotebookRecord, ...]
-    #: A digest of the submitted files alone.
-    handed_in: str = ""
-    #: What each cell was worth, by notebook and grade id.
-    points: dict[str, dict[str, float]] = field(default_factory=dict)
-    #: A digest of each module or file that the exercises used, as `_digests.source_digest` names them.
-    sources: dict[str, str] = field(default_factory=dict)
-    #: A digest of what the gradebook held once grading had finished.
-    gradebook: str = ""
-    ruling: Ruling = field(default_factory=Ruling)
-    #: The members, if this is a group's work.
-    group: tuple[str, ...] = ()
-
-
-def read_record(path: Path) -> SubmissionRecord | None:
-    if not path.exists():
-        return None
-    return restore(path, SubmissionRecord, "Run `nbexact grade` to write it again.", VERSION)
-
-
-def write_record(path: Path, record: SubmissionRecord) -> None:
-    store(path, record, VERSION)

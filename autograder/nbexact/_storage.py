@@ -34,9 +34,14 @@ def restore(path: Path, shape: type[T], remedy: str, newest: int = 1) -> T:
         version = msgspec.convert(data, _Versioned).version
         if version > newest:
             raise NewerFormat(f"{path} has format version {version}, from a newer nbexact: upgrade nbexact.")
-        return msgspec.convert(data, shape, dec_hook=_text)
+        return convert(data, shape)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise CourseError(f"{path} is damaged ({error}). {remedy}") from error
+
+
+def convert(data: object, shape: type[T]) -> T:
+    """From what JSON holds to our own types."""
+    return msgspec.convert(data, shape, dec_hook=_text)
 
 
 def _text(_: type, value: object) -> Text:

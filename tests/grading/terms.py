@@ -7,6 +7,8 @@ from datetime import datetime
 
 from courses import TestCourse, answer, asserts, exercise
 
+from nbexact._book.store import TABLES
+
 #: With a file named `kill`, the grader dies before that many more steps that change what is stored.
 CONFIG = """
 import os, pathlib, signal, sys
@@ -85,9 +87,23 @@ class Term(TestCourse):
             grade.manual_score, grade.needs_manual_grade = points, False
             gradebook.db.commit()
 
+    def unflag(self, student):
+        """As in the formgrader, where a doubt about a whole notebook is the notebook's flag."""
+        with self.gradebook() as gradebook:
+            notebook = gradebook.find_submission_notebook("ps", "ps", student)
+            assert notebook.flagged
+            notebook.flagged = False
+            gradebook.db.commit()
+
     def extend(self, student, days):
         with self.gradebook() as gradebook:
             gradebook.grant_extension("ps", student, days=days)
+
+    def forget_book(self):
+        """Leave only what nbgrader's tables and the files hold, as in a course of an earlier release."""
+        with closing(sqlite3.connect(self.root / "gradebook.db")) as database:
+            for table in TABLES.tables:
+                database.execute(f"DROP TABLE IF EXISTS {table}")
 
     def exported(self, status=0):
         """Each student's status and score. What the command said is left in `said`."""

@@ -58,8 +58,6 @@ def test_giving_a_part_and_undoing_it_keeps_extra_credit(course):
     assert final(course) == {"both": 3.5, "part": 3, "test": 2, "none": 2, "late": 0}
     assert "test: full points" in course.nbexact("adjust", "ps")
     course.nbexact("adjust", "ps", "--undo", "test")
-    assert {status for status, _ in course.exported().values()} == {"outdated"}
-    course.grade()
     assert final(course) == before
 
 
@@ -82,7 +80,6 @@ def test_an_adjustment_closes_the_reviews_of_its_part_and_no_others(tmp_path, gr
     course.nbexact("adjust", "two", "--give", "twice-double", "--drop", "why")
     assert exported() == [("graded", 2), ("open", 2)]
     course.nbexact("adjust", "two", "--undo", "twice-double", "--undo", "why")
-    course.nbexact("grade", "two", status=None)
     assert course.grades("two")["ann"] == {
         "twice-double": (None, True),
         "why": (None, True),
@@ -100,7 +97,7 @@ def test_an_adjustment_closes_the_reviews_of_its_part_and_no_others(tmp_path, gr
 )
 def test_a_wrong_adjustment_changes_nothing(course, options, message):
     assert message in course.nbexact("adjust", "ps", *options, status=2)
-    assert not (course.root / "adjustments").exists()
+    assert "No part of ps is dropped" in course.nbexact("adjust", "ps")
 
 
 def test_a_due_date_is_set_with_its_zone(course):
@@ -137,4 +134,6 @@ def test_stored_adjustments_of_version_1_open(course, request):
     shutil.copy(
         request.config.rootpath / "tests/formats/adjustments/v1.json", course.root / "adjustments/ps.json"
     )
+    course.forget_book()
+    course.grade()
     assert final(course) == {"both": 3.5, "part": 1, "test": 3, "none": 0, "late": 3}

@@ -8,6 +8,9 @@ from bs4 import BeautifulSoup
 from courses import answer, asserts, cell_of
 from grading.terms import LATE, Term
 
+from nbexact._grading.status import read_status
+from nbexact._nbgrader.course import Course
+
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
@@ -83,12 +86,13 @@ def test_a_mark_follows_the_data_that_its_tests_may_read_and_the_courses_plugins
 @pytest.mark.parametrize("mishap", ["locked", "killed before the commit", "killed after it"])
 def test_a_run_that_fails_forgets_nothing(course, mishap):
     course.mark_by_hand("b", "test", 1.5)
-    course.submit("b", factor=3, x=0, timestamp="2026-01-01 11:00:00 UTC")
+    course.submit("b", factor=3, x=5, timestamp="2026-01-01 11:00:00 UTC")
     if mishap == "locked":
         with course.gradebook_locked():
             assert "locked" in course.grade(status=2)
     else:
-        course.grade_until_killed(1 if "before" in mishap else 2)
+        course.exported()
+        course.grade_until_killed(0 if "before" in mishap else 1)
     assert course.exported() == {"a": ("graded", 3), "b": ("outdated", 1.5 if "after" in mishap else 2.5)}
     assert "Graded 1; 1 unchanged." in course.grade()
     assert course.exported() == {"a": ("graded", 3), "b": ("open", 1.5)}
@@ -123,15 +127,18 @@ def test_without_the_frozen_numbers_nobody_is_final(course, content):
     assert path.name in report(course, status=1)
 
 
-def test_a_damaged_verdict_file_is_named_and_a_newer_one_is_left_alone(course):
+def test_no_mark_depends_on_a_verdict_file(course):
     course.mark_by_hand("a", "test", 1)
     course.write("verdicts/a/ps/verdicts.json", "{")
-    assert course.exported(status=1) == {"a": ("outdated", 2), "b": ("graded", 1)}
-    assert "Problem: a: " in course.said and "damaged" in course.said
-    newer = course.write("verdicts/b/ps/verdicts.json", '{"version": 99}')
-    assert "upgrade nbexact" in course.grade("--force", status=1)
-    assert newer.read_text() == '{"version": 99}'
-    assert course.exported(status=1) == {"a": ("open", 2), "b": ("outdated", 1)}
+    shutil.rmtree(course.root / "verdicts/b")
+    assert course.exported() == {"a": ("graded", 2), "b": ("graded", 1)}
+
+
+def test_reading_a_status_writes_nothing(course):
+    course.mark_by_hand("b", "test", 1.5)
+    before = (course.root / "gradebook.db").read_bytes()
+    assert read_status(Course.open(course.root), "ps").students["b"].marks.score == 2.5
+    assert (course.root / "gradebook.db").read_bytes() == before
 
 
 def test_the_formgraders_buttons_give_out_no_stale_mark(course):
@@ -158,6 +165,8 @@ def test_an_unreadable_time_is_open_until_a_person_settles_it(course):
     assert course.exported()["c"] == ("open", 3)
     assert "timestamp.txt holds no date" in report(course)
     course.mark_by_hand("c", "twice-double", 1)
+    assert course.exported()["c"] == ("open", 3)
+    course.unflag("c")
     assert course.exported()["c"] == ("graded", 3)
     assert "every mark is settled" in report(course)
 
@@ -176,20 +185,24 @@ def test_after_a_refused_resubmission_the_earlier_mark_stands_and_can_be_accepte
     said = "ps.ipynb is a PDF, not a notebook. The mark of the earlier submission stands."
     for _ in range(2):
         assert f"a: {said}" in course.grade(status=1)
-    assert course.grades("ps")["a"] == {"twice-double": (1, True), "test": (2, False)}
+    assert course.grades("ps")["a"] == {"twice-double": (1, False), "test": (2, False)}
     assert course.exported()["a"] == ("open", 3)
     assert said in report(course, "#kept") and not report(course, "#refusal")
     course.nbexact("feedback", "ps")
     page = shown(course, "feedback/a/ps/ps.html", ".total, .notice, .badge")
     assert "3 / 3" in page and said in page and "Tests passed" in page
 
-    course.mark_by_hand("a", "twice-double", 1)
+    course.unflag("a")
     course.grade()
     assert course.exported() == FINAL
-    # The earlier work is gone from submitted/, so only a person can apply a corrected test to it.
+    # The earlier work was kept, so a corrected test is applied to it.
     course.release(x=0)
-    course.grade(status=1)
-    assert course.grades("ps")["a"] == {"twice-double": (1, True), "test": (2, True)}
+    course.grade()
+    assert course.exported()["a"] == ("graded", 1)
+    shutil.rmtree(course.root / "attempts")
+    course.release(x=1)
+    assert "its files are gone" in course.grade()
+    assert course.exported()["a"] == ("open", 1)
     course.submit("a", x=0, timestamp="2026-01-01 12:00:00 UTC")
     assert "stands" not in course.grade()
 

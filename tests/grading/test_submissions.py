@@ -10,6 +10,7 @@ import json
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import nbformat
@@ -269,7 +270,8 @@ def test_a_fault_in_the_code_costs_only_its_own_question(graded, student):
 
 def test_a_student_whose_cell_ran_out_of_time_is_told_to_look_for_a_loop(graded):
     course = Course.open(graded.course.root)
-    write_feedback(course, read_status(course, graded.a, "loop"), 1, lambda: None)
+    status = read_status(course, graded.a)
+    write_feedback(course, replace(status, students={"loop": status.students["loop"]}), 1, lambda: None)
     page = (graded.course.root / f"feedback/loop/{graded.a}/{graded.a}.html").read_text()
     assert "a loop that never ends" in page and "This error came first" not in page
 

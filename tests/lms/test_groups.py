@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from grading.terms import Term
 
+from nbexact._book.lateness import extension
 from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_extensions, record_groups
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.gradebook.keeper import read_book
 from nbexact._student.layout import IDENTITY
 
 
@@ -76,6 +77,7 @@ def test_lateness_counts_from_the_latest_extension_in_the_group(term):
 def test_the_stored_sample_opens(term):
     sample = Path(__file__).parents[1] / "formats/adjustments/v1-groups.json"
     shutil.copy(sample, term.write("adjustments/ps.json", ""))
-    stored = read_adjustments(Course.open(term.root), "ps")
-    assert stored.deadlines == dict.fromkeys(["ann", "bob"], datetime(2026, 1, 4, 12))
-    assert stored.groups["ann"].name == "Team_B"
+    term.forget_book()
+    stored = read_book(Course.open(term.root), "ps")
+    assert extension(stored, "ann") == extension(stored, "bob") == datetime(2026, 1, 4, 12)
+    assert stored.in_force.teams["ann"].name == "Team_B"

@@ -10,9 +10,10 @@ from desks import serving
 from lms.moodle_site import PASSWORD, Moodle
 from lms.sites import DUE, HOUR, TOKEN
 
+from nbexact._book.lateness import extension
 from nbexact._cli import commands
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 pytestmark = pytest.mark.parametrize("kind", [Moodle], scope="module")
 SEE_ME = ("<p>See me.</p>", {"scan.pdf": b"%PDF"}, 1)
@@ -30,7 +31,8 @@ def dates(course):
 
     with course.gradebook() as gradebook:
         due = gradebook.find_assignment("ps").duedate
-    later = read_adjustments(Course.open(course.root), "ps").deadlines
+    book = read_book(Course.open(course.root), "ps")
+    later = {student: time for student in book.people if (time := extension(book, student))}
     return hours(due), {name.partition("@")[0]: hours(time) for name, time in later.items()}
 
 
@@ -192,7 +194,7 @@ def test_students_in_no_group_do_not_share_their_one_submission(new):
     bob.files, bob.time = notebook_of(new.id("Bob")), DUE - 60
     assert "1 new, 0 replaced, 0 unchanged; 1 not handed in" in new.pull()
     assert not new.handed_in("ann") and new.handed_in("bob")
-    assert not read_adjustments(Course.open(new.root), "ps").groups
+    assert not read_book(Course.open(new.root), "ps").in_force.teams
     assert "Held back: 1. Not handed in: 1." in new.push()
 
 

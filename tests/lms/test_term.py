@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 from courses import TestCourse, answer, asserts, essay
 
-from nbexact._lms.term import _best
+from nbexact._book.term import _best_total
 
 
 @pytest.fixture(scope="module")
@@ -86,5 +86,5 @@ def test_what_is_dropped_gives_the_best_total():
             sum(shares[name] * weights[name] for name in kept) / sum(map(weights.get, kept))
             for kept in itertools.combinations(shares, 6 - drop)
         )
-        share, dropped = _best(shares, weights, drop)
-        assert (share, len(dropped)) == (pytest.approx(best), drop)
+        share, kept = _best_total(shares, weights, drop)
+        assert (share, len(kept)) == (pytest.approx(best), 6 - drop)

@@ -3,8 +3,9 @@ import statistics
 import pytest
 from bs4 import BeautifulSoup
 
+from nbexact._book.scoring import mark_of, totals
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.marks import read_marks
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 
 def report(course):
@@ -16,12 +17,12 @@ def texts(page, selector):
 
 
 def test_the_marks_are_those_of_nbgraders_own_api(graded):
-    marks = read_marks(Course.open(graded.root), "ps")
-    assert {student: found.score for student, found in marks.submissions.items()} == graded.totals("ps")
+    book = read_book(Course.open(graded.root), "ps")
+    assert totals(book) == graded.totals("ps")
     names = ["areas-area", "areas-triple", "areas-sides", "test_square", "why", "tidy"]
-    assert [(cell.name, cell.manual) for cell in marks.cells] == [(n, n in names[4:]) for n in names]
-    assert marks.submissions["late"].seconds_late == 26.5 * 3600
-    assert "absent" in [person.id for person in marks.absent]
+    assert [(cell.name, cell.manual) for cell in book.cells] == [(n, n in names[4:]) for n in names]
+    assert mark_of(book, "late").latest.seconds_late == 26.5 * 3600
+    assert "absent" in book.people and mark_of(book, "absent") is None
 
 
 def test_what_needs_a_person_comes_first_with_its_reason(graded):

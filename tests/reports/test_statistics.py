@@ -4,14 +4,9 @@ import pandas as pd
 import pytest
 from scipy.stats import pearsonr
 
-from nbexact._nbgrader.gradebook.marks import (
-    CellMark,
-    GradedCell,
-    Marks,
-    NotebookMarks,
-    Person,
-    SubmissionMarks,
-)
+from nbexact._book.facts import GradedCell
+from nbexact._book.marks import CellMark, NotebookMarks, SubmissionMarks
+from nbexact._records import NotebookRecord
 from nbexact._reports.classreport import part_rows
 from nbexact._reports.statistics import difficulty, discrimination, distribution
 
@@ -46,15 +41,17 @@ def test_parts_agree_with_scipy_and_leave_open_marks_out():
     )
     table.loc[::7, "c"] = None
 
-    def submission(n, row):
-        marks = {
-            c.name: CellMark(c, row.fillna(0)[c.name], needs_manual_grade=pd.isna(row[c.name])) for c in cells
-        }
-        return SubmissionMarks(Person(str(n)), None, 0, {"ps": NotebookMarks("ps", "", 0, marks, {})})
+    def mark(cell, score):
+        return CellMark(cell, 0, waits="written") if pd.isna(score) else CellMark(cell, score, score)
 
-    submissions = {str(n): submission(n, row) for n, row in table.iterrows()}
+    def submission(row):
+        marks = {cell.name: mark(cell, row[cell.name]) for cell in cells}
+        notebook = NotebookMarks("ps", None, NotebookRecord("ps"), marks, {}, ())
+        return SubmissionMarks(None, None, 0, 0, {"ps": notebook})
+
+    submissions = [submission(row) for _, row in table.iterrows()]
     points = pd.Series({cell.name: cell.maximum for cell in cells})
-    for row in part_rows(Marks("ps", None, ("ps",), tuple(cells), submissions, ()), {}):
+    for row in part_rows(cells, submissions):
         name = row.cell.name
         settled = table.dropna(subset=name)
         others = settled.drop(columns=name)

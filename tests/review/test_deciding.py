@@ -1,22 +1,18 @@
 """Decisions, as the desk's forms send them, against a real gradebook."""
 
-import json
-import shutil
 from datetime import UTC, datetime
-from pathlib import Path
 
-import msgspec
 import pytest
 from desks import DOUBLE, RIGHT, SQUARE
 
-from nbexact._grading.rulings import read_rulings
+from nbexact._book.decisions import Signature
+from nbexact._book.rubrics import Item, Rubric
 from nbexact._grading.status import read_status
 from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_groups
 from nbexact._nbgrader.course import Course
-from nbexact._review import cases, deciding, forms
-from nbexact._review.desk import Declined, reading, writing
-from nbexact._review.ledger import Item, Rubric, Signature, Ticks, read_ledger
+from nbexact._review import cases, deciding, forms, history, written
+from nbexact._review.desk import Declined, Paper, reading, writing
 
 ME = Signature("me", datetime(2026, 1, 5, tzinfo=UTC))
 
@@ -33,13 +29,15 @@ class Marking:
 
     def waiting(self):
         with reading(self.course, "ps") as desk:
-            return {(g.likeness.sort, student) for g in cases.groups(desk) if g.needed for student in g.cases}
+            needed = (group for group in cases.groups(desk) if group.needed)
+            return {(group.likeness.sort, paper.student) for group in needed for paper in group.cases}
 
     def open(self, sort, *students):
         """The page of a group. Returns the function that sends its form."""
         with reading(self.course, "ps") as desk:
             group = next(g for g in cases.groups(desk) if g.likeness.sort == sort)
-            ticked = [f"{desk.aliases[s]}:{desk.seen(group.cases[s])}" for s in students or group.cases]
+            papers = [paper for paper in group.cases if paper.student in students or not students]
+            ticked = [f"{desk.alias(paper)}:{desk.seen(group.cases[paper])}" for paper in papers]
 
         def send(remedy, **fields):
             with writing(self.course, "ps") as desk:
@@ -48,29 +46,46 @@ class Marking:
 
         return send
 
-    def undo(self, number):
-        with writing(self.course, "ps") as desk:
-            return forms.undo(desk, form(undo=number), ME)
+    def agreed(self, send):
+        """Sends a form, and again with consent if the desk asks for it. What it asked is left in `asked`."""
+        self.asked = None
+        try:
+            with writing(self.course, "ps") as desk:
+                return send(desk, {}).number
+        except forms.NeedsConsent as asked:
+            self.asked = asked.changes
+            with writing(self.course, "ps") as desk:
+                return send(desk, {"consent": asked.token}).number
 
-    def rubric(self, from_full="", **fields):
-        """Adds an item, or with `first`, changes the points of the only one."""
-        with writing(self.course, "ps") as desk:
-            rubric = desk.rubric(question := desk.questions["ps/why"])
-            for item in rubric.items:
-                fields |= {
-                    f"text_{item.id}": item.text,
-                    f"points_{item.id}": fields.get("first", item.points),
-                }
-            sent = form(rubric=forms.rubric_version(rubric), **fields).fields | {"from_full": [from_full]}
-            return forms.edit_rubric(desk, question, forms.Form(sent), ME).number
+    def undo(self, number, action="undo"):
+        return self.agreed(lambda desk, consent: forms.undo(desk, form(**{action: number}, **consent), ME))
 
-    def write(self, student, tick=False, **fields):
-        with writing(self.course, "ps") as desk:
-            place = desk.questions["ps/why"].of(student)
+    def page(self, desk, from_full=None, first=None, **fields):
+        """The form of a written answer, with its rubric. `first` changes the points of the items."""
+        rubric, items = desk.rubric(desk.questions["ps/why"]), {}
+        for item in rubric.items:
+            items |= {
+                f"text_{item.id}": item.text,
+                f"points_{item.id}": item.points if first is None else first,
+            }
+        from_full = rubric.from_full if from_full is None else from_full
+        sent = form(rubric=forms.rubric_version(rubric), **items, **fields)
+        return forms.Form(sent.fields | {"from_full": ["on" if from_full else ""]})
+
+    def rubric(self, **fields):
+        def send(desk, consent):
+            return forms.edit_rubric(desk, desk.questions["ps/why"], self.page(desk, **fields, **consent), ME)
+
+        return self.agreed(send)
+
+    def write(self, student, tick=False, on_time=False, **fields):
+        def send(desk, consent):
+            place = desk.questions["ps/why"].of(Paper(student, on_time))
             items = [item.id for item in desk.rubric(desk.question(place)).items if tick]
-            return forms.mark_written(
-                desk, place, form(seen=desk.seen([place]), item=items, **fields), ME
-            ).number
+            sent = self.page(desk, seen=desk.seen([place]), item=items, **fields, **consent)
+            return forms.mark_written(desk, place, sent, ME)
+
+        return self.agreed(send)
 
     def grade(self, student, cell="pair-square"):
         with self.files.gradebook() as gradebook:
@@ -91,7 +106,7 @@ class Marking:
             gradebook.db.commit()
 
     def state(self, student):
-        return read_status(self.course, "ps", student).students[student].state
+        return read_status(self.course, "ps").students[student].state
 
 
 @pytest.fixture
@@ -105,7 +120,7 @@ def test_undo_restores_the_doubt_and_spares_what_the_formgrader_wrote(marking):
     assert marking.grade("bob") == marking.grade("cleo") == (0.25, False)
     assert marking.comment("bob") == "From the formgrader.\n\nFrom the desk."
     marking.in_formgrader("cleo", "pair-square", 0.5)
-    assert marking.undo(number).left == 1
+    marking.undo(number)
     assert (marking.grade("bob"), marking.comment("bob")) == ((None, True), "From the formgrader.")
     assert marking.grade("cleo") == (0.5, False)
     with pytest.raises(Declined, match="already undone"):
@@ -136,18 +151,17 @@ def test_new_submissions_bring_decisions_back_and_none_hides_new_work(marking, c
     course.submit("ivan")
     course.submit("jo", **{DOUBLE: "double = ..."})
     course.grade()
-    assert marking.grade("bob") == marking.grade("cleo") == (0.5, True)
-    again = {("unchanged", "bob"), ("confirm", "cleo"), ("replaced", "ivan"), ("replaced", "jo")}
-    assert again <= marking.waiting()
+    # Bob's answer is the same, so the score that it was given still holds.
+    assert (marking.grade("bob"), marking.grade("cleo")) == ((0.5, False), (0.5, True))
+    again = {("replaced", "cleo"), ("replaced", "ivan")}
+    assert {case for case in marking.waiting() if case[1] in ("bob", "cleo", "ivan", "jo")} == again
 
-    marking.open("unchanged")("keep")
-    marking.open("confirm")("automatic")
     marking.open("replaced")("automatic")
     assert not again & marking.waiting()
     assert [course.totals("ps")[student] for student in ("bob", "cleo", "ivan", "jo")] == [3, 2.5, 3, 2]
     assert marking.comment("ivan", DOUBLE) is None
     with pytest.raises(Declined, match="Undo it first"):
-        marking.undo(1)
+        marking.undo(2)
 
 
 def test_a_refusal_is_closed_with_the_total_that_was_typed_and_opens_again(marking, course):
@@ -162,7 +176,9 @@ def test_a_refusal_is_closed_with_the_total_that_was_typed_and_opens_again(marki
 def test_a_score_for_several_questions_first_covers_what_they_earned(graded):
     with reading(Course.open(graded.root), "ps") as desk:
         # Dan has 0.5 of 0.5, 0 of 0.5 and 2 of 2.
-        places = [desk.questions[f"ps/{cell}"].of("dan") for cell in ("pair-double", "pair-square", "test")]
+        places = [
+            desk.questions[f"ps/{cell}"].of(Paper("dan")) for cell in ("pair-double", "pair-square", "test")
+        ]
         given = {
             total: list(deciding.shared_out(desk, places, total / 3).values()) for total in (0, 1, 2.75, 3)
         }
@@ -192,22 +208,21 @@ def test_whose_numbers_a_group_used_is_asked_before_its_answers_are_doubted(mark
 
 def test_a_rubric_from_zero_tells_what_was_not_earned():
     rubric = Rubric((Item("a", "Method", 2), Item("b", "Result", 1.5), Item("c", "Untidy", -1)))
-    told = rubric.mark(Ticks(("a",), remark="Go on."), 4, "en").comment
-    assert told == "- Method (+2)\n\nNot earned:\n\n- Result (1.5)\n\nGo on."
-    assert rubric.mark(Ticks(("a",), 2), 4, "en").comment == "- Method (+2)"
-    assert rubric.mark(Ticks((), 1, "Thin."), 4, "en").comment == "Thin."
+    assert rubric.explanation(("a",), True, "en") == "- Method (+2)\n\nNot earned:\n\n- Result (1.5)"
+    assert rubric.explanation(("a",), False, "en") == "- Method (+2)"
 
 
 def test_a_file_is_chosen_only_among_those_that_were_graded(marking, course):
     with reading(marking.course, "ps") as desk:
-        field = f"file_{desk.aliases['hana']}"
+        field = f"file_{desk.alias(Paper('hana'))}"
     send = marking.open("notebooks")
     with pytest.raises(Declined, match="Choose a file"):
         send("choose", **{field: "../../ada/ps/ps.ipynb"})
     course.hand_in("ps", "hana", RIGHT | {"work": "x = 2"}, "final.ipynb")
-    with pytest.raises(Declined, match="handed in again"):
+    with pytest.raises(Declined, match="Nothing was saved"):
         send("choose", **{field: "final.ipynb"})
-    assert read_rulings(marking.course, "ps") == {}
+    with reading(marking.course, "ps") as desk:
+        assert not desk.book.decisions
 
 
 def test_a_dropped_part_and_a_late_penalty_follow_a_decision_at_once(course):
@@ -232,7 +247,7 @@ def test_a_rubric_reaches_every_mark_that_came_from_it_and_no_other(marking):
     marking.write("bob", tick=True)
     marking.write("cleo", points=1, comment="Thin.")
     marking.in_formgrader("bob", "why", 0.5)
-    number = marking.rubric(first=-1, from_full="on")
+    number = marking.rubric(first=-1, from_full=True)
     assert [marking.grade(student, "why")[0] for student in ("ada", "bob", "cleo")] == [3.5, 0.5, 1]
     assert marking.comment("ada", "why") == "- Sound (-1)"
     marking.undo(number)
@@ -253,14 +268,72 @@ def test_a_slip_of_the_markers_is_declined(graded, fields, message):
         Marking(graded).write("ada", **fields)
 
 
-def test_stored_decisions_open_whole(marking, course):
-    samples = Path(__file__).parents[1] / "formats/reviews-v1"
-    folder = shutil.copytree(samples, course.root / "reviews/ps")
-    opened = {
-        "decisions.json": read_ledger(folder / "decisions.json"),
-        "rulings.json": {"students": read_rulings(marking.course, "ps")},
-    }
-    for name, value in opened.items():
-        assert {"version": 1} | json.loads(msgspec.json.encode(value)) == json.loads(
-            (samples / name).read_text()
-        )
+def test_a_rubric_that_changes_marks_asks_first_and_can_be_undone_and_redone(marking, course):
+    added = marking.rubric(text_new="Sound", points_new=2)
+    assert marking.asked is None
+    marking.write("ada", tick=True)
+    with pytest.raises(forms.NeedsConsent), writing(marking.course, "ps") as desk:
+        forms.undo(desk, form(undo=added), ME)
+    assert course.totals("ps")["ada"] == 5
+
+    marking.undo(added)
+    assert marking.asked == {"ada": (5, 3)} and course.totals("ps")["ada"] == 3
+    marking.undo(added, "redo")
+    assert course.totals("ps")["ada"] == 5
+    marking.rubric(from_full=True)
+    assert marking.asked == {"ada": (5, 7)}
+    with reading(marking.course, "ps") as desk:
+        told = [text["en"] for each in desk.book.decisions for text in history.details(desk.book, each)]
+    assert told == ["Added: Sound (+2)", "Rubric, from full marks"]
+
+
+def test_a_rubric_changed_on_the_page_is_saved_with_the_mark(marking):
+    marking.rubric(text_new="Sound", points_new=2)
+    marking.write("ada", tick=True)
+    marking.write("bob", tick=True, first=3)
+    assert marking.asked == {"ada": (5, 6)}
+    assert marking.grade("ada", "why") == marking.grade("bob", "why") == (3, False)
+
+
+def test_a_sanction_and_its_comment_belong_to_the_work_that_was_copied(marking, course):
+    marking.open("copy")("score", percent=25, comment="These are a classmate's numbers.")
+    marking.in_formgrader("finn", DOUBLE, comment="See me.")
+    course.submit("finn")
+    course.grade()
+    assert marking.comment("finn", DOUBLE) is marking.comment("finn") is None
+    (course.root / "submitted/finn/ps/ps.ipynb").unlink()
+    course.hand_in("ps", "finn", b"%PDF-1.4", "ps.pdf", "2026-01-01 11:00:00 UTC")
+    course.grade()
+    marking.open("kept", "finn")("keep")
+    assert {sort for sort, student in marking.waiting() if student == "finn"} == {"replaced"}
+    marking.open("replaced")("automatic")
+    assert (marking.state("finn"), course.totals("ps")["finn"]) == ("graded", 3)
+    assert marking.comment("finn", DOUBLE) is None
+
+
+def test_what_is_settled_is_not_listed_again(marking, course):
+    assert "For review" in course.nbexact("grade", "ps", "--student", "bob", "--student", "cleo")
+    marking.open("in_sight")("accept")
+    assert "For review" not in course.nbexact(
+        "grade", "ps", "--student", "bob", "--student", "cleo", "--force"
+    )
+
+
+def test_work_that_is_new_is_not_offered_before_it_is_graded(marking, course):
+    course.submit("ada", why="Another reason.")
+    with reading(marking.course, "ps") as desk:
+        assert desk.status.having("outdated") == ["ada"]
+        assert Paper("ada") not in [place.paper for place in written.answers(desk, desk.questions["ps/why"])]
+
+
+def test_the_essay_that_was_on_time_is_marked_too_while_it_may_count(course):
+    course.configure("c.Nbexact.late_percent_per_day = 50")
+    marking = Marking(course)
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps", duedate=datetime(2026, 1, 2))
+    course.hand_in("ps", "ada", RIGHT | {"why": "A better reason."}, timestamp="2026-01-02 10:00:00 UTC")
+    course.grade("--student", "ada")
+    marking.write("ada", points=4)
+    assert (marking.state("ada"), course.totals("ps")["ada"]) == ("open", 3.5)
+    marking.write("ada", on_time=True, points=1, comment="Thin.")
+    assert (marking.state("ada"), course.totals("ps")["ada"]) == ("graded", 4)

@@ -18,7 +18,7 @@ from nbexact._cli.terminal import progress
 from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
-    from nbexact._grading.status import ClassStatus
+    from nbexact._book.status import ClassStatus
     from nbexact._nbgrader.course import Course
     from nbexact._reports.solutions import Solutions
 
@@ -91,7 +91,7 @@ def cycle(
         step("collecting", partial(context.invoke, teaching.collect, assignment=assignment))
     if course.students(assignment):
         step("grading", partial(context.invoke, teaching.grade, assignment=assignment, jobs=jobs))
-    status = read_status(course, assignment)
+    status = read_status(course, assignment, update_gradebook=True)
     if status.handed_in:
         allowed = allowed_solutions(course, assignment, site, solutions, before_deadline)
         # A push sees to the solutions itself, as it knows which pages students have.
@@ -135,7 +135,7 @@ def _write_feedback(
     from nbexact._clock import cores
     from nbexact._reports.feedback import current_pages, pages_unlike, write_feedback
 
-    name, students = status.marks.assignment, status.students
+    name, students = status.book.assignment, status.students
     stale = {
         each: students[each]
         for each in status.handed_in
@@ -155,7 +155,7 @@ def _release(course: "Course", status: "ClassStatus") -> None:
     from nbexact._nbgrader.exchange import send_feedback
     from nbexact._reports.feedback import current_pages
 
-    name = status.marks.assignment
+    name = status.book.assignment
     ready = [each for each in status.handed_in if current_pages(course, name, status.students[each])]
     reasons = {student: send_feedback(course, name, student) for student in ready}
     click.echo(f"Released through the exchange: {list(reasons.values()).count('')}.")
@@ -169,16 +169,19 @@ def _end_with(problems: list[str]) -> None:
 
 
 def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) -> Iterator[str]:
+    from nbexact._book.marks import REFUSAL, TOO_EARLY
+
     def named(student: str) -> str:
         group = student in status.students and student not in stuck and status.students[student].group
         return f"{student} for {group}" if group else student
 
-    name, everyone = status.marks.assignment, status.everyone.values()
+    name, everyone = status.book.assignment, status.everyone.values()
     absent = len(status.having("no submission"))
     final = sum(own.state == "graded" for own in everyone)
     yield f"Final marks: {final} of {len(everyone) - absent}. Not handed in: {absent}."
-    # The desk cannot settle a mark that is open for a problem, which is listed below.
-    to_review = [student for student in status.having("open") if not status.students[student].problem]
+    to_review = list(dict.fromkeys(d.student for d in status.doubts() if d.cause not in (TOO_EARLY, REFUSAL)))
+    if early := set(status.having("open")).difference(to_review):
+        yield f"Waiting for more answers or the due date before lost marks are final: {len(early)}."
     waiting = {
         "To review or to mark by hand": to_review,
         "Refused, so with no mark": status.having("refused"),

@@ -51,6 +51,7 @@ def import_(assignment: str, download: Path, roster: Path, groups: Path | None) 
     help="The file to write.",
 )
 @click.option("--weight", metavar="A=W", multiple=True, help="In the term's total.  [default: A's points]")
+@click.option("--best-of", metavar="A,B", multiple=True, help="A resit: the better of these counts, once.")
 @click.option(
     "--drop-lowest", metavar="N", type=click.IntRange(0), default=0, help="Leave out each student's N worst."
 )
@@ -69,6 +70,7 @@ def export(
     roster: Path | None,
     output: Path,
     weight: tuple[str, ...],
+    best_of: tuple[str, ...],
     drop_lowest: int,
     out_of: float | None,
     overwrite: tuple[str, ...],
@@ -79,7 +81,7 @@ def export(
     from nbexact._nbgrader.outputs import Output
 
     names = list(dict.fromkeys(assignments))
-    term, for_lms = len(names) > 1 or weight or drop_lowest, form in ("canvas", "moodle")
+    term, for_lms = len(names) > 1 or weight or best_of or drop_lowest, form in ("canvas", "moodle")
     if for_lms and term:
         raise CourseError(f"--format {form} takes one assignment, unweighted. For the term, use csv or json.")
     if for_lms and not roster:
@@ -99,6 +101,6 @@ def export(
     if for_lms and roster:
         tell(export_sheet(course, names[0], form, roster, target, out_of, overwrite))
     elif term:
-        tell(export_term(course, names, form, roster, target, weight, drop_lowest))
+        tell(export_term(course, names, form, roster, target, weight, best_of, drop_lowest))
     else:
         tell(export_marks(course, names[0], form, roster, target))

@@ -64,16 +64,17 @@ def demo(context: click.Context, folder: Path, students: int, lang: str) -> None
 
 
 def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:
-    from nbexact._nbgrader.gradebook.marks import read_marks
+    from nbexact._grading.status import read_status
 
-    marks = read_marks(course, assignment)
-    exercises = list(dict.fromkeys(cell.name.partition("-")[0] for cell in marks.cells))
+    status = read_status(course, assignment)
+    exercises = list(dict.fromkeys(cell.name.partition("-")[0] for cell in status.book.cells))
     yield ["Student", *exercises, "Total", ""]
-    for student, submission in marks.submissions.items():
-        cells = submission.notebooks[assignment].cells
-        points = [sum(m.score for name, m in cells.items() if name.startswith(f"{e}-")) for e in exercises]
-        total = f"{submission.score:g}/{sum(cell.maximum for cell in marks.cells):g}"
-        yield [student, *(f"{p:g}" for p in points), total, "review" * submission.needs_manual_grade]
+    for student, own in status.students.items():
+        if own.marks:
+            cells = own.marks.cells
+            points = [sum(m.score for m in cells if m.cell.name.startswith(f"{e}-")) for e in exercises]
+            total = f"{own.marks.score:g}/{status.book.maximum:g}"
+            yield [student, *(f"{p:g}" for p in points), total, "review" if own.doubts else ""]
 
 
 @click.command()

@@ -126,7 +126,7 @@ def push_to(
     with open_ledger(course, assignment, site.address) as ledger:
         delivered = [sent.feedback for sent in ledger.sent.values()]
         unwritten = rewrite_for_sending(
-            course, read_status(course, assignment), solutions, cores(), delivered
+            course, read_status(course, assignment, update_gradebook=True), solutions, cores(), delivered
         )
         pages = partial(current_pages, course, assignment)
         plan = Push(course, assignment, site, ledger, pages, overwrite, drafts)

@@ -10,7 +10,7 @@ from nbexact._cli.terminal import progress, tell
 from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
-    from nbexact._grading.status import ClassStatus
+    from nbexact._book.status import ClassStatus
     from nbexact._nbgrader.course import Course
 
 
@@ -44,7 +44,7 @@ def _warn(status: "ClassStatus") -> None:
         names = ", ".join(students[:10]) + ", …" * (len(students) > 10)
         click.echo(
             f"Warning: something has changed since these were graded ({len(students)}): {names}. "
-            f"Run `nbexact grade {status.marks.assignment}`.",
+            f"Run `nbexact grade {status.book.assignment}`.",
             err=True,
         )
     for problem in status.problems():
@@ -79,7 +79,7 @@ def release(assignment: str, due: str | None, roster: Path | None) -> None:
     if deadline:
         click.echo(set_due_date(course, assignment, deadline))
     if course.students(assignment):
-        _warn(read_status(course, assignment))
+        _warn(read_status(course, assignment, update_gradebook=True))
 
 
 @click.command()
@@ -126,8 +126,10 @@ def grade(
 
     from nbexact._clock import cores
     from nbexact._grading.run import grade_students
+    from nbexact._grading.status import quick_status
     from nbexact._grading.summary import Summary
     from nbexact._grading.unreleased import saved_since_release
+    from nbexact._nbgrader.gradebook.keeper import read_book
 
     course = open_course()
     course.require_source(assignment)
@@ -150,6 +152,7 @@ def grade(
         for result in grade_students(converter, assignment, students, jobs or cores(), scheduler):
             summary.add(result)
             advance()
+    summary.add_holds(quick_status(course, read_book(course, assignment)))
     for line in summary.lines():
         click.echo(line)
     if edited := saved_since_release(course, assignment):
@@ -181,10 +184,11 @@ def _warm_a_runner(assignment: str) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(assignment: str, port: int | None, no_browser: bool) -> None:
     """Open the review desk, to settle what waits for a person."""
+    from nbexact._nbgrader.gradebook.keeper import keeping
     from nbexact._review.launching import serve
 
-    with open_course().gradebook(assignment):
-        pass
+    with keeping(open_course(), assignment) as keeper:
+        keeper.read_in_step()
     serve(assignment, port, not no_browser, click.echo)
 
 
@@ -224,7 +228,7 @@ def feedback(
         raise click.UsageError("--zip and --roster go together: the worksheet gives the archive's folders.")
     course = open_course()
     sheet = prepare_zip(course, assignment, roster, archive) if archive and roster else None
-    status = read_status(course, assignment)
+    status = read_status(course, assignment, update_gradebook=True)
     sends = deliver or bool(archive)
     allowed = sending(course, assignment, asked=solutions and sends, confirmed=before_deadline and sends)
     shown = allowed.solutions
@@ -272,7 +276,7 @@ def report(assignment: str) -> None:
     from nbexact._reports.classreport import write_report
 
     course = open_course()
-    status = read_status(course, assignment)
+    status = read_status(course, assignment, update_gradebook=True)
     click.echo(f"Wrote {write_report(course, status)}")
     _warn(status)
     if status.problems():

@@ -7,7 +7,7 @@ import click
 from nbexact._cli.teaching import assignment_argument, open_course
 
 if TYPE_CHECKING:
-    from nbexact._nbgrader.adjustments import Action
+    from nbexact._book.decisions import Adjustment
 
 
 @click.command()
@@ -26,7 +26,9 @@ def adjust(
         raise click.UsageError("--even-if-lower goes with --drop.")
     if len({*drop, *give, *undo}) < len(drop + give + undo):
         raise click.UsageError("Name each part once.")
-    wishes: dict[str, Action | None] = dict.fromkeys(drop, "drop even if lower" if even_if_lower else "drop")
+    wishes: dict[str, Adjustment | None] = dict.fromkeys(
+        drop, "drop even if lower" if even_if_lower else "drop"
+    )
     wishes.update(dict.fromkeys(give, "give"))
     wishes.update(dict.fromkeys(undo))
     click.echo("\n".join(adjust(open_course(), assignment, wishes)))

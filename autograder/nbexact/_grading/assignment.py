@@ -10,22 +10,17 @@ from pathlib import Path, PurePath
 
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
-from nbgrader.plugins import LateSubmissionPlugin
-from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import find_all_files
 
+from nbexact._book.facts import Verdict
 from nbexact._digests import PACKAGE, digest, own_code_digest, source_digest
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._grading.numbers import checked_pools
-from nbexact._grading.rulings import read_rulings
 from nbexact._marking.sources import UNSTEADY, module_files, source_names
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.entries import Entry
 from nbexact._nbgrader.gradebook.templates import read_templates
 from nbexact._nbgrader.stages import Stages
-from nbexact._records import SubmissionRecord
 from nbexact._runner.job import Limits
 
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.MULTILINE)
@@ -37,7 +32,6 @@ class Assignment:
         self.stages = Stages(converter)
         self.templates = read_templates(course, gradebook, name)
         self.pools = {template.name: checked_pools(course, name, template) for template in self.templates}
-        self.rulings = read_rulings(course, name)
         settings = course.settings
         self.limits = Limits(
             cell_seconds=self.stages.cell_seconds,
@@ -54,12 +48,6 @@ class Assignment:
         self.masters = {
             f: path for f, path in self.source_files.items() if f.suffix != ".ipynb" and f not in own
         }
-        self._plugin = AssignLatePenalties(parent=converter).plugin_class
-        self.late_plugin = self._plugin(parent=AssignLatePenalties(parent=converter))
-        self.penalises = self._plugin is not LateSubmissionPlugin or self.late_plugin.penalty_method != "none"
-        #: Whether late penalties can be worked out again without grading.
-        self.follows_lateness = self.penalises and self.stages.usual_ending
-        self.adjustments = read_adjustments(course, name)
         self._source_digest = cache(partial(source_digest, course.root))
         self.fingerprint = self._fingerprint()
         #: The digests of the course's modules and files that have been used so far.
@@ -70,23 +58,22 @@ class Assignment:
             if self._used.setdefault(name, found) != found:
                 self._used[name] = UNSTEADY
 
-    def sources(self, earlier: Iterable[str] = ()) -> dict[str, str]:
-        """For a verdict file. `earlier` are those of marks that it keeps."""
-        return {name: self._source_digest(name) for name in earlier} | self._used
+    def note_lacking(self, modules: Iterable[str]) -> None:
+        """Installing one of these libraries then makes the marks out of date."""
+        self.note_used({PACKAGE + name: self._source_digest(PACKAGE + name) for name in modules})
 
-    def is_as_in(self, record: SubmissionRecord) -> bool:
-        return (
-            record.fingerprint == self.fingerprint
-            and record.group == self.adjustments.members(record.student)
-            and all(self._source_digest(name) == found for name, found in record.sources.items())
+    @property
+    def sources(self) -> dict[str, str]:
+        return dict(self._used)
+
+    def is_as_in(self, verdict: Verdict) -> bool:
+        return verdict.fingerprint == self.fingerprint and all(
+            self._source_digest(name) == found for name, found in verdict.sources.items()
         )
-
-    def entry_digest(self, entry: Entry | None) -> str:
-        return entry.digest(not self.stages.usual_ending) if entry else "none"
 
     def _fingerprint(self) -> str:
         settings, config = self.course.settings, self.converter.config
-        stages = [*self.stages.all, self._plugin]
+        stages = self.stages.all
         classes = [stage if isinstance(stage, type) else type(stage) for stage in stages]
         sections = {base.__name__: config.get(base.__name__) for cls in classes for base in cls.__mro__}
         locked = (slot.master for template in self.templates for slot in template.slots if slot.locked)

@@ -1,55 +1,91 @@
-"""Hold a submission against its verdict file, to see what has changed since it was graded."""
+"""Hold a student's files against the book, to find the attempts that need grading."""
 
 import os
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
 
-from nbexact._grading.assignment import Assignment
-from nbexact._grading.rulings import files_digest, in_force
-from nbexact._grading.submission import read_timestamp
-from nbexact._nbgrader.gradebook.entries import Entry
-from nbexact._records import SubmissionRecord
+from nbexact._book.book import Book
+from nbexact._book.facts import Attempt, Verdict, attempt_id
+from nbexact._book.marks import Mark
+from nbexact._book.rulings import follows_decisions, own_penalties_hold, ruling_for
+from nbexact._book.scoring import is_on_time
+from nbexact._digests import digest
+from nbexact._nbgrader.attempt_files import kept, replaced_work
+from nbexact._nbgrader.course import Course
 from nbexact._submission.files import list_files
-from nbexact._submission.graded import Due
+from nbexact._submission.graded import Submission
 
 
-def examine(assignment: Assignment, student: str, entry: Entry | None, last: SubmissionRecord | None) -> Due:
-    course = assignment.course
-    folder = course.submitted(assignment.name, student)
+def to_grade(
+    course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[Verdict], bool]
+) -> Iterator[Submission]:
+    """The latest attempt comes first. Which earlier ones matter is known only once it has been graded."""
+    folder = course.submitted(book.assignment, student)
     if not os.path.lexists(folder):
         raise FileNotFoundError(
             f"{folder} is gone, so the mark cannot be checked. Put it back, or leave the student out with "
             "c.CourseDirectory.student_id_exclude."
         )
+    latest = _read(course, book, student, folder, course.time_in(folder), is_latest=True)
+    if mark is None:
+        yield latest
+        return
+
+    def holds(attempt: Attempt) -> bool:
+        return is_current(attempt.verdict) and follows_decisions(book, attempt)
+
+    graded, *earlier = mark.attempts
+    same_work = (graded.files, graded.time) == (latest.handed_in, latest.timestamp)
+    # A draft that is left over shows that a run was cut short after it had stored the verdict.
+    finished = not draft_folder(course, book.assignment, student).exists()
+    if not (same_work and finished and holds(graded) and own_penalties_hold(mark.latest)):
+        yield latest
+    if on_time := _ungraded_on_time(course, book, student, mark):
+        yield on_time
+    for attempt in earlier:
+        if not holds(attempt):
+            yield _earlier(course, book, attempt)
+
+
+def draft_folder(course: Course, assignment: str, student: str) -> Path:
+    destination = course.autograded(assignment, student)
+    return destination.with_name(f".{destination.name}.draft")
+
+
+def _read(
+    course: Course, book: Book, student: str, folder: Path, time: datetime | None, is_latest: bool
+) -> Submission:
     listing = list_files(folder, course.directory.ignore)
-    timestamp = read_timestamp(course, listing)
-    handed_in = files_digest(listing)
-    ruling = in_force(assignment.rulings.get(student), handed_in)
-    if last is None:
-        # Any marks are nbgrader's own, and it knows a submission by its time alone.
-        again = bool(entry and entry.autograded and not (timestamp and timestamp == entry.timestamp))
-        return Due(student, listing, timestamp, handed_in, again, ruling=ruling)
-    repriced = frozenset(
-        (template.name, cell)
-        for template in assignment.templates
-        for cell, points in last.points.get(template.name, {}).items()
-        if template.points.get(cell) != points
+    files = digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
+    known = book.find_attempt(student, files, time) if is_latest else None
+    key = known.id if known else attempt_id(files if is_latest else "", time)
+    return Submission(
+        student, key, listing, time, files, ruling_for(book, student, key), book.team(student), is_latest
     )
-    # Another file is other work, as a new submission is.
-    again = last.handed_in != handed_in or last.ruling.files != ruling.files
-    # Once the course has a time zone, a timestamp that was in doubt may be read.
-    dated = bool(timestamp) and any(note.cause == "timestamp" for n in last.notebooks for note in n.notes)
-    revised = dated or last.ruling != ruling or not assignment.is_as_in(last)
-    intact = last.gradebook == assignment.entry_digest(entry) and not _scored_reviews(assignment, last, entry)
-    current = intact and not (again or revised)
-    return Due(student, listing, timestamp, handed_in, again, repriced, revised, current, last, ruling)
 
 
-def _scored_reviews(assignment: Assignment, last: SubmissionRecord, entry: Entry | None) -> bool:
-    """Whether another program has put a zero where grading left a part to a person."""
-    undecided = {
-        (notebook.name, cell)
-        for notebook in last.notebooks
-        for cell, part in notebook.parts()
-        if part.outcome == "review"
-    } - assignment.adjustments.by_cell.keys()
-    cells = entry.cells if entry else ()
-    return any((c.notebook, c.cell) in undecided and c.auto is not None and c.manual is None for c in cells)
+def _ungraded_on_time(course: Course, book: Book, student: str, mark: Mark) -> Submission | None:
+    """Work that was on time, and that late work replaced before it could be graded."""
+    if not (mark.latest.seconds_late and book.policy.penalty):
+        return None
+    known = {attempt.time for attempt in book.attempts[student]}
+    since = mark.on_time.timestamp if mark.on_time else None
+    for time, folder in sorted(replaced_work(course, book.assignment, student), reverse=True):
+        if time not in known and is_on_time(book, student, time) and (since is None or time > since):
+            return _read(course, book, student, folder, time, is_latest=False)
+    return None
+
+
+def _earlier(course: Course, book: Book, attempt: Attempt) -> Submission:
+    student = attempt.student
+    folders = [kept(course, book.assignment, student, attempt.id)[0]]
+    folders += [
+        folder for time, folder in replaced_work(course, book.assignment, student) if time == attempt.time
+    ]
+    folder = next((each for each in folders if each.is_dir()), None)
+    listing = list_files(folder, course.directory.ignore) if folder else None
+    ruling = ruling_for(book, student, attempt.id)
+    return Submission(
+        student, attempt.id, listing, attempt.time, attempt.files, ruling, book.team(student), is_latest=False
+    )

@@ -1,69 +1,77 @@
 """Give students more time, before or after they hand in."""
 
 import difflib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
+from nbexact._book import lateness
+from nbexact._book.book import Book
+from nbexact._book.decisions import Extended, Signature
+from nbexact._book.marks import Mark
+from nbexact._book.people import Directory
+from nbexact._book.scoring import mark_of
+from nbexact._book.status import awaits_grading
 from nbexact._errors import CourseError
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.adjustments import editing
-from nbexact._nbgrader.class_list import enrolled
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import read_deadline, spelt
+from nbexact._nbgrader.gradebook.keeper import changing
+from nbexact._student.identity import login_name
 
 
 def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -> list[str]:
     """With no date, their extensions are cancelled. Returns what to tell the instructor."""
     course.require_source(name)
-    with course.changing_marks(name):
-        return list(_change(course, name, typed, until))
+    with course.changing_marks(name), changing(course, name) as book:
+        if not book.due:
+            raise CourseError(
+                f"{name} has no due date to extend. Set one: `nbexact release {name} --due DATE`."
+            )
+        extended = [student for student, granted in book.in_force.extensions.items() if granted]
+        known = {*book.people, *course.students(name), *book.in_force.holders, *extended}
+        directory = Directory(map(book.person, known))
+        students = list(dict.fromkeys(directory.find(each) or each.strip() for each in typed))
+        before = {student: mark_of(book, book.holder(student)) for student in students}
+        if until is None:
+            said = list(_cancel(book, students))
+        else:
+            said = [_grant(book, students, read_deadline(until, course.zone, datetime.now(UTC)))]
+        for student in students:
+            if student not in known:
+                close = "".join(
+                    f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1)
+                )
+                said.append(f"Warning: the course does not know {student} yet.{close}")
+        return [*said, *_effects(book, before)]
 
 
-def _change(course: Course, name: str, typed: Sequence[str], until: str | None) -> Iterator[str]:
-    before = read_status(course, name)
-    if not (due := before.marks.due):
-        raise CourseError(f"{name} has no due date to extend. Set one: `nbexact release {name} --due DATE`.")
-    known = {*before.everyone, *before.adjustments.extensions}
-    students = list(dict.fromkeys(_known_as(each.strip(), known) for each in typed))
-    if (strangers := [each for each in students if each not in known]) and enrolled(course, name):
-        raise CourseError(
-            f"{strangers[0]} is not on the class list.{_suggestion(strangers[0], known)} "
-            "To add a student, run `nbgrader db student add ID`."
-        )
-    if until is None:
-        with course.gradebook(name) as gradebook, editing(course, name) as adjustments:
-            for student in students:
-                adjustments.extensions.pop(student, None)
-                if (holder := before.holder(student)) in before.marks.submissions:
-                    gradebook.grant_extension(name, holder)
-            kept = [student for student in students if student in adjustments.deadlines]
-        if ended := [student for student in students if student not in kept]:
-            yield f"No extension for {', '.join(ended)}."
-        if kept:
-            yield f"An extension from the LMS, or another member's, still holds for {', '.join(kept)}."
-    else:
-        deadline = read_deadline(until, course.zone, datetime.now(UTC))
-        if deadline <= due.replace(tzinfo=UTC):
-            usual = due.replace(tzinfo=UTC).astimezone(deadline.tzinfo)
-            raise CourseError(f"{spelt(deadline)} is not after the due date, {spelt(usual)}.")
-        with editing(course, name) as adjustments:
-            adjustments.extensions |= dict.fromkeys(students, deadline.astimezone(UTC).replace(tzinfo=None))
-        yield f"{name} is due on {spelt(deadline)} for {', '.join(students)}."
-    after = read_status(course, name)
-    for student in students:
-        old, new = (status.marks.submissions.get(before.holder(student)) for status in (before, after))
-        if student not in known:
-            yield f"Warning: the course does not know {student} yet.{_suggestion(student, known)}"
-        elif student in after.everyone and after.everyone[student].needs_grading:
-            yield f"{student}: run `nbexact grade {name}`."
-        elif old and new and old.late_penalty != new.late_penalty:
-            yield f"{student}: the late penalty goes from {old.late_penalty:g} to {new.late_penalty:g}."
+def _grant(book: Book, students: list[str], deadline: datetime) -> str:
+    until = deadline.astimezone(UTC).replace(tzinfo=None)
+    if book.due and until <= book.due:
+        usual = book.due.replace(tzinfo=UTC).astimezone(deadline.tzinfo)
+        raise CourseError(f"{spelt(deadline)} is not after the due date, {spelt(usual)}.")
+    book.decide("extend", Signature.now(login_name()), [Extended(each, "staff", until) for each in students])
+    return f"{book.assignment} is due on {spelt(deadline)} for {', '.join(students)}."
 
 
-def _suggestion(student: str, known: Collection[str]) -> str:
-    return "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1))
+def _cancel(book: Book, students: list[str]) -> Iterator[str]:
+    book.decide("cancel", Signature.now(login_name()), [Extended(each, "staff") for each in students])
+    kept = [student for student in students if lateness.extension(book, student)]
+    if ended := [student for student in students if student not in kept]:
+        yield f"No extension for {', '.join(ended)}."
+    if kept:
+        yield f"An extension from the LMS, or another member's, still holds for {', '.join(kept)}."
 
 
-def _known_as(student: str, known: Collection[str]) -> str:
-    alike = [each for each in known if each.casefold() == student.casefold()]
-    return alike[0] if len(alike) == 1 else student
+def _effects(book: Book, before: Mapping[str, Mark | None]) -> Iterator[str]:
+    for student, old in before.items():
+        new = mark_of(book, book.holder(student))
+        if not (old and new):
+            continue
+        if awaits_grading(book, new):
+            yield f"{student}: run `nbexact grade {book.assignment}`."
+        elif old.counted.attempt is not new.counted.attempt:
+            scores = f"from {old.counted.score:g} to {new.counted.score:g}"
+            yield f"{student}: another attempt counts, so the mark goes {scores}."
+        elif old.counted.late_penalty != new.counted.late_penalty:
+            penalties = f"from {old.counted.late_penalty:g} to {new.counted.late_penalty:g}"
+            yield f"{student}: the late penalty goes {penalties}."

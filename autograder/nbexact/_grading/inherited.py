@@ -1,23 +1,29 @@
-"""Marks without a verdict file, as nbgrader alone gives them: whether they still hold."""
+"""Whether a mark that nbgrader alone gave still holds."""
 
 import filecmp
 from pathlib import Path, PurePath
 
+from nbexact._book.book import Book
+from nbexact._book.marks import Mark
 from nbexact._grading.assignment import Assignment
-from nbexact._nbgrader.gradebook.entries import Entry
-from nbexact._submission.graded import Due
+from nbexact._submission.graded import Submission
 from nbexact._submission.notes import Refusal
 from nbexact._submission.reading import read_notebook
 from nbexact._submission.template import Template
 
 
-def still_holds(assignment: Assignment, due: Due, entry: Entry | None) -> bool:
+def still_holds(assignment: Assignment, book: Book, submission: Submission, mark: Mark) -> bool:
     """`autograded/` must show today's files, tests and points. It cannot show a solution's state."""
-    if not entry or entry.timestamp != due.timestamp or any(t.exercises for t in assignment.templates):
+    attempt = mark.latest.attempt
+    if not attempt.verdict.inherited or attempt.time != submission.timestamp or submission.listing is None:
         return False
-    if entry.penalised or (assignment.penalises and entry.seconds_late):
+    penalised = attempt.verdict.penalties or (book.policy.penalty and mark.latest.seconds_late)
+    if penalised or any(template.exercises for template in assignment.templates):
         return False
-    folder, files = assignment.course.autograded(assignment.name, due.student), due.listing.files
+    folder, files = (
+        assignment.course.autograded(assignment.name, submission.student),
+        submission.listing.files,
+    )
     try:
         others = {file: path for file, path in files.items() if file.suffix != ".ipynb"} | assignment.masters
         return all(filecmp.cmp(path, folder / file, shallow=False) for file, path in others.items()) and all(

@@ -9,8 +9,8 @@ from nbconvert.exporters import ResourcesDict
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from nbexact._book.people import is_pseudonym
 from nbexact._catalogue import Text, in_dialect, say
-from nbexact._digests import PACKAGE
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import abridged
 from nbexact._grading.assignment import Assignment
@@ -26,13 +26,13 @@ from nbexact._marking.workers import Workers
 from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord, for_review
 from nbexact._runner.job import Job, Run, Runner, Step
 from nbexact._student.identity import id_key
+from nbexact._student.layout import check_id
 from nbexact._submission.doubt import doubtful
-from nbexact._submission.graded import GradedNotebook
+from nbexact._submission.graded import GradedNotebook, Submission
 from nbexact._submission.guarding import Guard
 from nbexact._submission.lacking import MODULE, lacking
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import note
-from nbexact._submission.pseudonyms import is_pseudonym
 from nbexact._submission.reading import Submitted
 from nbexact._submission.repair import is_unrelated, repair
 from nbexact._submission.scores import Score, score_cell, show_text, show_verdict
@@ -59,21 +59,21 @@ class NotebookGrading:
         self,
         session: Session,
         template: Template,
-        student: str,
+        submission: Submission,
         folder: Path,
-        ruled: str | None,
         fresh_folder: Callable[[], AbstractContextManager[Path]],
     ) -> None:
-        """`ruled` is the id on whose numbers a person has said to mark it.
-
-        `fresh_folder` gives another working folder, as this one was before any notebook ran.
-        """
+        """`fresh_folder` gives another working folder, as this one was before any notebook ran."""
         self._fresh_folder = fresh_folder
+        student, self._team = submission.student, submission.team
+        self._accepted = submission.ruling.accepted.get(template.name, ())
         self._session, self._template, self._student, self._folder = session, template, student, folder
         self._course = session.assignment.course
         self._pools = session.assignment.pools[template.name]
         #: The id whose numbers are used.
-        self._owner, self._ruled = student, ruled
+        self._owner = student
+        #: The id on whose numbers a person has said to mark it.
+        self._ruled = submission.ruling.numbers.get(template.name)
         self._variants: dict[str, int] = {}
         #: By exercise: what draws the cases that this submission alone meets.
         self._seeds: dict[str, str] = {}
@@ -91,7 +91,7 @@ class NotebookGrading:
             refusal = note("refusal", "unrelated", notebook=self._template.name)
             return GradedNotebook(NotebookRecord(self._template.name, notes=(*notes, refusal)))
         self._notes += [*notes, *repaired.notes]
-        group = self._session.assignment.adjustments.members(self._student)
+        group = self._team
         typed = typed_id(submitted)
         named = next((member for member in group if id_key(member, True) == id_key(typed, True)), None)
         if anonymous := is_pseudonym(self._student):
@@ -157,9 +157,7 @@ class NotebookGrading:
         doubts = {name: note("review", "guessed", name) for name in doubtful(matching, ran)}
         for name, error in lacking(matching, ran, parts):
             doubts[name] = note("review", "lacking", name, error=error)
-            # Installing the library then makes the marks out of date.
-            assignment = self._session.assignment
-            assignment.note_used(assignment.sources(PACKAGE + module for module in MODULE.findall(error)))
+            self._session.assignment.note_lacking(MODULE.findall(error))
         return doubts
 
     def _resources(self) -> ResourcesDict:
@@ -222,7 +220,10 @@ class NotebookGrading:
         variant, other = self._variants[exercise], self._other_numbers.get(exercise)
 
         def mark(captured: dict[str, str | None]) -> dict[str, PartRecord]:
-            return {} if exercise in self.failures else self._ask("mark", exercise, variant, captured)
+            if exercise in self.failures:
+                return {}
+            accepted = [part for part in answers if check_id(exercise, part) in self._accepted]
+            return self._ask("mark", exercise, variant, captured, accepted)
 
         marked = mark_with_sightings(answers, mark)
 

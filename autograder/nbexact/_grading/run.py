@@ -4,30 +4,34 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import chdir, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
-from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 
-from nbexact._errors import CourseError, NewerFormat
+from nbexact._book.book import Book
+from nbexact._book.facts import OwnPenalties, Verdict
+from nbexact._book.marks import Mark
+from nbexact._book.rulings import lateness_and_score
+from nbexact._book.scoring import mark_of
+from nbexact._errors import CourseError
 from nbexact._grading.assignment import Assignment
-from nbexact._grading.changes import examine
-from nbexact._grading.derived import follow_extensions, follow_marks
+from nbexact._grading.changes import to_grade
 from nbexact._grading.notebook import Session
 from nbexact._grading.session import open_session
-from nbexact._grading.store import save_files, save_marks, save_record
+from nbexact._grading.store import save_files
 from nbexact._grading.submission import grade_submission
 from nbexact._grading.summary import Handled
 from nbexact._grading.trial import try_source
+from nbexact._grading.verdicts import attempt_of
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.entries import Entry
-from nbexact._nbgrader.gradebook.writer import Writer
+from nbexact._nbgrader.gradebook.keeper import BookKeeper
 from nbexact._nbgrader.sharing import shared_with_graders
-from nbexact._records import SubmissionRecord, read_record
-from nbexact._submission.graded import Due, Graded
+from nbexact._submission.graded import Graded, Submission
 
 #: A transaction takes this many submissions, or those that are finished within these seconds.
-BATCH, _BATCH_SECONDS = 16, 2
+BATCH, _BATCH_SECONDS = 32, 2
+#: How many students' attempts are in memory at once, while those to grade are picked out.
+_AT_ONCE = 200
 
 
 def grade_students(
@@ -47,96 +51,129 @@ def grade_students(
         chdir(course.root),
     ):
         assignment = Assignment(course, converter, gradebook, name)
-        run = _Run(assignment, gradebook, Writer(gradebook, name), under_stock)
-        follow_extensions(assignment, gradebook)
-        follow_marks(assignment, gradebook, students if len(students) == 1 else None)
-        entries = run.writer.entries(students if len(students) == 1 else None)
-        examined = (run.sort_out(student, entries.pop(student, None)) for student in students)
+        run = _Run(assignment, BookKeeper(course, gradebook, name), under_stock)
+        examined = run.examine(students)
         for index, first in enumerate(examined):
             if isinstance(first, Handled):
                 yield first
                 continue
             # The others are examined while the runner warms up.
-            with open_session(run.assignment, students[index:], jobs, scheduler) as session:
+            with open_session(assignment, students[index:], jobs, scheduler) as session:
                 found = [first, *examined]
-                yield from (each for each in found if isinstance(each, Handled))
                 try_source(session, first.student, scheduler)
-                waiting = (due for due in found if isinstance(due, Due))
-                for batch in _batches(session, map(run.begin, waiting)):
-                    yield from run.save(batch)
+                # A verdict can show that the mark also depends on an earlier attempt, which is graded next.
+                while found:
+                    yield from (each for each in found if isinstance(each, Handled))
+                    waiting, found = [each for each in found if isinstance(each, Submission)], []
+                    for batch in _batches(session, map(run.begin, waiting)):
+                        for result in run.save(batch):
+                            if isinstance(result, Handled):
+                                yield result
+                            else:
+                                found.append(result)
 
 
-@dataclass(frozen=True)
 class _Run:
-    assignment: Assignment
-    gradebook: Gradebook
-    writer: Writer
-    under_stock: bool
+    def __init__(self, assignment: Assignment, keeper: BookKeeper, under_stock: bool) -> None:
+        self._assignment, self._keeper, self._under_stock = assignment, keeper, under_stock
+        self._course, self._converter = assignment.course, assignment.converter
+        #: What this run has graded, so that nothing is graded twice, even if grading it failed in part.
+        self._done: set[tuple[str, str, str]] = set()
+        #: By student: why an exercise could not be marked.
+        self._failures: dict[str, tuple[str, ...]] = {}
 
-    def sort_out(self, student: str, entry: Entry | None) -> Handled | Due:
-        """What became of a student who will not be graded, or what there is to grade."""
-        assignment, course, converter = self.assignment, self.assignment.course, self.assignment.converter
-        if student not in self.writer.students and not converter.create_student:
-            return Handled(student, None, ("not in the gradebook, and Autograde.create_student is off",))
+    def examine(self, students: Sequence[str]) -> Iterator[Handled | Submission]:
+        for start in range(0, len(students), _AT_ONCE):
+            chosen = students[start : start + _AT_ONCE]
+            book = self._keeper.read_in_step(chosen)
+            for student in chosen:
+                if student in book.people or self._converter.create_student:
+                    yield self._next(book, student, mark_of(book, student))
+                else:
+                    yield Handled(
+                        student, None, ("not in the gradebook, and Autograde.create_student is off",)
+                    )
+
+    def _next(self, book: Book, student: str, mark: Mark | None) -> Handled | Submission:
+        """The student's next attempt to grade, or what became of them if there is none."""
+        shown = self._course.autograded(self._assignment.name, student).is_dir()
+        again = self._converter.force or self._under_stock or not (shown or (mark and mark.latest.refused))
+
+        def is_current(verdict: Verdict) -> bool:
+            same_sandbox = verdict.sandbox == self._course.settings.sandbox
+            return not again and same_sandbox and self._assignment.is_as_in(verdict)
+
         try:
-            last = self._last_record(student)
-            due = examine(assignment, student, entry, last)
-        except (NewerFormat, OSError) as error:
+            for submission in to_grade(self._course, book, student, mark, is_current):
+                if _key(submission) not in self._done:
+                    return submission
+        except OSError as error:
             return Handled(student, None, (str(error),))
-        if not (last and due.current) or converter.force or self.under_stock:
-            return due
-        if all(notebook.refused or notebook.kept for notebook in last.notebooks) or (
-            last.sandbox == course.settings.sandbox and course.autograded(assignment.name, student).is_dir()
-        ):
-            return Handled(student, last, _unaccepted(last, entry), True, _closed(last, entry))
-        return due
+        return Handled(
+            student, mark, self._failures.get(student, ()), unchanged=student not in self._failures
+        )
 
-    def _last_record(self, student: str) -> SubmissionRecord | None:
-        try:
-            return read_record(self.assignment.course.verdicts(self.assignment.name, student))
-        except NewerFormat:
-            raise
-        except CourseError:
-            # Damaged: there were verdicts, and nothing is known of what they were for.
-            return SubmissionRecord(student, self.assignment.name, "", True, ())
+    def begin(self, submission: Submission) -> Submission:
+        self._done.add(_key(submission))
+        self._hook(submission, self._converter.run_pre_convert_hook)
+        return submission
 
-    def begin(self, due: Due) -> Due:
-        self._hook(due, self.assignment.converter.run_pre_convert_hook)
-        return due
-
-    def _hook(self, due: Due, run: Callable[[], None]) -> None:
-        if not self.under_stock:
-            files = due.listing.files.values()
-            self.assignment.converter.notebooks = [str(path) for path in files if path.suffix == ".ipynb"]
+    def _hook(self, submission: Submission, run: Callable[[], None]) -> None:
+        if submission.listing and submission.is_latest and not self._under_stock:
+            files = submission.listing.files.values()
+            self._converter.notebooks = [str(path) for path in files if path.suffix == ".ipynb"]
             run()
 
-    def save(self, batch: list[tuple[Due, Future[Graded]]]) -> Iterator[Handled]:
-        assignment, converter = self.assignment, self.assignment.converter
-        saved = save_marks(
-            assignment, self.writer, [done.result() for _, done in batch if not done.exception()]
-        )
-        follow_extensions(assignment, self.gradebook)
-        follow_marks(assignment, self.gradebook, saved)
-        entries, failed = self.writer.entries(saved), list[Handled]()
-        for due, done in batch:
-            with _contained(due.student, failed):
-                graded = saved.pop(due.student, None) or done.result()
-                save_files(assignment, graded, entries.get(due.student))
-                if not graded.refused and not self.under_stock:
-                    converter.set_permissions(assignment.name, due.student)
-                saved[due.student] = graded
-        # Read again, as the course's own stages and hooks may change marks.
-        entries = self.writer.entries(saved)
-        for student, graded in saved.items():
+    def save(self, batch: list[tuple[Submission, Future[Graded]]]) -> list[Handled | Submission]:
+        """One transaction for the batch, as a commit waits for the disk."""
+        assignment, failed, graded = self._assignment, list[Handled](), dict[str, Graded]()
+        for submission, done in batch:
+            with _contained(submission.student, failed):
+                graded[submission.student] = done.result()
+        with self._keeper.change(graded) as book:
+            for each in graded.values():
+                attempt = attempt_of(assignment, book, each)
+                if each.submission.is_latest and not assignment.stages.usual_ending:
+                    # Nothing vouches for the verdict until the course's own stages have run too.
+                    attempt = replace(attempt, verdict=replace(attempt.verdict, fingerprint=""))
+                book.record(attempt, each.submission.is_latest)
+
+        results: list[Handled | Submission] = []
+        for student, each in graded.items():
+            self._failures[student] = (*self._failures.get(student, ()), *each.failures)
             with _contained(student, failed):
-                record = save_record(assignment, graded, entries.get(student))
-                if converter.post_convert_hook:
-                    self._hook(graded.due, converter.run_post_convert_hook)
-                    record = save_record(assignment, graded, self.writer.entries([student]).get(student))
-                entry = entries.get(student)
-                problems = graded.failures + _unaccepted(record, entry)
-                yield Handled(student, record, problems, closed=_closed(record, entry))
-        yield from failed
+                results.append(self._finish(book, each))
+        return [*results, *failed]
+
+    def _finish(self, book: Book, graded: Graded) -> Handled | Submission:
+        assignment, submission, student = self._assignment, graded.submission, graded.submission.student
+        mark = mark_of(book, student)
+        assert mark
+        save_files(assignment, graded, mark)
+        if not graded.refused and submission.is_latest and not self._under_stock:
+            self._converter.set_permissions(assignment.name, student)
+        if submission.is_latest and not assignment.stages.usual_ending:
+            self._hook(submission, self._converter.run_post_convert_hook)
+            book = self._vouch(graded)
+            mark = mark_of(book, student)
+        return self._next(book, student, mark)
+
+    def _vouch(self, graded: Graded) -> Book:
+        """Take what the course's own stages and hook wrote in the gradebook as part of the verdict."""
+        student = graded.submission.student
+        with self._keeper.change([student]) as book:
+            mark = mark_of(book, student)
+            assert mark
+            attempt = mark.latest.attempt
+            penalties = OwnPenalties(self._keeper.penalties_put(student), lateness_and_score(mark.latest))
+            fingerprint = "" if graded.failures else self._assignment.fingerprint
+            verdict = replace(attempt.verdict, fingerprint=fingerprint, penalties=penalties)
+            book.record(replace(attempt, verdict=verdict))
+        return book
+
+
+def _key(submission: Submission) -> tuple[str, str, str]:
+    return submission.student, submission.attempt, repr((submission.ruling, submission.team))
 
 
 @contextmanager
@@ -150,33 +187,18 @@ def _contained(student: str, failed: list[Handled]) -> Iterator[None]:
         failed.append(Handled(student, None, (f"{type(error).__name__}: {error}",)))
 
 
-def _unaccepted(record: SubmissionRecord, entry: Entry | None) -> tuple[str, ...]:
-    """Why an earlier mark was kept, until a person has accepted it."""
-    waiting = [cell for cell in (entry.cells if entry else ()) if cell.needs_manual_grade]
-    return tuple(
-        kept.text["en"]
-        for notebook in record.notebooks
-        if (kept := notebook.kept)
-        and any(cell.notebook == notebook.name and kept.cell in (None, cell.cell) for cell in waiting)
-    )
-
-
-def _closed(record: SubmissionRecord, entry: Entry | None) -> frozenset[str]:
-    waiting = {cell.notebook for cell in (entry.cells if entry else ()) if cell.needs_manual_grade}
-    refused = {notebook.name for notebook in record.notebooks if notebook.refused}
-    return frozenset(name for name in refused - waiting if entry and entry.by_hand(name))
-
-
-def _batches(session: Session, waiting: Iterator[Due]) -> Iterator[list[tuple[Due, Future[Graded]]]]:
+def _batches(
+    session: Session, waiting: Iterator[Submission]
+) -> Iterator[list[tuple[Submission, Future[Graded]]]]:
     """Finished work, while more goes on. The window is bounded, so memory stays flat in any class."""
     # Twice the slots, so that none is idle while its last notebook is marked.
     count = 2 * session.runner.slots
     threads = ThreadPoolExecutor(count)
-    running: dict[Future[Graded], Due] = {}
+    running: dict[Future[Graded], Submission] = {}
     try:
         while True:
-            for due in itertools.islice(waiting, count + 2 * BATCH - len(running)):
-                running[threads.submit(grade_submission, session, due)] = due
+            for submission in itertools.islice(waiting, count + 2 * BATCH - len(running)):
+                running[threads.submit(grade_submission, session, submission)] = submission
             if not running:
                 return
             finished: list[Future[Graded]] = []

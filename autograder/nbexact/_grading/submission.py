@@ -5,18 +5,19 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path, PurePath
 
 from nbexact._grading.assignment import Assignment
+from nbexact._grading.changes import draft_folder
 from nbexact._grading.notebook import NotebookGrading, Session
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.zones import read_stamp
+from nbexact._grading.store import as_file
+from nbexact._nbgrader.attempt_files import keep_files, kept
 from nbexact._records import Note, NotebookRecord
 from nbexact._runner.folders import remove
+from nbexact._storage import write_whole
 from nbexact._submission import files
 from nbexact._submission.files import Listing, copy_files, find_notebooks, is_notebook, list_files
-from nbexact._submission.graded import Due, Graded, GradedNotebook
+from nbexact._submission.graded import Graded, GradedNotebook, Submission
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import Refusal, note
 from nbexact._submission.reading import Submitted, read_notebook
@@ -30,13 +31,6 @@ _STAMPS = (PurePath("timestamp.txt"), PurePath("submission_secret.txt"))
 _COPIES = 10
 
 
-def read_timestamp(course: Course, listing: Listing) -> datetime | None:
-    if (path := listing.files.get(_STAMPS[0])) and path.stat().st_size < 1000:
-        with suppress(ValueError, OverflowError):
-            return read_stamp(path.read_text(encoding="utf-8-sig").strip(), course.shown_zone)
-    return None
-
-
 def workplace(assignment: Assignment) -> Path:
     """The nearest folder that holds every student's folder of `autograded/`."""
     return next(p for p in assignment.course.autograded(assignment.name, "\0").parents if "\0" not in str(p))
@@ -48,20 +42,36 @@ def working_folder(session: Session, student: str) -> AbstractContextManager[Pat
     return session.runner.scratch.folder(usual.relative_to(workplace(assignment)))
 
 
-def grade_submission(session: Session, due: Due) -> Graded:
-    assignment, student, listing = session.assignment, due.student, due.listing
-    destination = assignment.course.autograded(assignment.name, student)
-    draft = destination.with_name(f".{destination.name}.draft")
+def grade_submission(session: Session, submission: Submission) -> Graded:
+    """The attempt's files and graded notebooks are kept, as a later one may fall back on them."""
+    assignment, listing = session.assignment, submission.listing
+    draft = draft_folder(assignment.course, assignment.name, submission.student)
     remove(draft)
+    draft.mkdir(parents=True)
+    if listing is None:
+        return Graded(submission, (), draft)
+    graded = _grade(session, submission, listing, draft)
+    handed_in, notebooks = kept(assignment.course, assignment.name, submission.student, submission.attempt)
+    if not graded.refused:
+        own = {file: path for file, path in listing.files.items() if file not in assignment.masters}
+        keep_files(own, handed_in)
+    for each in graded.notebooks:
+        if each.notebook:
+            write_whole(notebooks / f"{each.record.name}.ipynb", as_file(each.notebook))
+    return graded
+
+
+def _grade(session: Session, submission: Submission, listing: Listing, draft: Path) -> Graded:
+    assignment, student = session.assignment, submission.student
     if refusal := _refusal(listing):
         refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
-        return Graded(due, tuple(refused), draft)
+        return Graded(submission, tuple(refused), draft)
 
     notes = [note("repair", "link", files=_names(listing.passed_over))] if listing.passed_over else []
-    if _STAMPS[0] in listing.files and not due.timestamp:
+    if _STAMPS[0] in listing.files and not submission.timestamp:
         notes.append(note("review", "timestamp"))
     found = find_notebooks([t.name for t in assignment.templates], listing.files, assignment.source_files)
-    found |= {name: [PurePath(file)] for name, file in due.ruling.files.items() if name in found}
+    found |= {name: [PurePath(file)] for name, file in submission.ruling.files.items() if name in found}
     taken = {*assignment.source_files, *itertools.chain(*found.values())}
     spare = [file for file in listing.files if is_notebook(file) and file not in taken]
     graded, failures = [], list[str]()
@@ -75,10 +85,8 @@ def grade_submission(session: Session, due: Due) -> Graded:
     with fresh_folder(student) as folder:
         # One folder for all, in order of name: a notebook may read what an earlier one wrote.
         for template in assignment.templates:
-            others = [] if template.name in due.ruling.files else spare
-            grading = NotebookGrading(
-                session, template, student, folder, due.ruling.numbers.get(template.name), fresh_folder
-            )
+            others = [] if template.name in submission.ruling.files else spare
+            grading = NotebookGrading(session, template, submission, folder, fresh_folder)
             graded.append(_grade_notebook(grading, template, found[template.name], listing, others, notes))
             failures += grading.failures.values()
             notes = []
@@ -88,7 +96,7 @@ def grade_submission(session: Session, due: Due) -> Graded:
     for file in [*_STAMPS, *unsure]:
         remove(draft / file)
         copy_files({file: listing.files[file]} if file in listing.files else {}, draft)
-    return Graded(due, tuple(graded), draft, tuple(failures))
+    return Graded(submission, tuple(graded), draft, tuple(failures))
 
 
 def _refusal(listing: Listing) -> Note | None:
@@ -164,7 +172,6 @@ def _fuller_copies(template: Template, graded: Submitted, spare: Mapping[PurePat
 
 
 def _keep(folder: Path, draft: Path, ignore: list[str]) -> None:
-    draft.mkdir(parents=True)
     for file, path in list_files(folder, [*ignore, "*.ipynb"]).files.items():
         (draft / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(path, draft / file)

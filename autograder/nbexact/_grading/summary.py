@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nbexact._records import SubmissionRecord
+from nbexact._book.marks import KEPT, REFUSAL, TOO_EARLY, WITNESS, WRITTEN, Doubt, Mark, SubmissionMarks
+from nbexact._book.status import ClassStatus
+from nbexact._student.layout import check_id
 
 #: Names given for one cause; the class report has them all.
 NAMES = 20
@@ -15,6 +17,8 @@ _HEADINGS = {
     "repair": "Repaired",
     "fault": "Went wrong in the student's notebook",
 }
+#: The heading of each doubt that is not a plain review.
+_LEVELS = {REFUSAL: "refusal", KEPT: "problem"}
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,10 @@ class Handled:
 
     student: str
     #: None if grading failed, through no fault of the student's.
-    record: SubmissionRecord | None
+    mark: Mark | None
     problems: tuple[str, ...] = ()
     #: Nothing had changed since it was last graded.
     unchanged: bool = False
-    #: The refused notebooks that a person has given a mark.
-    closed: frozenset[str] = frozenset()
 
 
 class Summary:
@@ -40,24 +42,35 @@ class Summary:
     def add(self, result: Handled) -> None:
         for problem in result.problems:
             self._students["problem"][problem].add(result.student)
-        if not result.record:
+        if not result.mark:
             return
+        latest = result.mark.latest
+        fresh = [each.record for each in latest.notebooks.values() if each.attempt is latest.attempt]
         self.unchanged += result.unchanged
-        notebooks = [notebook for notebook in result.record.notebooks if not notebook.kept]
-        self.kept += len(notebooks) < len(result.record.notebooks)
-        self.graded += not result.unchanged and not all(notebook.refused for notebook in notebooks)
-        self.unconfined |= not result.record.sandbox
-        for notebook in (each for each in notebooks if each.name not in result.closed):
-            # What was said of an unchanged submission is not said again, unless it still has no mark.
-            for note in notebook.notes:
-                if not result.unchanged or note.level == "refusal":
-                    text, file = note.text["en"], f"{notebook.name}.ipynb"
-                    named = len(result.record.notebooks) == 1 or file in text
-                    self._students[note.level][text if named else f"{file}: {text}"].add(result.student)
-            for exercise in () if result.unchanged or result.problems else notebook.exercises:
-                for part in exercise.parts:
-                    if part.outcome == "review":
-                        self._students["review"][f"{exercise.name}: {part.reason['en']}"].add(result.student)
+        self.kept += len(fresh) < len(latest.notebooks)
+        self.graded += not result.unchanged and not all(record.refused for record in fresh)
+        self.unconfined |= not latest.attempt.verdict.sandbox
+
+        def tell(level: str, notebook: str, text: str) -> None:
+            file = f"{notebook}.ipynb"
+            named = len(latest.notebooks) == 1 or file in text
+            self._students[level][text if named else f"{file}: {text}"].add(result.student)
+
+        # A failure that is named already explains the reviews that it caused.
+        for doubt in [] if result.problems else result.mark.doubts():
+            if doubt.cause != WRITTEN:
+                tell(_LEVELS.get(doubt.cause, "review"), doubt.notebook, _told(doubt, latest))
+        # What happened in an unchanged submission is not said again.
+        for record in [] if result.unchanged else fresh:
+            for note in record.notes:
+                if note.level in ("repair", "fault"):
+                    tell(note.level, record.name, note.text["en"])
+
+    def add_holds(self, status: ClassStatus) -> None:
+        """These are known only once the whole class is graded."""
+        for doubt in status.doubts():
+            if doubt.cause in (WITNESS, TOO_EARLY):
+                self._students["review"][f"{doubt.cell}: {doubt.reason['en']}"].add(doubt.student)
 
     @property
     def failed(self) -> bool:
@@ -76,3 +89,11 @@ class Summary:
                     names[NAMES:] = [f"and {len(names) - NAMES} more"]
                 # A student chooses the names of their files and errors, and must not steer the terminal.
                 yield "".join(c if c.isprintable() else " " for c in f"  {', '.join(names)}: {cause}")
+
+
+def _told(doubt: Doubt, marks: SubmissionMarks) -> str:
+    """A part's reason is told under its exercise, so that a cause which spans parts is told once."""
+    for exercise in marks.notebooks[doubt.notebook].record.exercises:
+        if any(doubt.cell == check_id(exercise.name, part.name) for part in exercise.parts):
+            return f"{exercise.name}: {doubt.reason['en']}"
+    return doubt.reason["en"]

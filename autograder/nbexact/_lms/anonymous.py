@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 
+from nbexact._book.people import is_pseudonym
 from nbexact._lms.account import Account
 from nbexact._nbgrader.course import Course
 from nbexact._student.identity import id_key
 from nbexact._submission.notes import Refusal
-from nbexact._submission.pseudonyms import is_pseudonym
 from nbexact._submission.reading import read_notebook
 from nbexact._submission.typed_id import typed_id
 

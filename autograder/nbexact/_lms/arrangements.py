@@ -1,11 +1,26 @@
-"""Record what an LMS has arranged for an assignment: groups, extensions and lateness."""
+"""Enter in the book what an LMS has arranged for an assignment: teams, extensions and lateness."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+from nbexact._book import decisions as acts
+from nbexact._book.book import Book
+from nbexact._book.decisions import Act, Signature
+from nbexact._book.facts import Team
 from nbexact._lms.account import Account
-from nbexact._nbgrader.adjustments import Group, editing, read_adjustments
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.gradebook.keeper import changing
+
+
+@contextmanager
+def _arranging(course: Course, assignment: str) -> Iterator[tuple[Book, list[Act]]]:
+    """The acts that the block lists are one decision. It lists only what is new."""
+    with changing(course, assignment) as book:
+        news: list[Act] = []
+        yield book, news
+        if news:
+            book.decide("lms", Signature.now("LMS"), news)
 
 
 def record_groups(
@@ -15,49 +30,43 @@ def record_groups(
 
     Returns each member's holder: the one in whose folder of `submitted/` the group's work is to be put.
     """
-    with course.changing_marks(assignment, wait=True), editing(course, assignment) as adjustments:
-        earlier, adjustments.groups = adjustments.groups, {}
+    with _arranging(course, assignment) as (book, news):
+        earlier, teams = book.in_force.teams, {}
         for name, members in groups.items():
             placed = [each for each in sorted(members) if course.submitted(assignment, each).exists()]
             # Marks given by hand belong to a folder, so the work stays where it is.
             holder = min(placed or members, key=lambda each: (each not in earlier, each))
-            adjustments.groups[holder] = Group(name, tuple(sorted(set(members))))
+            teams[holder] = Team(name, tuple(sorted(set(members))))
             account.warn_of(
                 [each for each in placed if each != holder],
                 f"In {name!r}, whose work is under {holder}, but with a submission of their own",
                 "They get the group's mark: move their folders out of submitted/.",
             )
-        return {member: holder for holder, group in adjustments.groups.items() for member in group.members}
+        if teams != earlier:
+            news.append(acts.Teamed(teams))
+    return book.in_force.holders
 
 
 def record_lateness(course: Course, assignment: str, late: Mapping[str, bool], new: Collection[str]) -> None:
     """By student: whether a download says, or leaves open, that they are late. `new` work has just come."""
-    if not (any(late.values()) or read_adjustments(course, assignment).lms_late):
-        return
     now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-    with editing(course, assignment) as adjustments:
+    with _arranging(course, assignment) as (book, news):
         for student, is_late in late.items():
-            if not is_late:
-                adjustments.lms_late.pop(student, None)
-            elif student in new or student not in adjustments.lms_late:
-                adjustments.lms_late[student] = now
+            was_late = book.in_force.students[student].called_late is not None
+            if is_late != was_late or (is_late and student in new):
+                news.append(acts.CalledLate(student, now if is_late else None))
 
 
 def record_extensions(course: Course, assignment: str, deadlines: Mapping[str, datetime | None]) -> None:
     """By student, with a time zone. None takes back the LMS's extension; `nbexact extend`'s always stays."""
-    with (
-        course.gradebook(assignment) as gradebook,
-        course.changing_marks(assignment, wait=True),
-        editing(course, assignment) as adjustments,
-    ):
-        before = adjustments.deadlines
+    with _arranging(course, assignment) as (book, news):
         for student, deadline in deadlines.items():
-            if deadline:
-                adjustments.lms_extensions[student] = deadline.astimezone(UTC).replace(tzinfo=None)
-            else:
-                adjustments.lms_extensions.pop(student, None)
-        ended = before.keys() - adjustments.deadlines.keys()
-        for submission in gradebook.assignment_submissions(assignment):
-            if submission.student_id in ended:
-                submission.extension = None
-        gradebook.db.commit()
+            until = deadline.astimezone(UTC).replace(tzinfo=None) if deadline else None
+            before = book.in_force.extensions[student].get("lms")
+            if until != (before.until if before else None):
+                news.append(acts.Extended(student, "lms", until))
+
+
+def record_corrected_time(course: Course, assignment: str, student: str, wrong: datetime) -> None:
+    with _arranging(course, assignment) as (_, news):
+        news.append(acts.Retimed(student, wrong))

@@ -7,13 +7,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nbexact._grading.status import ClassStatus, Status, read_status
+from nbexact._book.book import Book
+from nbexact._book.facts import Person
+from nbexact._book.marks import REFUSAL, TOO_EARLY, WRITTEN
+from nbexact._book.status import ClassStatus, Status
+from nbexact._book.term import TermRow, read_scheme, term_rows
+from nbexact._grading.status import read_status
 from nbexact._lms.account import Account
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import as_text, encode
-from nbexact._lms.term import TermRow, read_weights, term_rows
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.marks import CellMark, Marks, Person
 from nbexact._nbgrader.outputs import Output
 from nbexact._student.layout import check_id
 
@@ -25,13 +28,12 @@ _TOTALS = ("raw_score", "late_penalty", "score", "max_score")
 def export_marks(
     course: Course, assignment: str, form: str, roster_path: Path | None, output: Output
 ) -> Account:
-    status = read_status(course, assignment)
-    marks = status.marks
+    status = read_status(course, assignment, update_gradebook=True)
     roster = open_roster(course, assignment, roster_path) if roster_path else None
     account = roster.account() if roster else Account()
     everyone = _with_roster(course, status, roster.people if roster else {})
     _warn(status, account)
-    output.write(_csv(marks, everyone) if form == "csv" else _json(marks, everyone))
+    output.write(_csv(status.book, everyone) if form == "csv" else _json(status.book, everyone))
     marked = sum(result.marks is not None for result in everyone)
     account.done += [f"Students with a mark: {marked} of {len(everyone)}.", f"Wrote {output.path}."]
     return account
@@ -44,25 +46,30 @@ def export_term(
     roster_path: Path | None,
     output: Output,
     weighed: Sequence[str],
+    resits: Sequence[str],
     drop: int,
 ) -> Account:
-    classes = [read_status(course, name) for name in assignments]
+    classes = {name: read_status(course, name, update_gradebook=True) for name in assignments}
+    maxima = {name: _tidy(each.book.maximum) for name, each in classes.items()}
+    scheme = read_scheme(maxima, weighed, resits, drop)
     roster = open_roster(course, assignments[0], roster_path) if roster_path else None
-    account, weights = roster.account() if roster else Account(), read_weights(weighed, classes)
-    listed = _with_roster(course, classes[0], roster.people if roster else {})
-    rows = term_rows(classes, {own.person.id: own.person for own in listed}, weights, drop)
-    for status in classes:
+    account = roster.account() if roster else Account()
+    listed = _with_roster(course, classes[assignments[0]], roster.people if roster else {})
+    rows = term_rows(classes, {own.person.id: own.person for own in listed}, scheme)
+    for name, status in classes.items():
         _warn(status, own := Account())
-        account.warnings += [f"{status.marks.assignment}: {line}" for line in own.warnings]
-        account.problems += [f"{status.marks.assignment}: {line}" for line in own.problems]
-    maxima = {each.marks.assignment: _tidy(each.marks.maximum) for each in classes}
+        account.warnings += [f"{name}: {line}" for line in own.warnings]
+        account.problems += [f"{name}: {line}" for line in own.problems]
     students = list(map(_term_summary, rows))
     if form == "csv":
         content = _term_csv(maxima, students)
     else:
-        about = [{"name": name, "max_score": maxima[name], "weight": weights[name]} for name in maxima]
-        content = _document(assignments=about, drop_lowest=drop, students=students)
+        about = [{"name": name, "max_score": maxima[name], "weight": scheme.weights[name]} for name in maxima]
+        resat = {"best_of": scheme.best_of} if scheme.best_of else {}
+        content = _document(assignments=about, drop_lowest=drop, **resat, students=students)
     output.write(content)
+    weights = {" or ".join(names): scheme.weights[names[0]] for names in scheme.items}
+    weights |= {name: 0 for name, weight in scheme.weights.items() if not weight}
     shares = (f"{name} {weight / sum(weights.values()):.1%}" for name, weight in weights.items())
     account.done.append(f"Weights: {', '.join(shares)}. Work with no mark counts as 0 in the total.")
     account.done.append(
@@ -101,18 +108,10 @@ def _with_roster(course: Course, status: ClassStatus, roster: Mapping[str, Perso
 
 
 def _warn(status: ClassStatus, account: Account) -> None:
-    def with_a_cell(test: Callable[[CellMark], bool]) -> list[str]:
-        return [
-            student
-            for student, own in status.students.items()
-            if own.marks
-            and any(test(mark) for nb in own.marks.notebooks.values() for mark in nb.cells.values())
-        ]
+    def waiting(is_meant: Callable[[str], bool]) -> list[str]:
+        return list(dict.fromkeys(doubt.student for doubt in status.doubts() if is_meant(doubt.cause)))
 
-    def waiting(manual: bool) -> list[str]:
-        return with_a_cell(lambda mark: mark.needs_manual_grade and mark.cell.manual == manual)
-
-    assignment = status.marks.assignment
+    assignment = status.book.assignment
     grade = f"Run `nbexact grade {assignment}`, and export again."
     settle = "Their totals are provisional until you settle these with `nbexact review`."
     changed = "Handed in again or otherwise changed since grading, so with their earlier mark"
@@ -120,9 +119,16 @@ def _warn(status: ClassStatus, account: Account) -> None:
     account.warn_of(status.to_grade("outdated"), changed, grade)
     why = f"`nbexact report {assignment}` says why."
     account.warn_of(status.having("refused"), "Refused, so with no mark", why)
-    account.warn_of(waiting(manual=False), "Reviews are still open", settle)
-    account.warn_of(waiting(manual=True), "Manually graded cells are still open", settle)
-    above = with_a_cell(lambda mark: (mark.manual_score or 0) > mark.cell.maximum)
+    reviews = waiting(lambda cause: cause not in (WRITTEN, REFUSAL, TOO_EARLY))
+    account.warn_of(reviews, "Reviews are still open", settle)
+    account.warn_of(waiting(WRITTEN.__eq__), "Manually graded cells are still open", settle)
+    early = "More answers or the due date will settle them, and so can `nbexact review`."
+    account.warn_of(waiting(TOO_EARLY.__eq__), "Too few have answered to vouch for their lost marks", early)
+    above = [
+        student
+        for student, own in status.students.items()
+        if own.marks and any((mark.manual_score or 0) > mark.cell.maximum for mark in own.marks.cells)
+    ]
     account.warn_of(above, "A mark given by hand is above its cell's points", "It counts in full.")
     account.problems += status.problems()
 
@@ -136,11 +142,11 @@ def _time(time: datetime | None) -> str | None:
     return time.replace(tzinfo=UTC).isoformat(timespec="seconds") if time else None
 
 
-def _summary(marks: Marks, result: Status) -> dict[str, Any]:
+def _summary(book: Book, result: Status) -> dict[str, Any]:
     person, own = result.person, result.marks
     about = person.id, person.last_name, person.first_name, person.email, result.state
     totals = map(_tidy, (own.raw_score, own.late_penalty, own.score)) if own else [None] * 3
-    values = (*about, _time(own.timestamp if own else None), *totals, _tidy(marks.maximum))
+    values = (*about, _time(own.timestamp if own else None), *totals, _tidy(book.maximum))
     return dict(zip(_PERSON + _TOTALS, values, strict=True))
 
 
@@ -148,20 +154,20 @@ def _text(value: str | float | None) -> str:
     return "" if value is None else as_text(value) if isinstance(value, str) else f"{value:.12g}"
 
 
-def _csv(marks: Marks, everyone: list[Status]) -> bytes:
-    plain = len(marks.notebooks) == 1 and not any(cell.name in _PERSON + _TOTALS for cell in marks.cells)
-    titles = [cell.name if plain else f"{cell.notebook}/{cell.name}" for cell in marks.cells]
+def _csv(book: Book, everyone: list[Status]) -> bytes:
+    plain = len(book.notebooks) == 1 and not any(cell.name in _PERSON + _TOTALS for cell in book.cells)
+    titles = [cell.name if plain else f"{cell.notebook}/{cell.name}" for cell in book.cells]
     rows = [[*_PERSON, *_TOTALS, *map(as_text, titles)]]
     for result in everyone:
         scores = {(cell["notebook"], cell["grade_id"]): cell["score"] for cell in _cells(result)}
-        parts = (scores.get((cell.notebook, cell.name)) for cell in marks.cells)
-        rows.append([_text(value) for value in (*_summary(marks, result).values(), *parts)])
+        parts = (scores.get((cell.notebook, cell.name)) for cell in book.cells)
+        rows.append([_text(value) for value in (*_summary(book, result).values(), *parts)])
     return encode(rows)
 
 
-def _json(marks: Marks, everyone: list[Status]) -> bytes:
-    students = [_summary(marks, result) | {"cells": list(_cells(result))} for result in everyone]
-    return _document(assignment=marks.assignment, due=_time(marks.due), students=students)
+def _json(book: Book, everyone: list[Status]) -> bytes:
+    students = [_summary(book, result) | {"cells": list(_cells(result))} for result in everyone]
+    return _document(assignment=book.assignment, due=_time(book.due), students=students)
 
 
 def _document(**fields: object) -> bytes:
@@ -177,7 +183,7 @@ def _cells(result: Status) -> Iterator[dict[str, Any]]:
             "outcome": part.outcome,
             "mistake": part.mistake,
         }
-        for notebook in (result.record.notebooks if result.record else ())
+        for notebook in result.records
         for exercise in notebook.exercises
         for part in exercise.parts
     }

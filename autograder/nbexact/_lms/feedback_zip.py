@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from nbexact._book.status import ClassStatus
 from nbexact._errors import CourseError
-from nbexact._grading.status import ClassStatus
 from nbexact._lms.account import Account
 from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet
@@ -33,7 +33,7 @@ def write_zip(
     course: Course, status: ClassStatus, roster: Roster, pages: Mapping[str, Sequence[Path]], output: Path
 ) -> Account:
     """`pages` are by the id under which the work is filed. Those of a mark that is not final stay out."""
-    account, numbers = roster.account(), read_memo(course, status.marks.assignment).groups
+    account, numbers = roster.account(), read_memo(course, status.book.assignment).groups
     # The page of a refused notebook shows no mark, and tells the student what to mend.
     held = held_back(course, status, roster, account, spared=status.having("refused"))
     pages = {holder: own for holder, own in pages.items() if holder not in held}

@@ -4,11 +4,11 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from unicodedata import normalize
 
+from nbexact._book.book import Book
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import Rows, as_text, encode, key, number, put
-from nbexact._nbgrader.gradebook.marks import Marks
 
 _CANVAS_TITLE = re.compile(r"^(.*?)(?: ?\(\d+\))?$")
 #: Moodle writes `Assignment: Title (Real)`, and may add the same mark as a percentage or a letter.
@@ -22,9 +22,7 @@ class Upload:
     would undo what was entered since the download.
     """
 
-    def __init__(
-        self, roster: Roster, form: str, marks: Marks, out_of: float | None, account: Account
-    ) -> None:
+    def __init__(self, roster: Roster, form: str, book: Book, out_of: float | None, account: Account) -> None:
         sheet, columns = roster.sheet, roster.columns
         if (form == "canvas") != (columns.form == "canvas"):
             advice = "Use --format canvas." if form == "moodle" else "Download it from Grades, Export."
@@ -37,15 +35,15 @@ class Upload:
         self._wanted = {columns.header, possible or columns.header}
         if columns.form == "worksheet":
             self._column, maximum = _worksheet_column(roster)
-        elif (column := _titled_column(roster, marks.assignment)) is not None:
+        elif (column := _titled_column(roster, book.assignment)) is not None:
             self._column, maximum = column, sheet.rows[possible][column] if possible else ""
         else:
-            self._column = _add_column(roster, self._rows, marks.assignment, account)
+            self._column = _add_column(roster, self._rows, book.assignment, account)
             # Canvas makes the new assignment out of these points. Moodle's sheet has no place for them.
-            maximum = self._spell(_rounded(out_of or marks.maximum)) if possible else ""
+            maximum = self._spell(_rounded(out_of or book.maximum)) if possible else ""
             if possible:
                 self._rows[possible][self._column] = maximum
-        self._scale = _scale(roster, maximum, out_of, marks.maximum, account)
+        self._scale = _scale(roster, maximum, out_of, book.maximum, account)
         self.title = self._rows[columns.header][self._column].strip()
         if columns.form == "list":
             account.warnings.append(

@@ -6,13 +6,13 @@ from pathlib import Path
 import nbformat
 from nbgrader.utils import find_all_files
 
+from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.roster import enrol, open_roster
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
 from nbexact._student.layout import IDENTITY
-from nbexact._submission.pseudonyms import is_pseudonym
 
 _UNSET = re.compile(r"^STUDENT_ID (= None|<- NULL)$", re.MULTILINE)
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from nbgrader.utils import parse_utc
 
+from nbexact._lms.arrangements import record_corrected_time
 from nbexact._nbgrader.course import Course
 from nbexact._storage import restore, store, write_whole
 
@@ -40,6 +41,7 @@ class Receipt:
 
 class History:
     def __init__(self, course: Course, assignment: str, student: str) -> None:
+        self._course, self._assignment, self._student = course, assignment, student
         self.current = course.submitted(assignment, student)
         self.folder = course.root / "imports" / assignment / student
         self._receipt = self.folder / "receipt.json"
@@ -94,6 +96,8 @@ class History:
         same_minute = live and old.timestamp[:16] in ("", new.timestamp[:16])
         same_reading = new.age.modified and old.age.modified in ("", new.age.modified)
         if new.timestamp != old.timestamp and (same_minute or same_reading):
+            if wrong := self._course.time_in(self.current):
+                record_corrected_time(self._course, self._assignment, self._student, wrong)
             if new.timestamp:
                 write_whole(self.current / TIMESTAMP, new.timestamp)
             else:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from nbexact._grading.status import ClassStatus, Status
+from nbexact._book.marks import TOO_EARLY
+from nbexact._book.status import ClassStatus, Status
 from nbexact._lms.account import Account
 from nbexact._lms.memo import read_memo
 from nbexact._lms.roster import Roster
@@ -15,7 +16,7 @@ def held_back(
     course: Course, status: ClassStatus, roster: Roster, account: Account, spared: Collection[str] = ()
 ) -> set[str]:
     """Those who have work and no final mark, less the `spared`. Each is named in `account`."""
-    name = status.marks.assignment
+    name = status.book.assignment
     causes = {student: _cause(status, own) for student, own in status.everyone.items()}
     imported = read_memo(course, name).modified
     final = {student for student, own in status.everyone.items() if own.state == "graded"}
@@ -23,7 +24,7 @@ def held_back(
         modified = str(wall_clock(student) or "")
         if modified > imported.get(student.lms_id, modified):
             later = "The worksheet shows later work: download the submissions, and import again"
-            members = status.adjustments.members(status.holder(student.id)) or [student.id]
+            members = status.book.team(student.id) or [student.id]
             causes |= dict.fromkeys(members, later)
         elif is_draft(student) and not status.is_past_due(student.id):
             causes[student.id] = "Their work is a draft, and is not due yet"
@@ -38,7 +39,7 @@ def held_back(
 
 
 def _cause(status: ClassStatus, own: Status) -> str:
-    name = status.marks.assignment
+    name = status.book.assignment
     if own.state in ("graded", "no submission"):
         return ""
     if own.problem or status.problem:
@@ -47,4 +48,6 @@ def _cause(status: ClassStatus, own: Status) -> str:
         return f"Their work needs grading: run `nbexact cycle {name}`"
     if own.state == "refused":
         return f"Their work was refused: run `nbexact review {name}`"
+    if all(doubt.cause == TOO_EARLY for doubt in own.doubts):
+        return f"Too few have answered to vouch for their lost marks: wait, or run `nbexact review {name}`"
     return f"A person has yet to decide: run `nbexact review {name}`"

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
+from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.anonymous import warn_of_shared_ids
@@ -16,10 +17,9 @@ from nbexact._lms.download import Delivery, sort_out
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
 from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.roster import Roster, enrol, open_roster
-from nbexact._lms.times import forget_times, is_draft, may_be_late, take_extensions, timestamps, wall_clock
-from nbexact._nbgrader.adjustments import read_adjustments
+from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
 from nbexact._nbgrader.course import Course
-from nbexact._submission.pseudonyms import is_pseudonym
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 #: Megabytes and files, unpacked.
 DOWNLOAD_LIMIT = 2000, 50_000
@@ -77,7 +77,6 @@ def import_download(
     if staged:
         remember_import(course, assignment, roster, {who: time for who, time in modified.items() if time})
     unchanged = outcomes["same"] + outcomes["retimed"]
-    forget_times(course, assignment, outcomes["newer"] + unchanged)
 
     account.done.append(
         f"Submissions: {len(outcomes['new'])} new, {len(outcomes['newer'])} replaced, "
@@ -110,7 +109,7 @@ def _take_groups(
 ) -> dict[str, str]:
     """Returns, for each member of a group that has handed in, the id under which its work is filed."""
     numbers = {d.student.group: d.group_number for d in deliveries if d.group_number is not None}
-    earlier = read_adjustments(course, assignment).groups
+    earlier = read_book(course, assignment).in_force.teams
     if not numbers:
         return {member: holder for holder, group in earlier.items() for member in group.members}
     # A download may hold only some of the groups.

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from nbgrader import api
 
+from nbexact._book.facts import Person
+from nbexact._book.people import is_pseudonym, pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.columns import PARTICIPANT, Columns
 from nbexact._lms.sheet import Sheet, key, read_sheet
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.marks import Person
-from nbexact._submission.pseudonyms import is_pseudonym, pseudonym
+from nbexact._nbgrader.gradebook.keeper import take_turn
 
 _SAFE_ID = re.compile(r"\w(?:[\w.@+'-]{0,98}\w)?")
 _FOOTERS = {"total", "totals", "average", "mean", "moyenne"}
@@ -179,6 +180,7 @@ def enrol_class(course: Course, path: Path) -> Account:
 def enrol(course: Course, assignment: str | None, people: Iterable[Person]) -> None:
     """Record the roster in the gradebook, so that reports have names and know who handed in nothing."""
     with course.gradebook(assignment) as gradebook:
+        take_turn(gradebook.db.connection())
         rows = {row.id: row for row in gradebook.db.query(api.Student)}
         for person in people:
             row = rows.get(person.id) or api.Student(id=person.id)

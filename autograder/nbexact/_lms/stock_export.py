@@ -40,7 +40,7 @@ class FinalMarks(CsvExportPlugin):
         self.log.info("Exported grades to %s", output.path)
 
     def _rows(self, course: Course, name: str) -> Iterator[list[object]]:
-        status, chosen = read_status(course, name), list(map(str, self.student))
+        status, chosen = read_status(course, name, update_gradebook=True), list(map(str, self.student))
         for problem in status.problems():
             self.log.warning("%s: %s", name, problem)
         for student, own in status.everyone.items():
@@ -55,4 +55,4 @@ class FinalMarks(CsvExportPlugin):
             else:
                 self.log.warning("%s: %s has no final mark (%s), so it is empty.", name, student, own.state)
             about = map(as_text, (student, person.last_name, person.first_name, person.email))
-            yield [name, status.marks.due, marks and marks.timestamp, *about, *scores, status.marks.maximum]
+            yield [name, status.book.due, marks and marks.timestamp, *about, *scores, status.book.maximum]

@@ -1,17 +1,18 @@
 """Submission times and extensions, from a Moodle worksheet, where they can be trusted with a late penalty."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import dateparser
 
+from nbexact._book import lateness
 from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_extensions
 from nbexact._lms.download import Delivery
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 #: A date in full with its time of day. 03/04/2026 is not one: it may be March or April.
 _BEYOND_DOUBT = re.compile(
@@ -62,9 +63,8 @@ def take_extensions(course: Course, assignment: str, roster: Roster, account: Ac
         return
     found = {each.id: _date_in(each.status) for each in roster.students if not _has_unread_extension(each)}
     granted = [student for student, until in found.items() if until]
-    if granted or read_adjustments(course, assignment).lms_extensions:
-        deadlines = {student: until and until.replace(tzinfo=zone) for student, until in found.items()}
-        record_extensions(course, assignment, deadlines)
+    deadlines = {student: until and until.replace(tzinfo=zone) for student, until in found.items()}
+    record_extensions(course, assignment, deadlines)
     if granted:
         account.done.append(f"Extensions from Moodle ({len(granted)}): {', '.join(granted)}.")
 
@@ -73,10 +73,7 @@ def timestamps(
     course: Course, assignment: str, form: str, deliveries: list[Delivery], account: Account
 ) -> dict[str, str]:
     """The text of `timestamp.txt` for those who get one. Without it nbgrader applies no penalty."""
-    with course.gradebook(assignment) as gradebook:
-        found = gradebook.find_assignment(assignment)
-        due, extensions = found.duedate, {s.student_id: s.extension for s in found.submissions}
-    deadlines = read_adjustments(course, assignment).deadlines
+    book = read_book(course, assignment)
     zone, stamps, late, unread, excused, undated = course.zone, {}, [], [], [], []
     for delivery in deliveries:
         student = delivery.student
@@ -86,10 +83,8 @@ def timestamps(
             # Times are cut to the minute, so one in the deadline's own minute would seem on time.
             if said_late and (seconds := _SECONDS.search(student.status)):
                 time = time.replace(second=int(seconds[1]))
-            extended = due and max(
-                due + (extensions.get(student.id) or timedelta()), deadlines.get(student.id, due)
-            )
-            if said_late and not due:
+            extended = lateness.deadline(book, student.id)
+            if said_late and not book.due:
                 undated.append(student.id)
             if extended and time > extended.replace(tzinfo=UTC) and not said_late:
                 excused.append(student.id)
@@ -125,13 +120,3 @@ def timestamps(
         "Moodle may have another due date for them; otherwise check the due date and c.Exchange.timezone.",
     )
     return stamps
-
-
-def forget_times(course: Course, assignment: str, students: list[str]) -> None:
-    """nbgrader keeps a submission's old time, and so its penalty, when `timestamp.txt` has gone."""
-    with course.gradebook(assignment) as gradebook:
-        for submission in gradebook.assignment_submissions(assignment):
-            stamp = course.submitted(assignment, submission.student_id) / "timestamp.txt"
-            if not stamp.exists() and submission.student_id in students:
-                submission.timestamp = None
-        gradebook.db.commit()

@@ -29,13 +29,16 @@ def export_sheet(
     out_of: float | None,
     overwrite: Collection[str],
 ) -> Account:
-    status, roster = read_status(course, assignment), open_roster(course, assignment, roster_path)
+    status, roster = (
+        read_status(course, assignment, update_gradebook=True),
+        open_roster(course, assignment, roster_path),
+    )
     require_own_worksheet(course, assignment, roster)
     overwrite = {each.casefold() for each in overwrite}
     if unknown := overwrite - {each.casefold() for each in roster.people}:
         raise CourseError(f"--overwrite {min(unknown)}: {roster_path} has no such student.")
     account = roster.account()
-    upload = Upload(roster, form, status.marks, out_of, account)
+    upload = Upload(roster, form, status.book, out_of, account)
     held, ours = held_back(course, status, roster, account), read_exported(course, assignment)
     final = {name: own.marks.score for name, own in status.everyone.items() if own.marks and name not in held}
 
@@ -68,7 +71,7 @@ def export_sheet(
         # A student whose work was refused is told why, unless a teacher has marked it in Moodle.
         refused = {name for name, own in status.everyone.items() if own.state == "refused"}
         told = [s for s in roster.students if s.id in written or (s.id in refused and not upload.before(s))]
-        comments = {s.id: comment(status.everyone[s.id], status.marks.maximum)[course.language] for s in told}
+        comments = {s.id: comment(status.everyone[s.id], status.book.maximum)[course.language] for s in told}
         add_comments(upload, comments, account)
         warn_of_skipped(roster, written, memo, account)
     output.write(upload.content())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from html import escape
 
+from nbexact._book.status import Status
 from nbexact._catalogue import Text, number_text, say
-from nbexact._grading.status import Status
 from nbexact._lms.account import Account
 from nbexact._lms.filling import Upload
 from nbexact._lms.memo import Filled, Memo
@@ -24,7 +24,7 @@ def comment(status: Status, maximum: float) -> Text:
         return number_text(f"{round(points, 2):g}")
 
     if not (marks := status.marks):
-        notebooks = status.record.notebooks if status.record and status.state == "refused" else ()
+        notebooks = status.records if status.state == "refused" else []
         refusals = [note.text for notebook in notebooks for note in notebook.notes if note.level == "refusal"]
         return sum(refusals, say("lms.refused")) if refusals else Text()
     text = say("lms.points", score=spelt(marks.score), maximum=spelt(maximum))

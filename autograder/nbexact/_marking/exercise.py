@@ -1,6 +1,6 @@
 """Mark all the answers to an exercise, and record the verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -31,7 +31,10 @@ _UNATTENDED: dict[str, Outcome] = {
 
 
 def mark_exercise(
-    sheet: Worksheet, answers: Mapping[str, str | None], others: Mapping[str, Worksheet] = {}
+    sheet: Worksheet,
+    answers: Mapping[str, str | None],
+    others: Mapping[str, Worksheet] = {},
+    taken_as_right: Collection[str] = (),
 ) -> dict[str, PartRecord]:
     """Never raises: whatever goes wrong in a part sends it to review."""
     solved = sheet.solved
@@ -43,6 +46,8 @@ def mark_exercise(
             with time_bound():
                 marked[name] = mark_part(sheet, part, captured[name], marked, captured)
                 records[name] = _record(as_chosen(sheet, marked), name, marked[name], captured[name])
+                if name in taken_as_right and (value := marked[name].value):
+                    marked[name] = Marked(Verdict(Outcome.CORRECT, 1.0), value, value, choice=True)
         except (Exception, OutOfTime, SystemExit) as error:
             marked[name] = Marked(Verdict(Outcome.REVIEW))
             records[name] = for_review(name, say("marking.failed", error=explain(error, solved.root)))

@@ -1,13 +1,13 @@
 """What grading asks of a worker process about a frozen pool."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
 from nbexact._exercise.loader import load_once
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
-from nbexact._marking.exercise import mark_exercise
+from nbexact._marking.accepted import mark_with_accepted
 from nbexact._marking.time_limit import time_bound
 from nbexact._records import PartRecord
 
@@ -37,6 +37,7 @@ def mark(
     language: str,
     seed: str,
     answers: Mapping[str, str | None],
+    accepted: Collection[str] = (),
 ) -> dict[str, PartRecord]:
     others = dict(_sheets(root, frozen, exercise, language))
-    return mark_exercise(others.pop(str(variant)).for_submission(seed), answers, others)
+    return mark_with_accepted(others.pop(str(variant)).for_submission(seed), answers, others, accepted)

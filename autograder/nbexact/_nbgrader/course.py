@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
-from datetime import UTC, tzinfo
+from datetime import UTC, datetime, tzinfo
 from fnmatch import fnmatchcase
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -24,7 +24,7 @@ from traitlets.config import LoggingConfigurable
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._nbgrader.settings import Nbexact
-from nbexact._nbgrader.zones import machine_zone, zone_named
+from nbexact._nbgrader.zones import machine_zone, read_stamp, zone_named
 
 #: Jupyter's and ours, which some values of `directory_structure` put beside the students' folders.
 _WORKING_FOLDER = re.compile(r"\.ipynb_checkpoints|\..+\.(draft|old)")
@@ -141,9 +141,13 @@ class Course:
         """A frozen file for each set of numbers that has been released."""
         return self.root / ".nbexact" / "draws" / assignment
 
-    def reviews(self, assignment: str) -> Path:
-        """What people decided at the review desk."""
-        return self.root / "reviews" / assignment
+    def time_in(self, folder: Path) -> datetime | None:
+        """When the submission in this folder was handed in, in UTC, if that is beyond doubt."""
+        path = folder / "timestamp.txt"
+        with suppress(OSError, ValueError, OverflowError):
+            if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000:
+                return read_stamp(path.read_text(encoding="utf-8-sig").strip(), self.shown_zone)
+        return None
 
     def lock(self, assignment: str, seconds: float) -> FileLock:
         """Held by whoever changes the assignment's marks. It waits this long, or for ever if negative."""

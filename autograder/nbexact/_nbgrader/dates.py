@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
 
 from dateparser.date import DateDataParser
 
@@ -167,10 +166,6 @@ def _placed(wall: datetime, zone: tzinfo | None, abbreviation: str) -> datetime:
 
 def _in_full(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
-
-
-def stated_zone(course: Course) -> ZoneInfo | None:
-    return course.zone
 
 
 def set_due_date(course: Course, name: str, due: datetime) -> str:

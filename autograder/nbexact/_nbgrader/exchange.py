@@ -15,9 +15,10 @@ from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns, parse_utc, temp_attrs
 
+from nbexact._book import lateness
 from nbexact._errors import CourseError
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course, require_findable
+from nbexact._nbgrader.gradebook.keeper import read_book
 from nbexact._nbgrader.zones import read_stamp
 
 
@@ -44,17 +45,13 @@ class Collect(ExchangeCollect):
 
     def _follow_extensions(self) -> None:
         """nbgrader holds everyone to the assignment's due date, and so takes a draft from before it."""
-        name = self.coursedir.assignment_id
-        course = Course(self.coursedir, self)
-        deadlines = read_adjustments(course, name).deadlines
-        with course.gradebook(name) as gradebook:
-            for submission in gradebook.assignment_submissions(name):
-                student = submission.student_id
-                deadlines[student] = max(submission.duedate, deadlines.get(student, self.duedate))
+        book = read_book(Course(self.coursedir, self), self.coursedir.assignment_id)
         for index, chosen in enumerate(self.src_records):
-            student = chosen["username"]
-            if student in deadlines and deadlines[student] > self.duedate:
-                in_time = [each for each in self._sent_by(student) if each["timestamp"] <= deadlines[student]]
+            deadline = lateness.deadline(book, chosen["username"])
+            if deadline and deadline > self.duedate:
+                in_time = [
+                    each for each in self._sent_by(chosen["username"]) if each["timestamp"] <= deadline
+                ]
                 self.src_records[index] = max(in_time, key=lambda record: record["timestamp"], default=chosen)
 
     def _path_to_record(self, path: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from nbexact._nbgrader.course import Course
 WRITTEN = (
     ".nbexact",
     "adjustments",
+    "attempts",
     "handouts",
     "imports",
     "lms",

@@ -22,6 +22,11 @@ class Nbexact(LoggingConfigurable):
         config=True
     )
 
+    late_percent_per_day = Float(0, min=0, max=100, help="Lost for each day of lateness begun.").tag(
+        config=True
+    )
+    free_late_days = Integer(0, min=0, help="Days of lateness that each student may use.").tag(config=True)
+
     lms_course = Unicode(help="The address of the course's page in Canvas or Moodle.").tag(config=True)
     lms_assignments = Dict(Unicode(), help="Titles or addresses in the LMS, by assignment.").tag(config=True)
 

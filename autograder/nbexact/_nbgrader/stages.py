@@ -24,6 +24,8 @@ _REPAIRS = (
     stock.OverwriteCells,
     stock.CheckCellMetadata,
 )
+#: The book does all that these do.
+_SAVING = (stock.SaveAutoGrades, stock.AssignLatePenalties, stock.CheckCellMetadata)
 #: The settings of `Execute` that we follow, then those that cannot change a score. Any other is refused.
 _ACCEPTED = {
     *("timeout", "kernel_name", "skip_cells_with_tag"),
@@ -68,13 +70,9 @@ class Stages:
         # Those of nbgrader's that follow one of the course's own still run, as they may undo its work.
         self._before_run = [*itertools.dropwhile(_REPAIRS.__contains__, sanitize), *autograde[:execute]]
         self._after_run = autograde[execute + 1 : save]
-        self._after_save = [
-            s for s in autograde[save:] if s not in (stock.SaveAutoGrades, stock.CheckCellMetadata)
-        ]
-        #: Whether nbgrader's own stage for late penalties is all that can change a mark after it is saved.
-        self.usual_ending = (
-            self._after_save == [stock.AssignLatePenalties] and not converter.post_convert_hook
-        )
+        self._after_save = [stage for stage in autograde[save:] if stage not in _SAVING]
+        #: Whether the course has no stage or hook of its own that could change a mark after it is saved.
+        self.usual_ending = not (self._after_save or converter.post_convert_hook)
 
         own = autograde[execute]
         if not isinstance(own, type) or _runs_cells(own):
@@ -106,10 +104,8 @@ class Stages:
             )
         return notebook
 
-    def after_save(self, notebook: NotebookNode, resources: Resources, late: bool) -> NotebookNode:
-        # nbgrader's stage opens the gradebook anew, which takes longer than all the rest of grading.
-        stages = [stage for stage in self._after_save if late or stage is not stock.AssignLatePenalties]
-        return self._apply(stages, notebook, resources)
+    def after_save(self, notebook: NotebookNode, resources: Resources) -> NotebookNode:
+        return self._apply(self._after_save, notebook, resources)
 
     def _instance(self, stage: type) -> Any:
         """Stages are slow to configure, so a thread reuses nbgrader's. A course's own might keep state."""

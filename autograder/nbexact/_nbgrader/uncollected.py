@@ -4,6 +4,7 @@ import glob
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from nbgrader.utils import parse_utc
 
@@ -12,26 +13,33 @@ from nbexact._nbgrader.exchange import Collect
 
 
 class _Inbound(Collect):
-    def submissions(self, folder: Path, pattern: str) -> Iterator[tuple[str, datetime, str]]:
-        """For each one that could be collected: the student, the time, and the time as it is written."""
+    def submissions(self, folder: Path, pattern: str) -> Iterator[tuple[dict[str, Any], Path]]:
+        """Each one that could be collected, with what its name says."""
         for path in folder.glob(pattern):
             record = self._path_to_record(str(path))
             if "problem" not in record and path.is_dir() and not path.is_symlink():
-                yield record["username"], record["timestamp"], record["stamp"]
+                yield record, path
 
 
-def uncollected(
-    course: Course, assignment: str, student: str | None, deadline: Callable[[str], datetime | None]
-) -> set[str]:
-    """Those with on-time work that is later than what was collected, or with any work if nothing was."""
+def _inbound(course: Course, assignment: str, students: str) -> Iterator[tuple[dict[str, Any], Path]]:
     inbound = _Inbound(coursedir=course.narrowed(assignment), parent=course.parent)
-    pattern = f"{glob.escape(student) if student else '*'}+{glob.escape(assignment)}+*"
+    return inbound.submissions(course.exchange_folder / "inbound", f"{students}+{glob.escape(assignment)}+*")
+
+
+def in_exchange(course: Course, assignment: str, student: str) -> Iterator[tuple[datetime, Path]]:
+    """All that the student has handed in through the exchange, with its time."""
+    for record, path in _inbound(course, assignment, glob.escape(student)):
+        if record["username"] == student:
+            yield record["timestamp"], path
+
+
+def uncollected(course: Course, assignment: str, deadline: Callable[[str], datetime | None]) -> set[str]:
+    """Those with on-time work that is later than what was collected, or with any work if nothing was."""
     found = set()
-    for name, time, stamp in inbound.submissions(course.exchange_folder / "inbound", pattern):
+    for record, _ in _inbound(course, assignment, "*"):
+        name, time = record["username"], record["timestamp"]
         folder, until = course.submitted(assignment, name), deadline(name)
-        if student not in (None, name):
-            continue
-        if not folder.exists() or (time <= (until or time) and _is_later(course, stamp, folder)):
+        if not folder.exists() or (time <= (until or time) and _is_later(course, record["stamp"], folder)):
             found.add(name)
     return found
 

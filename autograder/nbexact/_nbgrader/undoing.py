@@ -1,8 +1,7 @@
 """Undo what stock `autograde` does to a submission before it asks us to grade it.
 
 It deletes the folder in `autograded/`, records the new time, adds the student and an empty submission,
-and gives zeros to each notebook that is missing. Where the new work cannot be graded, that would lose
-the earlier mark, or leave a zero.
+and gives zeros to each notebook that is missing. The book would take that for another program's marks.
 """
 
 import os
@@ -13,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.entries import Entry, read_entries
+from nbexact._nbgrader.gradebook.entries import Entries, Entry
+from nbexact._nbgrader.gradebook.keeper import BookKeeper
 
 
 class Before:
@@ -22,8 +22,9 @@ class Before:
     def __init__(self, course: Course, assignment: str, students: Iterable[str]) -> None:
         self._course, self._assignment = course, assignment
         with course.gradebook(assignment) as gradebook:
-            self._enrolled = {student.id for student in gradebook.students}
-            self._entries = read_entries(gradebook, assignment, None)
+            self._enrolled = set(BookKeeper(course, gradebook, assignment).read_in_step().people)
+            entries = Entries(gradebook.find_assignment(assignment))
+            self._entries = entries.read(gradebook.db.connection(), None, lock=False)
         # Removed with this object. In the course, as links cannot leave a file system.
         self._links = tempfile.TemporaryDirectory(prefix=".nbexact-", dir=course.root)
         for student in students:
@@ -46,7 +47,7 @@ class Before:
             shutil.copytree(copy, folder, copy_function=shutil.copyfile)
 
     def _restore_marks(self, student: str, entry: Entry) -> None:
-        before = {(cell.notebook, cell.cell): cell for cell in entry.cells}
+        before = entry.grades()
         with self._course.gradebook(self._assignment) as gradebook:
             submission = gradebook.find_submission(self._assignment, student)
             submission.timestamp = entry.timestamp
@@ -54,5 +55,5 @@ class Before:
                 for grade in notebook.grades:
                     cell = before.get((notebook.name, grade.name))
                     if cell and grade.manual_score == cell.manual:
-                        grade.auto_score, grade.needs_manual_grade = cell.auto, cell.needs_manual_grade
+                        grade.auto_score, grade.needs_manual_grade = cell.auto, cell.flagged
             gradebook.db.commit()

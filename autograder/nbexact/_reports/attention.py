@@ -1,16 +1,14 @@
-"""What in a graded assignment needs a person, or should at least be known to one."""
+"""What in a graded assignment needs a person, or should at least be known to one, as the report lists it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from nbexact._book import marks as causes
+from nbexact._book.marks import Doubt
+from nbexact._book.status import ClassStatus, Status
 from nbexact._catalogue import Text, say
-from nbexact._grading.status import Status
-from nbexact._nbgrader.gradebook.marks import NotebookMarks
 from nbexact._records import NotebookRecord
-from nbexact._reports.blocks import is_open
-from nbexact._student.layout import check_id
 
 #: In the report's order. Each has the entries `report.<kind>` and `report.settle_<kind>`.
 KINDS = (
@@ -25,10 +23,20 @@ KINDS = (
     "repair",
     "fault",
 )
-#: The notes that have a remedy of their own.
-_KIND_OF = {"kept": "kept", "which_notebook": "which_file", "other_copy": "which_file"}
+#: The doubts that have a remedy of their own. Any other is a review.
+_KIND_OF = {
+    causes.REFUSAL: "refusal",
+    causes.KEPT: "kept",
+    "which_notebook": "which_file",
+    "other_copy": "which_file",
+    causes.REPLACED: "confirm",
+    causes.CONFIRM: "confirm",
+    causes.WRITTEN: "manual",
+}
 #: These hold no mark back.
 FOR_INFORMATION = ("repair", "fault")
+#: By notebook, exercise and variant.
+Owners = dict[tuple[str, str, str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -51,59 +59,48 @@ class Matter:
     students: tuple[str, ...]
 
 
-def cases(students: Mapping[str, Status]) -> Iterator[Case]:
-    records = {student: status.record.notebooks for student, status in students.items() if status.record}
+def variant_owners(students: Mapping[str, Status]) -> Owners:
     owners = defaultdict(list)
-    for student, notebooks in records.items():
-        for notebook in notebooks:
-            for exercise in notebook.exercises:
-                for part in exercise.parts:
-                    owners[notebook.name, check_id(exercise.name, part.name), str(exercise.variant)].append(
-                        student
-                    )
     for student, status in students.items():
-        graded = status.marks.notebooks if status.marks else {}
-        recorded = {notebook.name: notebook for notebook in records.get(student, ())}
-        for name in sorted({*graded, *recorded}):
-            record = recorded.get(name, NotebookRecord(name))
-            for kind, reason, cell in _found(graded.get(name), record, owners):
-                yield Case(kind, student, name, reason, cell)
+        for record in status.records:
+            for exercise in record.exercises:
+                owners[record.name, exercise.name, str(exercise.variant)].append(student)
+    return owners
 
 
-def _found(
-    marks: NotebookMarks | None, record: NotebookRecord, owners: Mapping[Any, list[str]]
-) -> Iterator[tuple[str, Text, str]]:
-    """Each case's kind, reason and cell. `owners` says who had a variant, by notebook, cell and label."""
-    waiting = {name: mark for name, mark in marks.cells.items() if mark.needs_manual_grade} if marks else {}
-    explained: set[str | None] = set()
+def cases(status: ClassStatus) -> Iterator[Case]:
+    owners = variant_owners(status.students)
+    for student, own in status.students.items():
+        # What was found about a submission that needs grading may no longer be so.
+        if own.needs_grading:
+            yield Case("ungraded", student, "", Text.untranslated(own.problem or status.problem))
+            continue
+        for record in own.records:
+            yield from (_case(doubt, record, owners) for doubt in own.doubts if doubt.notebook == record.name)
+            yield from _for_information(student, record)
+
+
+def _case(doubt: Doubt, record: NotebookRecord, owners: Owners) -> Case:
+    kind, reason = _KIND_OF.get(doubt.cause, "review"), doubt.reason
+    part = dict(record.parts()).get(doubt.cell)
+    if kind in ("confirm", "manual"):
+        reason = Text()
+    elif part and part.other_variant:
+        kind, exercise = "other_variant", doubt.cell.removesuffix(f"-{part.name}")
+        if students := owners.get((record.name, exercise, part.other_variant)):
+            reason += say("report.owners", students=", ".join(students))
+    return Case(kind, doubt.student, doubt.notebook, reason, doubt.cell)
+
+
+def _for_information(student: str, record: NotebookRecord) -> Iterator[Case]:
     errors = [note for note in record.notes if note.cause == "error"]
     if errors:
         # One error often brings on the rest.
         later = say("report.later_errors", count=len(errors) - 1) if errors[1:] else Text()
-        yield errors[0].level, errors[0].text + later, errors[0].cell or ""
-    for note in (note for note in record.notes if note.cause != "error"):
-        # A refusal is settled once a person has given the notebook its marks.
-        settled = note.level == "refusal" and marks and not waiting
-        if not settled and (note.level != "review" or is_open(note, marks)):
-            yield _KIND_OF.get(note.cause, note.level), note.text, note.cell or ""
-        if note.level in ("review", "refusal"):
-            explained.add(note.cell if marks and note.cell in marks.cells else None)
-    for name, part in record.parts():
-        if part.outcome == "review" and name in waiting:
-            explained.add(name)
-            reason = part.reason
-            if students := owners.get((record.name, name, part.other_variant)):
-                reason += say("report.owners", students=", ".join(students))
-            yield "other_variant" if part.other_variant else "review", reason, name
-    for name, mark in waiting.items():
-        if name in explained:
-            continue
-        if mark.manual_score is not None:
-            yield "confirm", Text(), name
-        elif mark.cell.manual:
-            yield "manual", Text(), name
-        elif None not in explained:
-            yield "review", say("report.unscored" if mark.auto_score is None else "report.flagged"), name
+        yield Case(errors[0].level, student, record.name, errors[0].text + later, errors[0].cell or "")
+    for note in record.notes:
+        if note.level in FOR_INFORMATION and note.cause != "error":
+            yield Case(note.level, student, record.name, note.text, note.cell or "")
 
 
 def matters(found: list[Case]) -> dict[str, list[Matter]]:

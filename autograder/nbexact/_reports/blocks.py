@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._catalogue import Text, say
-from nbexact._nbgrader.gradebook.marks import CellMark, NotebookMarks
 from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
 from nbexact._reports import advice
-from nbexact._reports.adjusted import AdjustedMark
 from nbexact._reports.disclosure import ShownCell
 from nbexact._reports.extras import Extras
 from nbexact._reports.markup import NO_PREAMBLE, Preamble
@@ -98,8 +97,8 @@ def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = Fals
     if mark.needs_manual_grade:
         unscored = mark.manual_score is None and mark.auto_score is None
         status = "pending" if mark.cell.manual and unscored else "review"
-    elif isinstance(mark, AdjustedMark) and mark.how != "counted":
-        status = mark.how
+    elif mark.adjusted in ("given", "dropped"):
+        status = mark.adjusted
     elif mark.manual_score is not None or (part and part.outcome == "review"):
         status = "marked"
     elif part:
@@ -114,15 +113,16 @@ def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = Fals
 
 
 def lost_points(mark: CellMark) -> bool:
-    waived = isinstance(mark, AdjustedMark) and mark.how != "counted"
+    waived = mark.adjusted in ("given", "dropped")
     return not (waived or mark.needs_manual_grade) and mark.score < mark.cell.maximum
 
 
 def is_open(note: Note, marks: NotebookMarks | None) -> bool:
-    """A review lasts as long as its cell needs a manual grade, or any cell if it names none that can."""
+    """Whether a doubt that grading raised still waits for a person."""
     if note.level != "review" or marks is None:
         return note.level == "review"
-    return (marks.cells.get(note.cell or "") or marks).needs_manual_grade
+    mark = marks.cells.get(note.cell or "")
+    return mark.needs_manual_grade if mark else note in marks.doubts
 
 
 def arrange(

@@ -2,21 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import fsum
 from pathlib import Path
 from urllib.parse import quote
 
-from nbexact._catalogue import Text
+from nbexact._book.book import Book
+from nbexact._book.facts import GradedCell, Person
+from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, SubmissionMarks
+from nbexact._book.status import ClassStatus, Status
 from nbexact._errors import CourseError
-from nbexact._grading.status import ClassStatus, Status
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.marks import GradedCell, Marks, Person, SubmissionMarks
 from nbexact._nbgrader.outputs import Output
-from nbexact._records import SubmissionRecord
 from nbexact._reports import statistics
-from nbexact._reports.attention import FOR_INFORMATION, Case, cases, matters
+from nbexact._reports.attention import FOR_INFORMATION, cases, matters
 from nbexact._reports.disclosure import read_cells
 from nbexact._reports.mistakes import named_mistakes, unexplained, wrong_answers
 from nbexact._reports.pages import render
@@ -45,38 +45,31 @@ class PartRow:
 
 
 def write_report(course: Course, status: ClassStatus) -> Path:
-    path, marks = course.root / "reports" / f"{status.marks.assignment}.html", status.marks
-    everyone = status.students
-    marks = replace(marks, submissions={name: own.marks for name, own in everyone.items() if own.marks})
-    # What was found about a submission that needs grading may no longer be so.
-    current = {name: own for name, own in everyone.items() if not own.needs_grading}
-    records = {name: own.record for name, own in everyone.items() if own.record}
-    found = [
-        Case("ungraded", name, "", Text.untranslated(own.problem or status.problem))
-        for name, own in everyone.items()
-        if own.needs_grading
-    ]
-    found += cases(current)
-    rows = {name: _student_row(course, marks, own, path.parent) for name, own in everyone.items()}
+    book, everyone = status.book, status.students
+    path = course.root / "reports" / f"{book.assignment}.html"
+    submissions = {name: own.marks for name, own in everyone.items() if own.marks}
+    found = list(cases(status))
+    rows = {name: _student_row(course, book, own, path.parent) for name, own in everyone.items()}
     wrong = wrong_answers(everyone)
     page = render(
         "report",
         course.language,
-        marks=marks,
+        book=book,
+        submissions=submissions,
         zone=course.shown_zone,
         rows=rows,
         matters=matters(found),
         for_information=FOR_INFORMATION,
         waiting=len({case.student for case in found if case.kind not in FOR_INFORMATION}),
-        unconfined=[student for student, record in records.items() if not record.sandbox],
-        distribution=statistics.distribution([s.score for s in marks.submissions.values()], marks.maximum),
+        unconfined=[name for name, own in submissions.items() if not own.attempt.verdict.sandbox],
+        distribution=statistics.distribution([s.score for s in submissions.values()], book.maximum),
         limits=statistics,
-        parts=part_rows(marks, records),
-        adjusted=status.adjustments.by_cell,
-        has_exercises=any(notebook.exercises for r in records.values() for notebook in r.notebooks),
+        parts=part_rows(book.cells, list(submissions.values())),
+        adjusted=book.in_force.adjustments,
+        has_exercises=any(record.exercises for own in everyone.values() for record in own.records),
         mistakes=named_mistakes(wrong),
         common=unexplained(wrong),
-        questions={name: _questions(course, marks.assignment, name) for name in marks.notebooks},
+        questions={name: _questions(course, book.assignment, name) for name in book.notebooks},
     )
     Output(course.root, path).write(page)
     return path
@@ -89,35 +82,30 @@ def _questions(course: Course, assignment: str, notebook: str) -> dict[str, str]
         return {}
 
 
-def _student_row(course: Course, marks: Marks, status: Status, folder: Path) -> StudentRow:
+def _student_row(course: Course, book: Book, status: Status, folder: Path) -> StudentRow:
     paths = {
-        name: course.feedback(marks.assignment, status.person.id) / f"{name}.html" for name in marks.notebooks
+        name: course.feedback(book.assignment, status.person.id) / f"{name}.html" for name in book.notebooks
     }
     pages = {name: quote(os.path.relpath(path, folder)) for name, path in paths.items() if path.is_file()}
     return StudentRow(status.person, status.marks, status.state.replace(" ", "_"), pages)
 
 
-def part_rows(marks: Marks, records: Mapping[str, SubmissionRecord]) -> list[PartRow]:
+def part_rows(cells: Sequence[GradedCell], submissions: Sequence[SubmissionMarks]) -> list[PartRow]:
     """A mark that waits for a person is no zero: it is left out, of the part and of the rest alike."""
     settled = [
-        {
-            mark.cell: mark.score - mark.extra_credit if mark.score else 0.0
-            for notebook in submission.notebooks.values()
-            for mark in notebook.cells.values()
-            if not mark.needs_manual_grade
-        }
-        for submission in marks.submissions.values()
+        {mark.cell: mark.earned or 0.0 for mark in submission.cells if _is_settled(mark)}
+        for submission in submissions
     ]
     totals = [(fsum(own.values()), fsum(cell.maximum for cell in own)) for own in settled]
     followed = Counter(
         (notebook.name, name)
-        for record in records.values()
-        for notebook in record.notebooks
-        for name, part in notebook.parts()
+        for submission in submissions
+        for notebook in submission.notebooks.values()
+        for name, part in notebook.record.parts()
         if part.outcome == "follow_through"
     )
     rows = []
-    for cell in marks.cells:
+    for cell in cells:
         scores = [own[cell] for own in settled if cell in own]
         pairs = [
             (own[cell], (earned - own[cell]) / (possible - cell.maximum))
@@ -135,3 +123,8 @@ def part_rows(marks: Marks, records: Mapping[str, SubmissionRecord]) -> list[Par
             )
         )
     return rows
+
+
+def _is_settled(mark: CellMark) -> bool:
+    """The misses that the class's answers hold back are counted, or a hard part would seem an easy one."""
+    return mark.waits in ("", WITNESS, TOO_EARLY)

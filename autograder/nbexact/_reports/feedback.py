@@ -9,18 +9,18 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from nbexact._book.facts import Person
+from nbexact._book.status import ClassStatus, Status
 from nbexact._catalogue import in_dialect
 from nbexact._digests import digest
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.files import FOLDERS
 from nbexact._grading.numbers import Recall
-from nbexact._grading.status import ClassStatus, Status, read_status
 from nbexact._marking.workers import Workers
+from nbexact._nbgrader.attempt_files import folders_of
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.marks import Person
 from nbexact._nbgrader.outputs import Output
 from nbexact._records import ExerciseRecord, NotebookRecord
-from nbexact._reports.adjusted import with_adjustments
 from nbexact._reports.blocks import arrange, is_open, settled
 from nbexact._reports.disclosure import Notebook, disclose, read_cells
 from nbexact._reports.extras import Extras, extras
@@ -70,7 +70,7 @@ def rewrite_for_sending(
 
     `delivered` are the starts of the digests of pages that students have. Solutions are not taken back.
     """
-    name, others = status.marks.assignment, {}
+    name, others = status.book.assignment, {}
     for student in status.handed_in:
         own = status.students[student]
         if not pages_unlike(course.feedback(name, student), solutions):
@@ -89,10 +89,10 @@ def pages_unlike(folder: Path, solutions: Solutions) -> list[Path]:
     return [page for page, head in heads.items() if head and head[2] != solutions.encode()]
 
 
-def feedback_page(course: Course, assignment: str, student: str, notebook: str) -> str:
+def feedback_page(course: Course, status: ClassStatus, student: str, notebook: str) -> str:
     """One page, for nbgrader's own command. What is left out of it goes to nbgrader's log."""
     with _kept.lock:
-        writer = _Writer(course, read_status(course, assignment, student), _kept.workers(course.root))
+        writer = _Writer(course, status, _kept.workers(course.root))
         page, problems = writer.page(student, notebook)
     for problem in problems:
         course.parent.log.warning("%s: %s", student, problem)
@@ -111,9 +111,8 @@ def why_held_back(course: Course, assignment: str, status: Status) -> str:
 
 def current_pages(course: Course, assignment: str, status: Status) -> tuple[list[Path], str] | None:
     """A page for each notebook and a digest of what they say, or None unless they all show this mark."""
-    names = {*(status.marks.notebooks if status.marks else ())}
-    names |= {notebook.name for notebook in (status.record.notebooks if status.record else ())}
-    pages = [course.feedback(assignment, status.person.id) / f"{name}.html" for name in sorted(names)]
+    names = sorted(record.name for record in status.records)
+    pages = [course.feedback(assignment, status.person.id) / f"{name}.html" for name in names]
     if (
         status.needs_grading
         or not pages
@@ -138,12 +137,12 @@ class _Writer:
     def __init__(
         self, course: Course, status: ClassStatus, workers: Workers, solutions: Solutions | None = None
     ) -> None:
-        self.course, self.marks, self.students, self.workers = course, status.marks, status.students, workers
-        self.assignment, self.adjustments = self.marks.assignment, status.adjustments
+        self.course, self.book, self.students, self.workers = course, status.book, status.students, workers
+        self.assignment = status.book.assignment
         self.solutions = solutions or sending(course, self.assignment).solutions
         self.stuck: Counter[str] = Counter()
         self.recall = Recall(course, self.assignment)
-        self.released = {name: self._released(name) for name in self.marks.notebooks}
+        self.released = {name: self._released(name) for name in self.book.notebooks}
         self.questions = {name: questions(released) for name, released in self.released.items()}
 
     def _released(self, notebook: str) -> Notebook:
@@ -159,7 +158,7 @@ class _Writer:
         try:
             # First, so that no solutions are left to be sent if the new page cannot be made.
             self._remove(pages_unlike(folder, self.solutions))
-            pages = {notebook: self.page(student, notebook) for notebook in self.marks.notebooks}
+            pages = {notebook: self.page(student, notebook) for notebook in self.book.notebooks}
             for name in _RECEIPTS:
                 found_there = (origin / name).is_file() and not (origin / name).is_symlink()
                 # Without receipts, no exchange plugin can deliver a page that is only to be read here.
@@ -173,7 +172,7 @@ class _Writer:
             for notebook, (page, _) in pages.items():
                 Output(self.course.root, folder / f"{notebook}.html").write(page)
             # `fetch_feedback` asks for a page under the name that the student gave their notebook.
-            for found in status.record.notebooks if status.record else ():
+            for found in status.records:
                 if found.renamed and found.name in pages and "/" not in found.renamed:
                     copy = folder / f"{Path(found.renamed).stem}.html"
                     Output(self.course.root, copy).write(pages[found.name][0])
@@ -199,13 +198,15 @@ class _Writer:
         status = self.students[student]
         if status.problem:
             raise CourseError(status.problem)
-        if status.state in ("not graded", "no submission"):
+        if status.mark is None or status.state == "not graded":
             raise CourseError(f"Not graded yet: run `nbexact grade {self.assignment}`.")
-        submission, records = status.marks, status.record.notebooks if status.record else ()
+        submission, records = status.marks, status.records
         record = next((found for found in records if found.name == notebook), NotebookRecord(notebook))
         marks = submission.notebooks.get(notebook) if submission else None
-        marks = marks and with_adjustments(marks, self.adjustments, student)
-        path = self.course.autograded(self.assignment, student) / f"{notebook}.ipynb"
+        submitted, graded_in = folders_of(
+            self.course, self.assignment, status.mark, status.mark.counted, notebook
+        )
+        path = graded_in / f"{notebook}.ipynb"
         made = {exercise.name: self._extras(exercise, notebook) for exercise in record.exercises}
         blocks = None
         # nbgrader gives zeros, and no autograded file, for a notebook that was not handed in.
@@ -215,7 +216,7 @@ class _Writer:
             autograded = read_cells(path, f"Run `nbexact grade {self.assignment} --force` to write it again.")
             cells = with_pictures(
                 disclose(autograded, self.released[notebook], self.course.settings.show_hidden_messages),
-                self.course.submitted(self.assignment, student),
+                submitted,
                 self.course.released(self.assignment),
                 (record.renamed or "").rpartition("/")[0],
             )
@@ -232,12 +233,13 @@ class _Writer:
             self.course.language,
             assignment=self.assignment,
             notebook=notebook,
-            several=len(self.marks.notebooks) > 1,
-            maximum=self.marks.maximum,
+            several=len(self.book.notebooks) > 1,
+            maximum=self.book.maximum,
             student=Person(status.group) if status.group else status.person,
             state=status.state,
             stamp=status.stamp,
             submission=submission,
+            passed_over=None if status.mark.counted is status.mark.latest else status.mark.latest,
             zone=self.course.shown_zone,
             marks=marks,
             notes=[note for note in notes if note not in closed],

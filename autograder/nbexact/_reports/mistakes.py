@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from nbexact._book.status import Status
 from nbexact._catalogue import Text
-from nbexact._grading.status import Status
 from nbexact._records import PartRecord
 from nbexact._student.layout import check_id
 
@@ -39,7 +39,7 @@ def wrong_answers(students: Mapping[str, Status]) -> list[Answer]:
     """Less those that a person has given full marks."""
     found = []
     for student, status in students.items():
-        for notebook in status.record.notebooks if status.record else ():
+        for notebook in status.records:
             marks = status.marks.notebooks.get(notebook.name) if status.marks else None
             for exercise, part in ((e, part) for e in notebook.exercises for part in e.parts):
                 cell = check_id(exercise.name, part.name)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from nbexact._book.lateness import last_deadline
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import spelt
-from nbexact._nbgrader.deadlines import last_deadline
+from nbexact._nbgrader.gradebook.keeper import keeping
 
 
 class Solutions(StrEnum):
@@ -38,7 +39,9 @@ def sending(
         return Sending(Solutions.NONE)
     if confirmed:
         return Sending(Solutions.TO_SEND)
-    last = max(filter(None, [last_deadline(course, assignment), *elsewhere()]), default=None)
+    with keeping(course, assignment) as keeper:
+        ours = last_deadline(keeper.read())
+    last = max(filter(None, [ours and ours.replace(tzinfo=UTC), *elsewhere()]), default=None)
     if last is None or last <= datetime.now(UTC):
         return Sending(Solutions.TO_SEND)
     until = spelt(last.astimezone(course.shown_zone))

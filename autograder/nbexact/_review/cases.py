@@ -1,18 +1,16 @@
-"""Find what waits for a person, and put like cases together."""
+"""Put what waits for a person into groups of like cases."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from nbexact._book import marks as causes
+from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._catalogue import Text, say, section
 from nbexact._digests import digest
-from nbexact._grading.rulings import in_force
 from nbexact._kinds.doubt import heading
-from nbexact._nbgrader.gradebook.manual import Place, Row
-from nbexact._records import NotebookRecord, PartRecord
-from nbexact._review.desk import Desk, Question
-from nbexact._review.work import answer_digest
-from nbexact._student.identity import id_key
+from nbexact._records import Note, PartRecord
+from nbexact._review.desk import Desk, Paper, Place, Question
 
 #: Each sort of case with its remedies, the likeliest first, in the order in which they are best settled.
 #: A sort has the entries `desk.<sort>` and `desk.about_<sort>`, and a remedy `desk.do_<remedy>`.
@@ -22,6 +20,7 @@ REMEDIES = {
     "kept": ("keep",),
     "whose": ("renumber", "keep"),
     "timestamp": ("keep",),
+    "lateness": ("keep",),
     "doubt": ("keep",),
     "own_id": ("renumber", "score"),
     "classmate_id": ("score", "renumber"),
@@ -29,38 +28,45 @@ REMEDIES = {
     "numbers": ("score", "accept"),
     "not_run": ("score", "keep"),
     "lacking": ("score", "keep"),
-    "replaced": ("automatic", "keep"),
-    "unchanged": ("keep", "automatic"),
+    "replaced": ("automatic", "keep", "score"),
+    "witness": ("uphold", "accept", "score"),
     "confirm": ("score", "keep", "automatic"),
     "unearned": ("score", "accept"),
     "in_sight": ("score", "accept"),
     "review": ("score", "accept", "keep"),
+    "too_early": ("uphold", "accept", "score"),
     "wrong": ("score", "accept"),
     "stray": ("score", "accept"),
     "every": ("score", "accept", "automatic"),
 }
-#: These hold no mark back.
-OPTIONAL = ("wrong", "stray", "every")
+#: These need no decision.
+OPTIONAL = ("too_early", "wrong", "stray", "every")
 #: Their cases have nothing in common, so none is ticked to begin with.
 UNLIKE = ("confirm", "stray", "every")
-#: These are about a notebook, whatever it answers.
-WHOLE = ("notebooks", "refusal", "kept", "whose", "timestamp", "doubt", "replaced")
 #: The sort of a doubt about a whole notebook, by cause. Any other is a `doubt`.
 _OF_NOTEBOOK = {
-    "kept": "kept",
+    "which_notebook": "notebooks",
+    "other_copy": "notebooks",
+    causes.KEPT: "kept",
     "anonymous_numbers": "whose",
     "group_numbers": "whose",
     "timestamp": "timestamp",
+    causes.LATENESS: "lateness",
 }
+#: These are about a notebook, whatever it answers.
+WHOLE = ("refusal", "doubt", *_OF_NOTEBOOK.values())
 #: Causes that lie in no one question, with their sort. One case holds all the cells that they touch.
 _SPREAD = {
     **dict.fromkeys(["fits", "beside_a_copy", "typed_id", "typed_case"], "copy"),
     "other_numbers": "numbers",
     "not_run": "not_run",
     "lacking": "lacking",
+    causes.REPLACED: "replaced",
 }
 #: Causes that lie in a student's way of working, and not in the question. Each is a sort.
 _BY_EXERCISE = ("unearned", "in_sight")
+#: Causes that have a sort of their own on each question.
+_BY_QUESTION = (causes.CONFIRM, causes.WITNESS, causes.TOO_EARLY)
 
 
 @dataclass(frozen=True)
@@ -83,8 +89,8 @@ class Likeness:
 class Group:
     likeness: Likeness
     question: Question | None
-    #: Each case is a student's cells.
-    cases: dict[str, list[Place]]
+    #: Each case is some cells of one paper.
+    cases: dict[Paper, list[Place]]
 
     @property
     def places(self) -> list[Place]:
@@ -97,12 +103,12 @@ class Group:
 
 def groups(desk: Desk) -> list[Group]:
     """Whole notebooks first, then question by question. Written answers are not among them."""
-    found: dict[Likeness, dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[Likeness, dict[Paper, list[Place]]] = defaultdict(lambda: defaultdict(list))
     for notebook in desk.templates:
-        questions = [q for q in desk.questions.values() if q.notebook == notebook]
-        for student in desk.students.values():
-            for likeness, place in _sorted_out(desk, student, questions) if questions else ():
-                found[likeness][student].append(place)
+        questions = desk.questions_of(notebook)
+        for paper in desk.current:
+            for likeness, place in _sorted_out(desk, paper, desk.notebook(paper, notebook), questions):
+                found[likeness][paper].append(place)
     for likeness in [each for each in found if each.sort == "wrong" and len(found[each]) == 1]:
         found[Likeness("stray", likeness.notebook, likeness.cell)] |= found.pop(likeness)
     sorts, order = list(REMEDIES), {key: rank for rank, key in enumerate(desk.questions)}
@@ -129,119 +135,73 @@ def every_id(question: Question) -> str:
 
 
 def _every_answer(desk: Desk, question: Question) -> Group:
-    places = [place for place in map(question.of, desk.students.values()) if place in desk.marks.grades]
-    places.sort(key=lambda place: desk.marks.grades[place].score or 0)
+    places = [question.of(paper) for paper in desk.current if not desk.marks(paper).refused]
+    places.sort(key=lambda place: desk.mark(place).score)
     likeness = Likeness("every", question.notebook, question.cell)
-    return Group(likeness, question, {place.student: [place] for place in places})
+    return Group(likeness, question, {place.paper: [place] for place in places})
 
 
-def _sorted_out(desk: Desk, student: str, questions: list[Question]) -> Iterator[tuple[Likeness, Place]]:
-    notebook = questions[0].notebook
-    if awaits_grading(desk, student, notebook):
-        return
-    record, places = desk.record(student, notebook), [question.of(student) for question in questions]
-    whole, taken = _about_notebook(desk, record, places)
-    yield from ((Likeness(whole, notebook), place) for place in taken)
-    parts = dict(record.parts())
-    for question, place in zip(questions, places, strict=True):
-        row, part = desk.marks.grades.get(place), parts.get(place.cell)
-        if not row or place in taken:
+def remedies(desk: Desk, group: Group) -> list[str]:
+    """The remedies on offer. `keep` is offered only if there is a score to keep."""
+    sort = group.likeness.sort
+    scored = sort in WHOLE or any(desk.mark(place).earned is not None for place in group.places)
+    return [remedy for remedy in REMEDIES[sort] if scored or remedy != "keep"]
+
+
+def whole_sort(marks: NotebookMarks) -> str:
+    """The sort of the doubt about a whole notebook that is to be settled first, if it has any."""
+    return min(map(sort_of, marks.doubts), key=list(REMEDIES).index, default="")
+
+
+def sort_of(doubt: Note) -> str:
+    return "refusal" if doubt.level == "refusal" else _OF_NOTEBOOK.get(doubt.cause, "doubt")
+
+
+def is_to_mark(mark: CellMark) -> bool:
+    """Whether a written answer waits in its question's queue, and not in a group."""
+    if not mark.cell.manual or not mark.waits or mark.waits in causes.UNGRADED:
+        return False
+    # A score for a whole notebook, or one for an answer that has gone, is taken back with the others.
+    by_group = mark.given is not None and (mark.given[0].sort in WHOLE or mark.auto_score is not None)
+    return not (mark.waits == causes.REPLACED and by_group)
+
+
+def _sorted_out(
+    desk: Desk, paper: Paper, marks: NotebookMarks, questions: list[Question]
+) -> Iterator[tuple[Likeness, Place]]:
+    whole, parts = whole_sort(marks), dict(marks.record.parts())
+    for question in questions:
+        place, mark, part = question.of(paper), marks.cells[question.cell], parts.get(question.cell)
+        if whole:
+            yield Likeness(whole, marks.name), place
+        # Answers mean nothing until it is known which file holds them, and on whose numbers they were worked.
+        if whole in ("notebooks", "refusal") or (part and whole == "whose") or is_to_mark(mark):
             continue
-        if part and whole == "whose" and taken:
-            # Its answers mean nothing until it is known on whose numbers they were worked.
-            continue
-        if row.flagged and (likeness := _doubt(desk, question, place, row, record, part)):
-            yield likeness, place
-        elif part and row.manual is None and part.outcome in ("wrong", "partial") and not part.mistake:
+        if mark.waits:
+            yield _doubt(desk, question, place, mark.waits), place
+        elif part and _is_unexplained(part, mark):
             key = part.slip or part.answer["en"] or part.message["en"]
             yield (
-                Likeness("wrong", notebook, place.cell, key, part.slip_text or say("desk.same_answer")),
+                Likeness("wrong", marks.name, place.cell, key, part.slip_text or say("desk.same_answer")),
                 place,
             )
 
 
-def remedies(desk: Desk, group: Group) -> list[str]:
-    """Less `keep` where no cell has a score to keep."""
-    rows = [desk.marks.grades.get(place) for place in group.places]
-    scored = group.likeness.sort in WHOLE or any(row and row.score is not None for row in rows)
-    return [remedy for remedy in REMEDIES[group.likeness.sort] if scored or remedy != "keep"]
+def _is_unexplained(part: PartRecord, mark: CellMark) -> bool:
+    counts = mark.manual_score is None and mark.adjusted in ("", "counted")
+    return counts and part.outcome in ("wrong", "partial") and not part.mistake
 
 
-def ungraded(desk: Desk) -> list[str]:
-    """Those who were never graded, or not since a ruling. The status knows of other changes."""
-    marked = {place.student for place in desk.marks.grades}
-    return [
-        student
-        for student in desk.aliases
-        if not (student in desk.records or student in marked)
-        or any(awaits_grading(desk, student, notebook) for notebook in desk.templates)
-    ]
-
-
-def awaits_grading(desk: Desk, student: str, notebook: str) -> bool:
-    """Whether a ruling is about to give this notebook other verdicts."""
-    if not (record := desk.records.get(student)):
-        return False
-    now, then = in_force(desk.rulings.get(student), record.handed_in), record.ruling
-    return now.files.get(notebook) != then.files.get(notebook) or (
-        now.numbers.get(notebook) != then.numbers.get(notebook)
-    )
-
-
-def _about_notebook(desk: Desk, record: NotebookRecord, places: list[Place]) -> tuple[str, list[Place]]:
-    """The sort of case that the notebook is as a whole, and the cells that stand for it."""
-    if not record.notes:
-        return "", []
-    rows = desk.marks.grades
-    flagged = [place for place in places if place not in rows or rows[place].flagged]
-    if record.refused:
-        # If it was given a mark, and another copy was refused since, that mark is an earlier one.
-        marked = all(place in rows and rows[place].manual is not None for place in places)
-        return "kept" if marked else "refusal", flagged
-    cells = {place.cell for place in places}
-    causes = {
-        n.cause for n in record.notes if n.level == "review" and (n.cell not in cells or n is record.kept)
-    }
-    if "which_notebook" in causes or ("other_copy" in causes and places[0] in flagged):
-        return "notebooks", flagged
-    if not causes:
-        return "", []
-    # The first cell stands for its notebook. If it has no score to keep, it goes on to its own question.
-    taken = [p for p in flagged if p in rows and (p == places[0] or (record.kept and not record.kept.cell))]
-    if all(rows[p].score is None and _was_kept(desk, p) for p in taken):
-        return "", []
-    return next((sort for cause, sort in _OF_NOTEBOOK.items() if cause in causes), "doubt"), taken
-
-
-def _was_kept(desk: Desk, place: Place) -> bool:
-    return place in desk.latest and desk.latest[place][1].handed_in == desk.handed_in(place.student)
-
-
-def _doubt(
-    desk: Desk, question: Question, place: Place, row: Row, record: NotebookRecord, part: PartRecord | None
-) -> Likeness | None:
-    if row.manual is not None and desk.stands(place):
-        decision, change = desk.latest[place]
-        if decision.sort in WHOLE:
-            return Likeness("replaced", place.notebook)
-        if change.answer == answer_digest(desk, place):
-            return Likeness("unchanged", place.notebook)
-    if question.written:
-        return None
-    if row.manual is not None:
-        return Likeness("confirm", place.notebook, place.cell)
-    if part and part.outcome == "review":
-        cause = part.cause or ""
-    else:
-        cause = next(
-            (n.cause for n in record.notes if n.level == "review" and n.cell == place.cell), "flagged"
-        )
-    if (sort := _SPREAD.get(cause)) == "copy" and record.typed_id:
-        others = desk.owners.get(id_key(record.typed_id, True), set()) - {place.student}
-        sort = "classmate_id" if others else "own_id"
-    if sort:
-        return Likeness(sort, place.notebook)
+def _doubt(desk: Desk, question: Question, place: Place, cause: str) -> Likeness:
+    typed = desk.record(place.paper, place.notebook).typed_id
+    if _SPREAD.get(cause) == "copy" and typed:
+        is_classmate = desk.directory.find(typed) not in (None, place.paper.student)
+        return Likeness("classmate_id" if is_classmate else "own_id", place.notebook)
+    if cause in _SPREAD:
+        return Likeness(_SPREAD[cause], place.notebook)
     if cause in _BY_EXERCISE:
         return Likeness(cause, place.notebook, "", question.exercise, Text.untranslated(question.exercise))
+    if cause in _BY_QUESTION:
+        return Likeness(cause, place.notebook, place.cell)
     words = section("desk").get(f"cause_{cause}") or heading(cause)
     return Likeness("review", place.notebook, place.cell, cause, words)

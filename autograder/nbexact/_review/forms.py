@@ -2,15 +2,20 @@
 
 import math
 import secrets
+import sys
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from nbexact._book import decisions as acts
+from nbexact._book.by_hand import without
+from nbexact._book.decisions import Act, Decision, Signature
+from nbexact._book.rubrics import Item, Rubric
+from nbexact._book.scoring import totals
 from nbexact._catalogue import number_text, say
 from nbexact._digests import digest
-from nbexact._nbgrader.gradebook.manual import Place
-from nbexact._review import deciding, work
-from nbexact._review.cases import Group, remedies
-from nbexact._review.desk import Declined, Desk, Question
-from nbexact._review.ledger import Decision, Item, Rubric, Signature, Ticks
+from nbexact._review import cases, deciding, history, work
+from nbexact._review.cases import Group
+from nbexact._review.desk import Declined, Desk, Paper, Place, Question
 
 #: Characters in a comment or an item, and items in a rubric.
 MAX_TEXT, MAX_ITEMS = 5000, 50
@@ -44,41 +49,86 @@ class Form:
         return value
 
 
+class NeedsConsent(Exception):
+    """A decision would change marks that the marker is not looking at. Nothing is stored until they agree."""
+
+    def __init__(self, changes: dict[str, tuple[float | None, float | None]]) -> None:
+        #: By student: the mark now, and the mark that it would be.
+        self.changes = changes
+        self.token = digest([repr(changes)])[:12]
+
+
+def _require_consent(desk: Desk, form: Form, before: Mapping[str, float], known: Collection[str]) -> None:
+    """`known` are the students whose marks the marker means to change."""
+    after = totals(desk.book)
+    others = sorted({*before, *after}.difference(known))
+    changes = {
+        each: (before.get(each), after.get(each)) for each in others if before.get(each) != after.get(each)
+    }
+    if form.text("consent") == "no":
+        raise Declined("no_consent")
+    if changes and form.text("consent") != NeedsConsent(changes).token:
+        raise NeedsConsent(changes)
+
+
 def decide(desk: Desk, group: Group | None, form: Form, by: Signature) -> Decision:
     """A ticked case comes as `<alias>:<seen>`."""
     ticked = dict(value.partition(":")[::2] for value in form.all("case"))
     if not ticked:
         raise Declined("none_ticked")
-    students = [desk.students.get(alias, "") for alias in ticked]
+    offered = {desk.alias(paper): paper for paper in group.cases} if group else {}
     moved = [
-        student
-        for student, seen in zip(students, ticked.values(), strict=True)
-        if not (group and student in group.cases and desk.seen(group.cases[student]) == seen)
+        alias
+        for alias, seen in ticked.items()
+        if not (group and alias in offered and desk.seen(group.cases[offered[alias]]) == seen)
     ]
     if moved or not group:
         raise Declined("changed", count=len(moved))
-    if (remedy := form.text("remedy")) not in remedies(desk, group):
+    remedy = form.text("remedy")
+    if remedy not in cases.remedies(desk, group):
         raise Declined("no_remedy")
-    if remedy == "renumber":
-        typed = {student: desk.record(student, group.likeness.notebook).typed_id for student in students}
-        ids = {
-            student: form.words(f"id-{desk.aliases[student]}") or typed[student] or "" for student in students
-        }
-        if not all(ids.values()):
-            raise Declined("no_id")
-        return deciding.renumber(desk, group, ids, by)
+    chosen = {offered[alias]: group.cases[offered[alias]] for alias in ticked}
+    return desk.book.decide(remedy, by, list(_acts(desk, group, chosen, remedy, form)), group.likeness.sort)
+
+
+def _acts(
+    desk: Desk, group: Group, chosen: Mapping[Paper, list[Place]], remedy: str, form: Form
+) -> Iterator[Act]:
+    sort, notebook, comment = group.likeness.sort, group.likeness.notebook, form.words("comment")
+    if remedy == "uphold" and group.question:
+        yield deciding.upholding(desk, group.question)
+        return
+    scores = {place: desk.question(place).maximum for places in chosen.values() for place in places}
+    if remedy in ("score", "close"):
+        scores = _scores(desk, list(chosen.values()), form)
+        if not comment and any(points < round(desk.question(p).maximum, 6) for p, points in scores.items()):
+            raise Declined("say_why")
+    for paper, places in chosen.items():
+        if remedy in ("choose", "renumber"):
+            yield deciding.ruling(desk, paper, notebook, remedy, _choice(desk, paper, notebook, remedy, form))
+        elif remedy == "keep" and sort in cases.WHOLE:
+            doubts = desk.notebook(paper, notebook).doubts
+            causes = [note.cause for note in doubts if cases.sort_of(note) == sort]
+            yield from deciding.settling(desk, places[0], causes, comment)
+        elif remedy == "keep":
+            yield from deciding.keeping(desk, places, comment)
+        elif remedy == "automatic":
+            yield from (deciding.score(desk, place, None, comment) for place in places)
+        else:
+            yield from deciding.scoring(desk, places, scores, comment, once=sort in cases.WHOLE)
+
+
+def _choice(desk: Desk, paper: Paper, notebook: str, remedy: str, form: Form) -> str:
+    """The file to grade, or the id on whose numbers to mark."""
     if remedy == "choose":
-        files = {student: form.text(f"file-{desk.aliases[student]}") for student in students}
-        for student, file in files.items():
-            if file not in (each.file for each in work.candidates(desk, student, group.likeness.notebook)):
-                raise Declined("no_file")
-        return deciding.choose(desk, group, files, by)
-    cases, comment = [group.cases[student] for student in students], form.words("comment")
-    full = {place: desk.question(place).maximum for places in cases for place in places}
-    scores = _scores(desk, cases, form) if remedy in ("score", "close") else full
-    if not comment and any(scores[place] < round(full[place], 6) for place in full):
-        raise Declined("say_why")
-    return deciding.settle(desk, group, students, remedy, scores, comment, by)
+        file = form.text(f"file-{desk.alias(paper)}")
+        if file not in (each.file for each in work.candidates(desk, paper, notebook)):
+            raise Declined("no_file")
+        return file
+    typed = form.words(f"id-{desk.alias(paper)}") or desk.record(paper, notebook).typed_id
+    if not typed:
+        raise Declined("no_id")
+    return typed
 
 
 def _scores(desk: Desk, cases: list[list[Place]], form: Form) -> dict[Place, float]:
@@ -95,55 +145,104 @@ def _scores(desk: Desk, cases: list[list[Place]], form: Form) -> dict[Place, flo
 
 
 def mark_written(desk: Desk, place: Place, form: Form, by: Signature) -> Decision:
-    question, rubric = desk.question(place), desk.rubric(desk.question(place))
+    """The page also holds the rubric. What was changed there is saved too, as a decision of its own."""
+    question, mark = desk.question(place), desk.mark(place)
     if form.text("seen") != desk.seen([place]):
-        other = desk.latest[place][0].made.by if desk.stands(place) else say("desk.someone_else")
-        raise Declined("marked_meanwhile", by=other)
-    if set(form.all("item")) - {item.id for item in rubric.items}:
+        raise Declined(
+            "marked_meanwhile", by=mark.given[0].made.by if mark.given else say("desk.someone_else")
+        )
+    rubric = desk.rubric(question)
+    if _rubric_was_edited(form):
+        before, rubric = totals(desk.book), _typed_rubric(desk, question, form)
+        _set_rubric(desk, question, rubric, by)
+        _require_consent(desk, form, before, [place.paper.student])
+    elif set(form.all("item")) - {item.id for item in rubric.items}:
         raise Declined("rubric_changed")
-    points = form.number("points", -question.maximum, question.maximum) if form.text("points") else 0.0
-    ticks = Ticks(tuple(form.all("item")), points, form.words("comment"))
-    if not (ticks.items or form.text("points") or rubric.from_full):
+
+    ticked = tuple(item.id for item in rubric.items if item.id in form.all("item"))
+    if not (ticked or form.text("points") or rubric.from_full):
         raise Declined("no_score")
-    if not 0 <= rubric.start(question.maximum) + points <= question.maximum and not ticks.items:
-        low = -rubric.start(question.maximum) or 0
-        raise Declined("number", low=number_text(f"{low:g}"), high=number_text(f"{low + question.maximum:g}"))
-    mark = rubric.mark(ticks, question.maximum, desk.course.language)
-    if (mark.score or 0) < question.maximum and not (mark.comment or desk.other_comment(place)):
+    start, maximum, comment = rubric.start(question.maximum), question.maximum, form.words("comment")
+    low, high = (-maximum, maximum) if ticked else (-start or 0, maximum - start)
+    points = form.number("points", low, high) if form.text("points") else 0.0
+    explained = ticked or comment or without(desk.comment(place), mark.comment)
+    if start + points < maximum and not explained:
         raise Declined("say_why")
-    return deciding.mark_written(desk, place, ticks, by)
+    # A score that was only typed stays as it is, whatever becomes of the rubric.
+    act = deciding.score(desk, place, points if ticked else start + points, comment, ticked)
+    return desk.book.decide("written", by, [act], "written")
 
 
 def rubric_version(rubric: Rubric) -> str:
-    return digest([repr(rubric)])[:12]
+    return _version([(item.id, item.text, item.points) for item in rubric.items], rubric.from_full)
 
 
-def edit_rubric(desk: Desk, question: Question, form: Form, by: Signature) -> Decision:
+def _version(items: list[tuple[str, str, float]], from_full: bool) -> str:
+    return digest([repr([(key, text, f"{points:g}") for key, text, points in items]), str(from_full)])[:12]
+
+
+def _typed_items(form: Form, limit: float) -> list[tuple[str, str, float]]:
     """An item whose text is emptied is removed. The fields of a new one end in `new`."""
-    rubric = desk.rubric(question)
-    if form.text("rubric") != rubric_version(rubric):
+    keys = [name.removeprefix("text-") for name in form.fields if name.startswith("text-")]
+    if len(keys) > MAX_ITEMS + 1:
+        raise Declined("too_many_items", limit=MAX_ITEMS)
+    texts = {key: " ".join(form.words(f"text-{key}").split()) for key in keys}
+    return [(key, text, form.number(f"points-{key}", -limit, limit)) for key, text in texts.items() if text]
+
+
+def _rubric_was_edited(form: Form) -> bool:
+    """Whether the fields differ from the rubric that the page was made with."""
+    if "rubric" not in form.fields:
+        return False
+    typed = _version(_typed_items(form, sys.float_info.max), bool(form.text("from_full")))
+    return typed != form.text("rubric") or bool(form.text("copy"))
+
+
+def _typed_rubric(desk: Desk, question: Question, form: Form) -> Rubric:
+    if form.text("rubric") != rubric_version(desk.rubric(question)):
         raise Declined("rubric_changed")
     items = [
-        Item(
-            secrets.token_hex(4) if key == "new" else key,
-            text,
-            form.number(f"points-{key}", -question.maximum, question.maximum),
-        )
-        for key in [*(item.id for item in rubric.items), "new"]
-        if (text := " ".join(form.words(f"text-{key}").split()))
+        Item(secrets.token_hex(4) if key == "new" else key, text, points)
+        for key, text, points in _typed_items(form, question.maximum)
     ]
     from_full = bool(form.text("from_full"))
-    if model := desk.ledger.rubrics.get(form.text("copy")):
+    if form.text("copy") in desk.questions:
+        model = desk.rubric(desk.questions[form.text("copy")])
         from_full = from_full if items else model.from_full
         items += [replace(item, id=secrets.token_hex(4)) for item in model.items]
     if len(items) > MAX_ITEMS:
         raise Declined("too_many_items", limit=MAX_ITEMS)
-    return deciding.edit_rubric(desk, question, Rubric(tuple(items), from_full), by)
+    return Rubric(tuple(items), from_full)
+
+
+def _set_rubric(desk: Desk, question: Question, rubric: Rubric, by: Signature) -> Decision:
+    return desk.book.decide(
+        "rubric", by, [acts.RubricSet(question.notebook, question.cell, rubric)], "written"
+    )
+
+
+def edit_rubric(desk: Desk, question: Question, form: Form, by: Signature) -> Decision:
+    before = totals(desk.book)
+    decision = _set_rubric(desk, question, _typed_rubric(desk, question, form), by)
+    _require_consent(desk, form, before, ())
+    return decision
 
 
 def undo(desk: Desk, form: Form, by: Signature) -> Decision:
-    for decision in desk.ledger.decisions:
-        if str(decision.number) == form.text("undo"):
-            deciding.undo(desk, decision, by)
-            return decision
-    raise Declined("unknown")
+    """The form names a decision to `undo` or to `redo`."""
+    book, action = desk.book, "redo" if form.text("redo") else "undo"
+    decision = {str(each.number): each for each in book.decisions}.get(form.text(action))
+    if decision is None or not history.can_be_undone(decision):
+        raise Declined("unknown")
+    undoing = book.in_force.undone.get(decision.number)
+    if undoing and action == "undo":
+        raise Declined("undone_already", by=undoing.made.by)
+    if not undoing and action == "redo":
+        raise Declined("redone_already")
+    later = history.overtaken(book, decision)
+    if later and len(later) == len(decision.acts):
+        raise Declined("undo_later_first", number=later[-1].number, by=later[-1].made.by)
+    before = totals(book)
+    made = book.decide(action, by, [acts.Undone((undoing or decision).number)], decision.sort)
+    _require_consent(desk, form, before, decision.students)
+    return made

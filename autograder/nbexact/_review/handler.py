@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,14 +14,16 @@ from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.utils import url_path_join
 from tornado import web
 
+from nbexact._book.decisions import Decision, Signature
+from nbexact._book.scoring import mark_of
+from nbexact._book.status import awaits_grading
 from nbexact._catalogue import LANGUAGES, Text, say
 from nbexact._errors import CourseError
 from nbexact._lms.sync.ledger import is_anonymous
 from nbexact._nbgrader.course import Course
-from nbexact._review import views
-from nbexact._review.desk import Declined, Desk, writing
-from nbexact._review.forms import Form
-from nbexact._review.ledger import Decision, Signature
+from nbexact._review import history, views
+from nbexact._review.desk import Declined, Desk, reading, writing
+from nbexact._review.forms import Form, NeedsConsent
 from nbexact._student.identity import login_name
 
 ROOT = "nbexact/review"
@@ -60,6 +61,9 @@ class DeskHandler(JupyterHandler):
             self.declined = declined.text
             self.set_status(409)
             self.show(*path)
+        except NeedsConsent as asked:
+            with reading(self.course, path[0]) as desk:
+                self.page("consent", desk, asked=asked)
 
     @cached_property
     def course(self) -> Course:
@@ -107,7 +111,7 @@ class DeskHandler(JupyterHandler):
 
     @property
     def signature(self) -> Signature:
-        return Signature(self.marker, datetime.now(UTC).replace(microsecond=0))
+        return Signature.now(self.marker)
 
     @property
     def language(self) -> str:
@@ -119,7 +123,7 @@ class DeskHandler(JupyterHandler):
     def page(self, template: str, desk: Desk | None = None, **values: object) -> None:
         hidden = self.preference("anonymous") or (desk and is_anonymous(self.course, desk.name))
         view = desk and views.View(desk, self.language, bool(hidden))
-        made = {str(each.number): each for each in desk.ledger.decisions} if desk else {}
+        made = {str(each.number): each for each in desk.book.decisions} if desk else {}
         done = made.get(self.get_query_argument("done", ""))
         self.set_header("Cache-Control", "no-store")
         self.set_header("Referrer-Policy", "same-origin")
@@ -130,8 +134,9 @@ class DeskHandler(JupyterHandler):
     async def deciding(self, name: str, decide: Callable[[Desk], Decision]) -> Decision:
         with writing(self.course, name) as desk:
             decision = decide(desk)
-        if decision.rulings:
-            await self.grade(name, decision.students)
+        marks = {each: mark_of(desk.book, each) for each in history.original(desk.book, decision).students}
+        if students := [each for each, mark in marks.items() if mark and awaits_grading(desk.book, mark)]:
+            await self.grade(name, students)
         if gradebook := self.settings["nbgrader_gradebook"]:
             # The formgrader keeps what it has read.
             gradebook.db.expire_all()

@@ -2,22 +2,21 @@
 
 from tornado import web
 
+from nbexact._book.decisions import Decision
 from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
-from nbexact._nbgrader.gradebook.manual import Place
 from nbexact._review import cases, forms, written
-from nbexact._review.desk import Desk, Question, reading
+from nbexact._review.desk import Declined, Desk, Paper, Place, Question, reading
 from nbexact._review.handler import DeskHandler
-from nbexact._review.ledger import Decision
 
 #: Decisions on one page of the history.
 _HISTORY = 100
 
 
-def _student(desk: Desk, alias: str) -> str:
-    if alias not in desk.students:
+def _paper(desk: Desk, alias: str) -> Paper:
+    if alias not in desk.papers:
         raise web.HTTPError(404)
-    return desk.students[alias]
+    return desk.papers[alias]
 
 
 class Assignments(DeskHandler):
@@ -29,7 +28,8 @@ class Assignments(DeskHandler):
 class Overview(DeskHandler):
     def show(self, name: str) -> None:
         with reading(self.course, name) as desk:
-            self.page("overview", desk, groups=cases.groups(desk), ungraded=cases.ungraded(desk))
+            ungraded = desk.status.having("outdated") + desk.status.having("not graded")
+            self.page("overview", desk, groups=cases.groups(desk), ungraded=ungraded)
 
     async def act(self, name: str) -> None:
         status = read_status(self.course, name)
@@ -87,16 +87,16 @@ class Work(DeskHandler):
 
     def show(self, name: str, key: str, alias: str) -> None:
         with reading(self.course, name) as desk:
-            group, student = cases.find_group(desk, key), _student(desk, alias)
-            if not group or student not in group.cases:
+            group, paper = cases.find_group(desk, key), _paper(desk, alias)
+            if not group or paper not in group.cases:
                 raise web.HTTPError(404)
-            self.page("work", desk, places=group.cases[student], sort=group.likeness.sort)
+            self.page("work", desk, places=group.cases[paper], sort=group.likeness.sort)
 
 
 class Student(DeskHandler):
     def show(self, name: str, alias: str) -> None:
         with reading(self.course, name) as desk:
-            self.page("student", desk, student=_student(desk, alias))
+            self.page("student", desk, paper=_paper(desk, alias))
 
 
 class Written(DeskHandler):
@@ -111,10 +111,7 @@ class Written(DeskHandler):
         raise web.HTTPError(404)
 
     def _place(self, desk: Desk, key: str, alias: str | None) -> Place:
-        question = self._question(desk, key)
-        if (place := question.of(_student(desk, alias or ""))) not in written.answers(desk, question):
-            raise web.HTTPError(404)
-        return place
+        return self._question(desk, key).of(_paper(desk, alias or ""))
 
     def show(self, name: str, key: str, alias: str | None) -> None:
         with reading(self.course, name) as desk:
@@ -125,13 +122,16 @@ class Written(DeskHandler):
                 self.page("written", desk, question=question, place=place, other=held.get(place))
             else:
                 following = written.next_waiting(desk, question, self.get_query_argument("after", ""), held)
-                path = ["written", key, desk.aliases[following.student]] if following else []
+                path = ["written", key, desk.alias(following.paper)] if following else []
                 done = self.get_query_argument("done", "")
                 self.redirect(self.address(name, *path) + (f"?done={done}" if done.isdecimal() else ""))
 
     async def act(self, name: str, key: str, alias: str | None) -> None:
         def mark(desk: Desk) -> Decision:
-            return forms.mark_written(desk, self._place(desk, key, alias), self.form, self.signature)
+            place = self._place(desk, key, alias)
+            if place not in written.answers(desk, desk.question(place)):
+                raise Declined("grade_first")
+            return forms.mark_written(desk, place, self.form, self.signature)
 
         def edit(desk: Desk) -> Decision:
             return forms.edit_rubric(desk, self._question(desk, key), self.form, self.signature)
@@ -150,7 +150,7 @@ class Written(DeskHandler):
 class History(DeskHandler):
     def show(self, name: str) -> None:
         with reading(self.course, name) as desk:
-            before, decisions = self.get_query_argument("before", ""), desk.ledger.decisions
+            before, decisions = self.get_query_argument("before", ""), desk.book.decisions
             end = int(before[:9]) - 1 if before.isdecimal() else len(decisions)
             self.page("history", desk, decisions=decisions[:end][-_HISTORY:][::-1])
 

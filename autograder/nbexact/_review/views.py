@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import fsum
@@ -11,13 +11,16 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from nbexact._catalogue import Text, localised
-from nbexact._nbgrader.gradebook.manual import Place
+from nbexact._book.by_hand import score_and_comment
+from nbexact._book.decisions import Scored
+from nbexact._book.witness import Hold
+from nbexact._catalogue import Text, localised, say
 from nbexact._records import Note
 from nbexact._reports import pages
+from nbexact._reports.attention import variant_owners
 from nbexact._reports.questions import is_generated
-from nbexact._review import cases, forms, work, written
-from nbexact._review.desk import Desk, Question
+from nbexact._review import cases, forms, history, work, written
+from nbexact._review.desk import Desk, Paper, Place, Question
 
 #: How many students are named in a sentence.
 _NAMES = 8
@@ -39,28 +42,36 @@ class View:
     language: str
     anonymous: bool
 
-    def name(self, student: str) -> str:
+    def name(self, who: Paper | str) -> str:
+        paper = Paper(who) if isinstance(who, str) else who
+        person = self.desk.book.person(paper.student)
         if self.anonymous:
-            return f"#{self.desk.alias(student)[:6]}"
-        return f"{name} ({student})" if (name := self.desk.person(student).name) else student
+            name = f"#{self.desk.alias(Paper(paper.student))[:6]}"
+        else:
+            name = f"{person.name} ({person.id})" if person.name else person.id
+        return say("desk.on_time", name=name)[self.language] if paper.on_time else name
 
     def names(self, students: list[str]) -> str:
-        return ", ".join(map(self.name, sorted(students)[:_NAMES])) + ", …" * (len(students) > _NAMES)
+        more = ", …" if len(students) > _NAMES else ""
+        return ", ".join(map(self.name, sorted(students)[:_NAMES])) + more
 
     def mask(self, student: str) -> work.Mask:
-        person = self.desk.person(student)
-        typed = [self.desk.record(student, notebook).typed_id or "" for notebook in self.desk.templates]
-        return work.mask(student, *typed, *person.name.split()) if self.anonymous else str
+        if not self.anonymous:
+            return str
+        own = self.desk.status.students.get(student)
+        typed = [record.typed_id or "" for record in own.records] if own else []
+        return work.mask(student, *typed, *self.desk.book.person(student).name.split())
 
     def masked(self, student: str, text: Text | str) -> str:
         return self.mask(student)(text[self.language] if isinstance(text, Text) else text)
 
     def notes(self, places: list[Place], whole: bool) -> list[Note]:
         """What grading doubted in these cells, or in their notebook. A repeated cause is told once."""
-        cells = {place.cell for place in places}
-        notes = self.desk.record(places[0].student, places[0].notebook).notes
-        doubts = (n for n in notes if n.level in ("review", "refusal") and (whole or n.cell in cells))
-        return list({note.cause: note for note in reversed(list(doubts))}.values())
+        marks, cells = self.desk.notebook(*places[0][:2]), {place.cell for place in places}
+        if whole:
+            return list(marks.doubts)
+        doubts = [note for note in marks.record.notes if note.level == "review" and note.cell in cells]
+        return list({note.cause: note for note in reversed(doubts)}.values())
 
     def reason(self, place: Place) -> Text:
         return part.reason if (part := self.desk.part(place)) else Text()
@@ -72,34 +83,33 @@ class View:
             for place in places
             if (part := self.desk.part(place)) and part.other_variant
         }
-        holders = Counter(student for key in fitted for student in self._holders.get(key, ()))
+        holders = Counter(student for key in fitted for student in self._owners.get(key, ()))
         return [student for student, count in holders.items() if count == max(holders.values())]
 
     @cached_property
-    def _holders(self) -> dict[tuple[str, str, str], list[str]]:
-        found = defaultdict(list)
-        for student, record in self.desk.records.items():
-            for notebook in record.notebooks:
-                for exercise in notebook.exercises:
-                    found[notebook.name, exercise.name, str(exercise.variant)].append(student)
-        return found
+    def _owners(self) -> dict[tuple[str, str, str], list[str]]:
+        return variant_owners(self.desk.status.students)
 
     def beside(self, places: list[Place], sort: str) -> list[Place]:
         """The cells to show for a case. Follow-through is judged with the answers that it follows."""
-        first, last = places[0], self.desk.question(places[-1])
-        own = [q for q in self.desk.questions.values() if q.notebook == first.notebook]
-        if sort == "unearned":
-            return [q.of(first.student) for q in own[: own.index(last) + 1] if q.exercise == last.exercise]
-        return [q.of(first.student) for q in own] if sort in cases.WHOLE else places
+        if sort != "unearned":
+            return places
+        last, own = self.desk.question(places[-1]), self.desk.questions_of(places[0].notebook)
+        return [q.of(places[0].paper) for q in own[: own.index(last) + 1] if q.exercise == last.exercise]
 
     def covered(self, group: cases.Group) -> list[Question]:
         cells = {place.cell for place in group.places}
-        own = (q for q in self.desk.questions.values() if q.notebook == group.likeness.notebook)
-        return [question for question in own if question.cell in cells]
+        return [each for each in self.desk.questions_of(group.likeness.notebook) if each.cell in cells]
 
-    def members(self, student: str) -> list[str]:
-        """Of the group whose work this is."""
-        return list(record.group) if (record := self.desk.records.get(student)) else []
+    def hold(self, group: cases.Group) -> Hold | None:
+        """What the class's answers say of the question, where that is why the group waits."""
+        held = group.likeness.sort in ("witness", "too_early")
+        return self.desk.status.holds.get((group.likeness.notebook, group.likeness.cell)) if held else None
+
+    def common_way(self, group: cases.Group, hold: Hold) -> Text:
+        """How most of those who missed did so, in words."""
+        parts = (self.desk.part(place) for place in group.places if place.paper.student in hold.alike)
+        return next((part.slip_text for part in parts if part), Text()) or say("desk.same_answer")
 
     def shown(self, places: list[Place]) -> list[str]:
         """The numbers that the student's own notebook held, where they are not the grader's."""
@@ -112,10 +122,16 @@ class View:
         return next((each.parameters for each in exercises if each.name == name), {})
 
     def total(self, places: list[Place]) -> tuple[float | None, float]:
-        """What these cells score now, if any does, and what they are worth."""
-        rows = filter(None, map(self.desk.marks.grades.get, places))
-        scores = [row.score for row in rows if row.score is not None]
-        return fsum(scores) if scores else None, fsum(self.desk.question(place).maximum for place in places)
+        """What these cells count for now, if any has a score, and what they are worth."""
+        marks = [self.desk.mark(place) for place in places]
+        scored = any(mark.earned is not None or mark.adjusted for mark in marks)
+        return fsum(m.score for m in marks) if scored else None, fsum(m.cell.maximum for m in marks)
+
+    def given(self, score: Scored) -> float | None:
+        question = self.desk.questions.get(f"{score.notebook}/{score.cell}")
+        if question is None or score.points is None:
+            return score.points
+        return score_and_comment(self.desk.book, question.graded, score)[0]
 
     def typed(self, number: float) -> str:
         return localised(f"{number:g}", self.language)
@@ -131,6 +147,8 @@ def _environment(language: str) -> jinja2.Environment:
     made.globals |= {
         "cases": cases,
         "forms": forms,
+        "history": history,
+        "Paper": Paper,
         "work": work,
         "written": written,
         "is_generated": is_generated,

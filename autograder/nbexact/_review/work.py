@@ -9,17 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from nbexact._digests import digest
 from nbexact._errors import CourseError
-from nbexact._nbgrader.gradebook.manual import Place
 from nbexact._reports.disclosure import ShownCell, disclose, read_cells
-from nbexact._review.desk import Desk, Question
+from nbexact._review.desk import Desk, Paper, Place, Question
 from nbexact._student import layout
-from nbexact._submission.files import Listing, is_notebook, list_files
+from nbexact._submission.files import is_notebook, list_files
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import Refusal
 from nbexact._submission.reading import read_notebook
 from nbexact._submission.scores import is_for_markers
+from nbexact._submission.work import Work, grade_id
 
 #: How many of a submission's notebooks are offered.
 _CANDIDATES = 10
@@ -49,10 +48,6 @@ def _masked(value: Any, hide: Mask, key: str = "") -> Any:
     return hide(value) if isinstance(value, str) and key.startswith(("source", "text", "evalue")) else value
 
 
-def _grade_id(cell: _Cell) -> str:
-    return str(cell["metadata"].get("nbgrader", {}).get("grade_id") or "")
-
-
 def _cells(path: Path) -> list[_Cell]:
     """A refused notebook has none."""
     with suppress(CourseError, OSError):
@@ -65,8 +60,10 @@ def _read(path: Path, _version: int) -> list[_Cell]:
     return [cell for cell in read_cells(path, "")["cells"] if not is_for_markers(cell)]
 
 
-def _graded(desk: Desk, student: str, notebook: str) -> list[_Cell]:
-    return _cells(desk.course.autograded(desk.name, student) / f"{notebook}.ipynb")
+def _graded(desk: Desk, paper: Paper, notebook: str) -> list[_Cell]:
+    if desk.record(paper, notebook).refused:
+        return []
+    return _cells(desk.folders(paper, notebook)[1] / f"{notebook}.ipynb")
 
 
 def _shown(cells: list[_Cell], hide: Mask) -> list[ShownCell]:
@@ -75,67 +72,25 @@ def _shown(cells: list[_Cell], hide: Mask) -> list[ShownCell]:
     return disclose(notebook, notebook)
 
 
-def _work(desk: Desk, place: Place) -> list[_Cell]:
-    """The answer cells before a graded one, with those that the student added, and the test if it is one."""
-    cells, slots = _graded(desk, place.student, place.notebook), desk.templates[place.notebook].slots
-    given = {slot.released for slot in slots}
-    roles = {slot.grade_id: slot for slot in slots if slot.grade_id}
-    names = list(map(_grade_id, cells))
-    if place.cell not in names:
-        return []
-    end, slot = names.index(place.cell), roles[place.cell]
-    if not slot.graded:
-        # A task is about all that the student wrote.
-        own = zip(cells, names, strict=True)
-        return [c for c, name in own if (roles[name].answer if name in roles else c["source"] not in given)]
-    found, answered = [] if slot.part else [cells[end]], not slot.test
-    for cell, name in reversed(list(zip(cells[:end], names, strict=False))):
-        if (role := roles.get(name)) and role.answer and slot.test and not role.graded:
-            found, answered = [cell, *found], True
-        elif not role and cell["source"] not in given:
-            found = [cell, *found]
-        elif answered:
-            break
-    return found
-
-
 def work(desk: Desk, place: Place, hide: Mask) -> list[ShownCell]:
-    return _shown(_work(desk, place), hide)
+    cells = Work(desk.templates[place.notebook], _graded(desk, place.paper, place.notebook)).on(place.cell)
+    return _shown([dict(cell) for cell in cells], hide)
 
 
-def whole_notebook(desk: Desk, student: str, notebook: str, hide: Mask) -> list[ShownCell]:
-    return _shown(
-        [cell for cell in _graded(desk, student, notebook) if _grade_id(cell) != layout.SETUP], hide
-    )
+def whole_notebook(desk: Desk, paper: Paper, notebook: str, hide: Mask) -> list[ShownCell]:
+    return _shown([cell for cell in _graded(desk, paper, notebook) if grade_id(cell) != layout.SETUP], hide)
 
 
 def model_answer(desk: Desk, question: Question) -> list[ShownCell]:
     cells = _cells(desk.course.source(desk.name) / f"{question.notebook}.ipynb")
     answers = (cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("solution"))
-    return _shown([cell for cell in answers if _grade_id(cell) == question.cell], str)
+    return _shown([cell for cell in answers if grade_id(cell) == question.cell], str)
 
 
-def answer_digest(desk: Desk, place: Place) -> str:
-    """Of all that a mark was given for, to tell whether a later submission has changed this answer."""
-    facts: list[object] = [desk.marks.grades[place].auto, desk.question(place).maximum]
-    if (part := desk.part(place)) and part.captured:
-        facts += [part.captured, part.reference["en"], part.outcome]
-    elif cells := _work(desk, place):
-        facts += [(cell["source"], cell.get("attachments")) for cell in cells]
-        # An answer may be a picture or a file beside the notebook.
-        facts += [desk.handed_in(place.student) for cell in cells if re.search(r"\]\(|<img", cell["source"])]
-    else:
-        facts.append(desk.handed_in(place.student))
-    return digest(map(repr, facts))[:16]
-
-
-def listing(desk: Desk, student: str) -> Listing:
-    return list_files(desk.course.submitted(desk.name, student), desk.course.directory.ignore)
-
-
-def candidates(desk: Desk, student: str, notebook: str) -> list[Candidate]:
+def candidates(desk: Desk, paper: Paper, notebook: str) -> list[Candidate]:
     """Those that can be read, the fullest first."""
-    template, files = desk.templates[notebook], listing(desk, student).files
+    template = desk.templates[notebook]
+    files = list_files(desk.folders(paper, notebook)[0], desk.course.directory.ignore).files
     others = {f"{name}.ipynb" for name in desk.templates if name != notebook}
 
     def read() -> Iterator[Candidate]:

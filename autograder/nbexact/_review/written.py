@@ -3,27 +3,25 @@
 import time
 from dataclasses import dataclass, field
 
-from nbexact._nbgrader.gradebook.manual import Place
-from nbexact._review.cases import awaits_grading
-from nbexact._review.desk import Desk, Question
+from nbexact._review.cases import is_to_mark, whole_sort
+from nbexact._review.desk import Desk, Place, Question
 
 #: For this long, an answer that a marker has opened is not offered to the others.
 HELD_SECONDS = 600
 
 
 def answers(desk: Desk, question: Question) -> list[Place]:
-    """Less those of notebooks that are still to be chosen, or that were refused."""
+    """The answers that can be marked: not those of a notebook that was refused, or is still to be chosen."""
 
     def is_there(place: Place) -> bool:
-        record = desk.record(place.student, place.notebook)
-        unsure = record.refused or any(note.cause == "which_notebook" for note in record.notes)
-        return place in desk.marks.grades and not (unsure or awaits_grading(desk, *place[:2]))
+        marks = desk.notebook(place.paper, place.notebook)
+        return not marks.record.refused and whole_sort(marks) != "notebooks"
 
-    return list(filter(is_there, map(question.of, desk.students.values())))
+    return list(filter(is_there, map(question.of, desk.current)))
 
 
 def waiting(desk: Desk, question: Question) -> list[Place]:
-    return [place for place in answers(desk, question) if desk.marks.grades[place].flagged]
+    return [place for place in answers(desk, question) if is_to_mark(desk.mark(place))]
 
 
 @dataclass
@@ -50,6 +48,6 @@ def next_waiting(desk: Desk, question: Question, after: str, held: dict[Place, s
     """The first past the alias `after`, going round. One that another marker has open comes last."""
 
     def rank(place: Place) -> tuple[bool, bool, str]:
-        return place in held, desk.aliases[place.student] <= after, desk.aliases[place.student]
+        return place in held, desk.alias(place.paper) <= after, desk.alias(place.paper)
 
     return min(waiting(desk, question), key=rank, default=None)

@@ -18,12 +18,12 @@ from canvasapi.submission import Submission
 from canvasapi.upload import Uploader
 from msgspec import Struct
 
+from nbexact._book.facts import Person
 from nbexact._errors import CourseError
 from nbexact._lms.copies import earlier_names
 from nbexact._lms.sync.canvas_teams import Member, Team, teams
 from nbexact._lms.sync.connection import Connection, LmsError, bad_token
 from nbexact._lms.sync.site import SIGNATURE, Listing, Participant, Posted, Rules, Upload, Work, choose
-from nbexact._nbgrader.gradebook.marks import Person
 
 T = TypeVar("T")
 #: The longest list that is read.

@@ -1,15 +1,16 @@
 """The LMS's participants, under the ids that this course knows them by."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from nbexact._book.people import Directory
 from nbexact._digests import digest
 from nbexact._lms.account import Account
 from nbexact._lms.roster import id_fault
 from nbexact._lms.sync.site import Listing, Participant
 from nbexact._nbgrader.course import Course
+from nbexact._nbgrader.gradebook.keeper import read_people
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,10 @@ class Enrolment:
 def identify(course: Course, assignment: str, listing: Listing, account: Account) -> Enrolment:
     """A student whom the gradebook has under another id, a login say, keeps it and so their numbers."""
     with course.gradebook(assignment) as gradebook:
-        known = [(each.id, each.lms_user_id, each.email) for each in gradebook.students]
-    ids = {name for name, *_ in known}
-    by_id, by_number, by_email = (_index((row[column], row[0]) for row in known) for column in range(3))
+        directory = Directory(read_people(gradebook.db.connection()).values())
 
     def named(who: Participant) -> Participant:
-        person = who.person
-        clues = (by_number, person.lms_user_id), (by_id, person.id), (by_email, person.email)
-        found = (index[clue.casefold()] for index, clue in clues if clue.casefold() in index)
-        return who if person.id in ids else replace(who, person=replace(person, id=next(found, person.id)))
+        return replace(who, person=replace(who.person, id=directory.identify(who.person) or who.person.id))
 
     everyone = list(map(named, {each.user: each for each in listing.participants}.values()))
     uses = Counter(who.person.id.casefold() for who in everyone)
@@ -79,11 +75,3 @@ def identify(course: Course, assignment: str, listing: Listing, account: Account
             work = replace(latest, attempt=own.attempt) if latest and own else latest
             students[member] = replace(students[member], work=work)
     return Enrolment(listing.due, students, groups, fellows)
-
-
-def _index(pairs: Iterable[tuple[str | None, str]]) -> dict[str, str]:
-    """Ids by a clue that only one student has."""
-    found = defaultdict(list)
-    for clue, name in pairs:
-        found[(clue or "").casefold()].append(name)
-    return {clue: names[0] for clue, names in found.items() if clue and len(names) == 1}

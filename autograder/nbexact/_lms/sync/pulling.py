@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
+from nbexact._book.lateness import seconds_late
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
 from nbexact._lms.archive import MAX_DEPTH, Allowance
@@ -20,9 +21,9 @@ from nbexact._lms.sync.enrolment import Enrolment, identify
 from nbexact._lms.sync.ledger import Ledger, open_ledger
 from nbexact._lms.sync.site import Site, Work
 from nbexact._lms.ungrouped import author, no_author
-from nbexact._nbgrader.adjustments import read_adjustments
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import set_due_date, spelt, stated_zone
+from nbexact._nbgrader.dates import set_due_date, spelt
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 
 def pull(course: Course, assignment: str, site: Site, advance: Callable[[], None]) -> Account:
@@ -109,7 +110,7 @@ def _bystanders(
 def _follow_due_date(course: Course, assignment: str, due: datetime | None, account: Account) -> None:
     with course.gradebook(assignment) as gradebook:
         stored = gradebook.find_assignment(assignment).duedate
-    zone, before = stated_zone(course) or UTC, stored and stored.replace(tzinfo=UTC)
+    zone, before = course.shown_zone, stored and stored.replace(tzinfo=UTC)
     if due and due != before:
         account.done.append(set_due_date(course, assignment, due.astimezone(zone)))
         if before:
@@ -173,10 +174,8 @@ def _sum_up(
     works = {name: who.work for name, who in enrolment.students.items() if who.work and name not in absent}
     drafts = [name for name in works if works[name].draft]
     account.warn_of(drafts, "Drafts, which are graded here", "`push` holds their marks back.")
-    if due := enrolment.due:
-        extended = {
-            k: v.replace(tzinfo=UTC) for k, v in read_adjustments(course, assignment).deadlines.items()
-        }
-        times = {name: work.counted or work.time for name, work in works.items()}
-        late = [name for name in works if times[name] > max(due, extended.get(name, due))]
+    if enrolment.due:
+        book = read_book(course, assignment)
+        times = {name: (work.counted or work.time).astimezone(UTC) for name, work in works.items()}
+        late = [name for name in works if seconds_late(book, name, times[name].replace(tzinfo=None))]
         account.warn_of(late, "Late by the LMS's time, with any extension")

@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
+from nbexact._book.status import Status
 from nbexact._catalogue import number_text, say
 from nbexact._errors import CourseError
-from nbexact._grading.status import Status, read_status
+from nbexact._grading.status import read_status
 from nbexact._lms.account import Account
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import identify
@@ -99,14 +100,14 @@ class Push:
         self._course, self._assignment, self._site, self._ledger = course, assignment, site, ledger
         self._pages, self._overwrite = pages, {each.casefold() for each in overwrite}
         self._drafts, self.account = drafts, Account()
-        self._rules, self._status = site.rules(), read_status(course, assignment)
+        self._rules, self._status = site.rules(), read_status(course, assignment, update_gradebook=True)
         if self._status.problem:
             raise CourseError(self._status.problem)
         self._class = identify(course, assignment, site.listing(), self.account)
         if unknown := self._overwrite - {each.casefold() for each in self._class.students}:
             raise CourseError(f"--overwrite {min(unknown)}: {site.name} lists no such student.")
         self._posted = site.posted()
-        ours = self._status.marks.maximum
+        ours = self._status.book.maximum
         self._scale = self._rules.maximum / ours if self._rules.maximum and ours else 1.0
         self._by_hand: list[str] = []
         self._sealed: list[str] = []
@@ -137,8 +138,8 @@ class Push:
         self.stuck = sorted({*self._sealed, *(name for cause in _STUCK for name in held[cause])})
         self.changes = [each for each in wanted if each.before != each.mark or each.comment]
 
-        maximum = self._rules.maximum or self._status.marks.maximum
-        scaled = f", scaled from {self._status.marks.maximum:g}" * (self._scale != 1)
+        maximum = self._rules.maximum or self._status.book.maximum
+        scaled = f", scaled from {self._status.book.maximum:g}" * (self._scale != 1)
         account.done += [
             f"{self._site.name}'s {self._site.title!r} is out of {maximum:g}{scaled}.",
             *(each.line for each in self.changes),
@@ -237,7 +238,7 @@ class Push:
             return change
         words = say("push.details")
         if self._scale != 1:
-            words += say("push.scaled", maximum=number_text(f"{_rounded(self._status.marks.maximum):g}"))
+            words += say("push.scaled", maximum=number_text(f"{_rounded(self._status.book.maximum):g}"))
         comment = f"{words[self._course.language]} [nbexact {feedback}]"
         return replace(change, comment=comment, pages=pages, feedback=feedback)
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from nbexact._book.facts import Person
 from nbexact._errors import CourseError
 from nbexact._lms.sheet import key
-from nbexact._nbgrader.gradebook.marks import Person
 
 #: Ends each comment of ours, with a digest of the pages that came with it.
 SIGNATURE = re.compile(r"\[nbexact ([0-9a-f]{8})\]")

@@ -1,1 +1,1 @@
-"""Reading and writing nbgrader's gradebook."""
+"""The adapter that keeps nbgrader's gradebook in step with the book, both ways."""

@@ -7,11 +7,11 @@ from datetime import datetime
 
 import msgspec
 
+from nbexact._book.facts import Person
 from nbexact._lms.sync.moodle.dates import as_time, due_dates
 from nbexact._lms.sync.moodle.replies import Assignment, Flags, Submission, User
 from nbexact._lms.sync.moodle.service import Service
 from nbexact._lms.sync.site import Listing, Participant, Work
-from nbexact._nbgrader.gradebook.marks import Person
 
 
 def read_listing(

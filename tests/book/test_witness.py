@@ -5,9 +5,9 @@ import random
 import pytest
 
 from nbexact import _witness
+from nbexact._book.witness import Reason, Result, hold_on
 from nbexact._catalogue import Text
 from nbexact._records import PartRecord
-from nbexact._witness import Reason, Result, hold_on
 
 
 def a_class(passed=0, named=0, no_work=0, in_review=0, missed=0, **ways):

@@ -1,0 +1,72 @@
+"""Put the class's answers to each question before the witness rule, and hold the marks that it names."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from nbexact._book.book import Book
+from nbexact._book.in_force import Cell
+from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, Mark, NotebookMarks, SubmissionMarks
+from nbexact._book.witness import Hold, Reason, Result, Testimony, hold_on, testimony_of
+from nbexact._records import PartRecord
+
+
+def testimonies(marks: Mapping[str, Mark]) -> dict[Cell, list[Testimony]]:
+    """By question. Each student or team speaks once, by the attempt that they last handed in."""
+    found = defaultdict(list)
+    for student, mark in marks.items():
+        for name, notebook in mark.latest.notebooks.items():
+            # nbgrader's own scores were final before nbexact came.
+            if notebook.attempt.verdict.inherited:
+                continue
+            parts = dict(notebook.record.parts())
+            for cell, own in notebook.cells.items():
+                if not own.cell.manual and own.cell.maximum:
+                    found[name, cell].append(_testimony(student, notebook, own, parts.get(cell)))
+    return found
+
+
+def _testimony(student: str, notebook: NotebookMarks, mark: CellMark, part: PartRecord | None) -> Testimony:
+    if part:
+        return testimony_of(student, part)
+    verdict = notebook.attempt.verdict.notebooks.get(notebook.name)
+    finding = verdict.findings.get(mark.cell.name) if verdict else None
+    if not verdict or not finding or not verdict.answers:
+        return Testimony(student, Result.NO_WORK)
+    if finding.points is None or finding.doubt:
+        return Testimony(student, Result.IN_REVIEW)
+    if finding.points >= finding.worth:
+        return Testimony(student, Result.PASSED)
+    return Testimony(student, Result.NO_WORK if mark.cell.commented in verdict.untouched else Result.MISSED)
+
+
+def find_holds(book: Book, marks: Mapping[str, Mark], to_come: int | None) -> dict[Cell, Hold]:
+    holds = {}
+    for cell, said in testimonies(marks).items():
+        hold = hold_on(said, to_come)
+        if hold and cell not in book.in_force.adjustments and not _is_upheld(book, marks, cell, hold):
+            holds[cell] = hold
+    return holds
+
+
+def _is_upheld(book: Book, marks: Mapping[str, Mark], cell: Cell, hold: Hold) -> bool:
+    upheld = book.in_force.upheld.get(cell)
+    missed = {marks[student].latest.notebooks[cell[0]].attempt.id for student in hold.waiting}
+    return upheld is not None and missed.isdisjoint(upheld.passed)
+
+
+def held(student: str, mark: Mark, holds: Mapping[Cell, Hold]) -> Mark:
+    own = {cell: hold for cell, hold in holds.items() if student in hold.waiting}
+    if not own:
+        return mark
+    return Mark(_held(mark.latest, own), mark.on_time and _held(mark.on_time, own))
+
+
+def _held(marks: SubmissionMarks, holds: Mapping[Cell, Hold]) -> SubmissionMarks:
+    notebooks = dict(marks.notebooks)
+    for (name, cell), hold in holds.items():
+        mark = notebooks[name].cells[cell]
+        if mark.manual_score is None and not mark.waits and mark.score < mark.cell.maximum:
+            mark = replace(mark, waits=TOO_EARLY if hold.reason is Reason.TOO_EARLY else WITNESS)
+            notebooks[name] = replace(notebooks[name], cells={**notebooks[name].cells, cell: mark})
+    return replace(marks, notebooks=notebooks)

@@ -1,0 +1,80 @@
+"""The decisions that are in force, arranged for look-up. On one subject, the latest holds."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from nbexact._book import decisions as acts
+from nbexact._book.decisions import Adjustment, Decision, undoings
+from nbexact._book.facts import Team
+from nbexact._book.rubrics import Rubric
+
+#: A notebook's name and a grade id.
+Cell = tuple[str, str]
+
+
+class OnStudent:
+    """What has been decided about one student's work."""
+
+    def __init__(self) -> None:
+        #: Every score and comment, oldest first, as each holds for the work that it was given for.
+        self.scores: dict[Cell, list[tuple[Decision, acts.Scored]]] = defaultdict(list)
+        self.comments: dict[Cell, list[acts.Commented]] = defaultdict(list)
+        self.extra_credit: dict[Cell, float] = {}
+        #: The attempt, notebook and cause of each doubt that is closed.
+        self.settled: set[tuple[str, str, str]] = set()
+        self.rulings: list[acts.Ruled] = []
+        self.wrong_times: set[datetime] = set()
+        self.called_late: datetime | None = None
+
+
+class InForce:
+    def __init__(self, decisions: Sequence[Decision]) -> None:
+        self.undone = undoings(decisions)
+        self.students: dict[str, OnStudent] = defaultdict(OnStudent)
+        self.rubrics: dict[Cell, Rubric] = {}
+        self.adjustments: dict[Cell, Adjustment] = {}
+        self.upheld: dict[Cell, acts.Upheld] = {}
+        #: By student, then by source.
+        self.extensions: dict[str, dict[str, acts.Extended]] = defaultdict(dict)
+        #: By the member under whose id the work is filed.
+        self.teams: dict[str, Team] = {}
+        self.holders: dict[str, str] = {}
+        for decision in decisions:
+            if decision.number not in self.undone:
+                self.add(decision)
+
+    def add(self, decision: Decision) -> None:
+        for act in decision.acts:
+            match act:
+                case acts.Scored():
+                    self.students[act.student].scores[act.notebook, act.cell].append((decision, act))
+                case acts.Commented():
+                    self.students[act.student].comments[act.notebook, act.cell].append(act)
+                case acts.ExtraCredit():
+                    self.students[act.student].extra_credit[act.notebook, act.cell] = act.points
+                case acts.Settled():
+                    self.students[act.student].settled.add((act.attempt, act.notebook, act.cause))
+                case acts.Ruled():
+                    self.students[act.student].rulings.append(act)
+                case acts.Retimed():
+                    self.students[act.student].wrong_times.add(act.wrong)
+                case acts.CalledLate():
+                    self.students[act.student].called_late = act.by
+                case acts.Removed():
+                    self.students.pop(act.student, None)
+                case acts.RubricSet():
+                    self.rubrics[act.notebook, act.cell] = act.rubric
+                case acts.Adjusted(how=None):
+                    self.adjustments.pop((act.notebook, act.cell), None)
+                case acts.Adjusted(how=how) if how:
+                    self.adjustments[act.notebook, act.cell] = how
+                case acts.Upheld():
+                    self.upheld[act.notebook, act.cell] = act
+                case acts.Extended():
+                    self.extensions[act.student][act.source] = act
+                case acts.Teamed():
+                    self.teams = act.teams
+                    self.holders = {
+                        member: holder for holder, team in act.teams.items() for member in team.members
+                    }

@@ -1,0 +1,87 @@
+"""Deadlines, free late days and penalties. Each is worked out when it is needed, and never copied."""
+
+import math
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from nbexact._book.book import Book
+from nbexact._errors import CourseError
+
+DAY = 24 * 3600
+
+
+class PluginFailed(CourseError):
+    """The course's own late penalty has raised an error."""
+
+
+def extension(book: Book, student: str) -> datetime | None:
+    """The latest extension that the student or a team-mate has, from staff or from an LMS."""
+    granted = []
+    for member in book.team(student) or (student,):
+        for act in book.in_force.extensions.get(member, {}).values():
+            if act.until:
+                granted.append(act.until)
+            elif act.seconds and book.due:
+                granted.append(book.due + timedelta(seconds=act.seconds))
+    return max(granted, default=None)
+
+
+def deadline(book: Book, student: str) -> datetime | None:
+    if book.due is None:
+        return None
+    return max(book.due, extension(book, student) or book.due)
+
+
+def last_deadline(book: Book) -> datetime | None:
+    """The latest at which anyone can hand in without a penalty."""
+    if book.due is None:
+        return None
+    extended = (deadline(book, student) or book.due for student in list(book.in_force.extensions))
+    return max([book.due, *extended]) + timedelta(days=book.policy.free_days)
+
+
+def is_open(book: Book, student: str, now: datetime) -> bool:
+    """Whether the student can still hand in without a penalty. With no due date, nothing is waited for."""
+    limit = deadline(book, student)
+    free_days = free_days_used(book, student, DAY * book.policy.free_days)
+    return limit is not None and now <= limit + timedelta(days=free_days)
+
+
+def seconds_late(book: Book, student: str, time: datetime | None) -> float:
+    limit = deadline(book, student)
+    if limit is None or time is None:
+        return 0.0
+    return max(0.0, (time - limit).total_seconds())
+
+
+def is_unknown(book: Book, student: str, time: datetime | None) -> bool:
+    """Whether an LMS has the work as late under a penalty, and nothing here says by how much."""
+    imported, limit = book.in_force.students[student].called_late, deadline(book, student)
+    if not (book.policy.penalty and imported) or seconds_late(book, student, time):
+        return False
+    # With no extension to explain it, a time that contradicts the LMS may be in the wrong zone.
+    latest = time if time and limit != book.due else imported
+    return limit is None or latest > limit
+
+
+def free_days_used(book: Book, student: str, seconds: float) -> int:
+    """A team may use as many as the member who has most left, just as it has the latest extension."""
+    spent = min(book.policy.spent[member] for member in book.team(student) or (student,))
+    return min(math.ceil(seconds / DAY), max(0, book.policy.free_days - spent))
+
+
+def penalty(book: Book, student: str, score: float, seconds: float) -> float:
+    """What a notebook with this score loses, for this much lateness."""
+    charged = seconds - DAY * free_days_used(book, student, seconds)
+    if book.policy.penalty is None or charged <= 0:
+        return 0.0
+    try:
+        points = float(book.policy.penalty(student, score, charged) or 0)
+    except Exception as error:
+        raise PluginFailed(f"The late penalty plugin failed for {student}: {error!r}.") from error
+    return round(max(0.0, min(score, points)), 6)
+
+
+def percent_per_day(percent: float) -> Callable[[str, float, float], float]:
+    """That share of the mark earned, for each day begun."""
+    return lambda student, score, seconds: score * percent / 100 * math.ceil(seconds / DAY)

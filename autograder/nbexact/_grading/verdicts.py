@@ -1,0 +1,74 @@
+"""Turn what grading found into an attempt for the book."""
+
+from dataclasses import replace
+
+from nbexact._book.book import Book
+from nbexact._book.facts import Attempt, Finding, NotebookVerdict, Verdict
+from nbexact._catalogue import say
+from nbexact._digests import digest
+from nbexact._grading.assignment import Assignment
+from nbexact._records import Note
+from nbexact._submission.graded import Graded, GradedNotebook, Submission
+from nbexact._submission.template import Template
+from nbexact._submission.work import Work
+
+
+def attempt_of(assignment: Assignment, book: Book, graded: Graded) -> Attempt:
+    submission = graded.submission
+    if submission.listing is None:
+        notebooks = _unchecked(assignment, book, submission)
+    else:
+        notebooks = {
+            template.name: _notebook_verdict(book, template, notebook, submission.handed_in)
+            for template, notebook in zip(assignment.templates, graded.notebooks, strict=True)
+        }
+    verdict = Verdict(
+        notebooks,
+        fingerprint="" if graded.failures else assignment.fingerprint,
+        sources=assignment.sources,
+        ruling=submission.ruling,
+        team=submission.team,
+        sandbox=assignment.course.settings.sandbox,
+    )
+    return Attempt(
+        submission.attempt, submission.student, submission.timestamp, submission.handed_in, verdict
+    )
+
+
+def _notebook_verdict(book: Book, template: Template, graded: GradedNotebook, files: str) -> NotebookVerdict:
+    record, parts = graded.record, dict(graded.record.parts())
+    doubts = {each.cell: each.cause for each in reversed(record.notes) if each.level == "review"}
+    doubts |= {cell: part.cause or "failed" for cell, part in parts.items() if part.outcome == "review"}
+    unchosen = "which_notebook" if any(each.cause == "which_notebook" for each in record.notes) else ""
+    findings = {
+        cell: Finding(score.points, template.points[cell], unchosen or doubts.get(cell, ""))
+        for cell, score in graded.scores.items()
+    }
+    if graded.notebook is None or unchosen:
+        return NotebookVerdict(record, findings)
+
+    work = Work(template, graded.notebook.cells)
+    answers = {
+        cell: work.digest(cell, (finding.points, parts[cell].captured if cell in parts else None), files)
+        for cell, finding in findings.items()
+    }
+    for slot in template.slots:
+        if slot.answer and slot.grade_id and slot.grade_id not in answers:
+            # A comment beside an answer cell is also about the questions that it answers.
+            asked = (
+                c.name for c in book.cells if (c.notebook, c.commented) == (template.name, slot.grade_id)
+            )
+            answers[slot.grade_id] = work.digest(slot.grade_id, [answers.get(cell) for cell in asked], files)
+    return NotebookVerdict(record, findings, answers, tuple(sorted(graded.untouched)))
+
+
+def _unchecked(assignment: Assignment, book: Book, submission: Submission) -> dict[str, NotebookVerdict]:
+    """The verdicts of an earlier attempt whose files are gone. Only a person can say that they still hold."""
+    (attempt,) = (each for each in book.attempts[submission.student] if each.id == submission.attempt)
+    occasion = digest([assignment.fingerprint, repr(sorted(assignment.sources.items()))])[:12]
+    doubt = Note("review", "unchecked", say("waiting.unchecked"), occasion=occasion)
+    notebooks = {}
+    for name, notebook in attempt.verdict.notebooks.items():
+        notes = (doubt, *(each for each in notebook.record.notes if each.cause != doubt.cause))
+        notebooks[name] = replace(notebook, record=replace(notebook.record, notes=notes))
+    return notebooks
