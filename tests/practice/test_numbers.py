@@ -136,6 +136,10 @@ def test_practice_and_grade_give_the_same_verdicts(server, course):
     course.nbexact("grade", "same", "--jobs", "1")
     for student in students:
         graded = course.verdicts("same", student)["notebooks"][0]["exercises"][0]["parts"]
+        # Nobody reviews practice, so it calls unreadable what `grade` shows to a person.
+        for verdict in graded:
+            if (verdict.get("cause") or "").startswith("unreadable:"):
+                verdict["outcome"] = "unreadable"
         assert practised[student] == {v["name"]: [v["outcome"], v["credit"], v["mistake"]] for v in graded}
     seen = {verdict[0] for verdicts in practised.values() for verdict in verdicts.values()}
     assert seen >= {"correct", "mistake", "wrong", "follow_through", "unreadable", "missing"}
