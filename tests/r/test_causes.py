@@ -133,9 +133,10 @@ def test_it_says_which_cell_to_delete_and_validate_then_names_the_cause(course, 
     notebook, path = worked(course, slope="slope <- 0,01"), course.root / "ps.ipynb"
     spare = copy.deepcopy(original := cell_of(notebook, "quiz-point-answer"))
     spare.update(id="copy", source="print(point)")
+    del spare.metadata["deletable"]  # As JupyterLab does.
     notebook.cells.insert(notebook.cells.index(original) + 1, spare)
     nbformat.write(notebook, path)
-    ((position, start),) = re.findall(r"cell (\d+) from the top \(“(.*)”\)", check("slope"))
+    ((position, start),) = re.findall(r"cell (\d+) from the top \(“(.*?)”\) is a copy", check("slope"))
     assert notebook.cells.pop(int(position) - 1).source == start == "print(point)"
     nbformat.write(notebook, path)
     assert "⚠" not in check("slope")
@@ -165,3 +166,21 @@ def test_a_value_in_plain_sight_is_never_a_final_zero(course):
     assert marks["credited"] == {f"quiz-{part}": (1, False) for part in RIGHT}
     expected = dict.fromkeys(doubted, (None, True)) | dict.fromkeys(zero, (0, False))
     assert marks["other"] == {f"quiz-{part}": expected.get(part, (1, False)) for part in RIGHT}
+
+
+def test_root_is_root_to_the_exchange_alone(course, r):
+    login = """local(envir = new.env(parent = environment(.nbexact$check)), {
+      Sys.info <- function() c(user = "root")
+      Sys.getenv <- function(...) "bob"
+      environment(login_name) <- environment()
+      cat(login_name(by_exchange = TRUE), login_name())
+    })"""
+    assert r.run(login).stdout == "root bob"
+
+
+@pytest.mark.parametrize("first", ['setwd("C:/Users/ada")', 'd <- read.csv("~/Desktop/data.csv")'])
+def test_a_path_on_the_students_own_computer_is_no_final_zero(course, tmp_path, first):
+    course = course.copy(tmp_path / "course")
+    course.hand_in("ps", "away", worked(course, roots=f"{first}\nfound <- c(3, -3)\nroots <- sort(found)"))
+    course.nbexact("grade", "ps", "--student", "away")
+    assert [name for name, (_, flagged) in course.grades("ps")["away"].items() if flagged] == ["quiz-roots"]

@@ -222,6 +222,7 @@ def test_it_says_which_cells_to_delete_for_validate_to_run(course, check, tmp_pa
     def copied(name, offset, source=None):
         cell = copy.deepcopy(original := cell_of(notebook, name))
         cell.update(id=f"copy-{name}", source=source or cell.source)
+        del cell.metadata["deletable"]  # As JupyterLab does.
         notebook.cells.insert(notebook.cells.index(original) + offset, cell)
 
     copied("quiz-slope-answer", 0, "slope = ...")
@@ -230,7 +231,7 @@ def test_it_says_which_cells_to_delete_for_validate_to_run(course, check, tmp_pa
     copied("quiz-roots", 1)
     nbformat.write(notebook, path)
     assert "Duplicate grade id" in course.nbgrader("validate", path, status=1)
-    told = re.findall(r"cell (\d+) from the top \(“(.*)”\)", check("slope", RIGHT["slope"]))
+    told = re.findall(r"cell (\d+) from the top \(“(.*?)”\) is a copy", check("slope", RIGHT["slope"]))
     assert [start for _, start in told] == ["slope = ...", "print(point)", '_nbexact.check("quiz", "roots")']
     for position, _ in reversed(told):
         del notebook.cells[int(position) - 1]

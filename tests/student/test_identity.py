@@ -3,13 +3,16 @@
 import base64
 import hashlib
 import json
+import os
 import re
 import shutil
 import zlib
+from unittest.mock import patch
 
 import nbformat
 import pytest
 from courses import TestCourse, cell_of, exercise
+from nbgrader.utils import get_username
 
 from nbexact._student.identity import login_name
 
@@ -89,12 +92,34 @@ def test_a_fetched_notebook_takes_the_login_even_of_a_latecomer(course, kernel, 
     assert not kernel.run(cell_of(course.released("ps"), "double--data").source).raised
 
 
+@pytest.mark.parametrize("account", ["root", "jovyan"])
+def test_beside_the_exchange_the_id_is_the_one_that_it_files_under(course, kernel, tmp_path, account):
+    setup = (
+        f"from unittest.mock import patch\npatch('pwd.getpwuid').start().return_value.pw_name = {account!r}"
+    )
+    as_account = patch("nbgrader.utils.get_osusername", return_value=account)
+    with as_account, patch.dict(os.environ, JUPYTERHUB_USER="bob"):
+        filed_under = get_username()
+    try:
+        _, data = opened(kernel, course.released("ps"), tmp_path / "ps", setup, JUPYTERHUB_USER="bob")
+        assert f"n = {number_of(course, filed_under)}" in data.text
+    finally:
+        kernel.run("from unittest.mock import patch\npatch.stopall()")
+
+
+def test_the_set_up_cell_is_a_few_lines_where_nothing_folds_it(course):
+    notebook = course.released("ps")
+    lines = cell_of(notebook, "nbexact--setup").source.splitlines()
+    assert len(lines) < 10 and sum(len(line) > 100 for line in lines) == 1
+    assert "The long line" in lines[1] and "folded" not in notebook.cells[0].source
+
+
 def test_on_a_hub_the_login_is_the_id(course, kernel, tmp_path):
     jovyan = "from unittest.mock import patch\npatch('pwd.getpwuid').start().return_value.pw_name = 'jovyan'"
     try:
         _, data = opened(kernel, course.released("ps"), tmp_path, jovyan, JUPYTERHUB_USER="bob")
         assert f"n = {number_of(course, 'bob')}" in data.text
-        _, data = opened(kernel, course.released("ps"), tmp_path, JUPYTERHUB_USER="campus-77")
+        _, data = opened(kernel, course.released("ps"), tmp_path, jovyan, JUPYTERHUB_USER="campus-77")
         assert data.raised and "“campus-77” is not on the class list" in data.text
     finally:
         kernel.run("from unittest.mock import patch\npatch.stopall()")

@@ -138,7 +138,7 @@ def opening_cells(
     """The cells that come before a notebook's first exercise."""
     identity = _cell("code", layout.IDENTITY, code.identity(student_id, language))
     folded = _cell("code", layout.SETUP, code.setup(entries, language))
-    # In JupyterLab and VS Code, and in Colab, which shows the `@title` instead.
+    # JupyterLab folds it, and Colab shows the `@title` instead. VS Code shows its few lines.
     folded["metadata"] |= {"jupyter": {"source_hidden": True}, "cellView": "form"}
     return [
         _cell("markdown", layout.INTRODUCTION, say("notebook.introduction")[language]),

@@ -2,7 +2,7 @@
 
 last_seen <- new.env()
 
-# The position and first line of each, in the notebook as it was last saved.
+# For each, in the notebook as it was last saved: the key of the advice, and that advice's fields.
 spare_cells <- function(released_as) {
   paths <- file.path(notebook_folder, c(basename(Sys.getenv("JPY_SESSION_NAME")), released_as))
   saved <- file.info(paths[endsWith(paths, ".ipynb") & file.exists(paths)][1])[c("size", "mtime")]
@@ -21,10 +21,15 @@ spare_in <- function(cells) {
     nbgrader <- cell$metadata$nbgrader
     if (any(unlist(nbgrader[c("grade", "solution", "locked")]))) nbgrader$grade_id
   })
-  sources <- trimws(each(function(cell) cell$source))
-  # The one to keep sorts first: one that was filled in, and then the original.
-  ranked <- order(grepl("^$|<- NA$|\\{\\s*NA\\s*\\}$", sources), each(function(cell) cell$id) != names)
+  starts <- substr(sub("\n.*", "", trimws(each(function(cell) cell$source))), 1, 50)
+  # JupyterLab lets a pasted copy be deleted, but neither the original nor its split pieces.
+  deletable <- each(function(cell) cell$metadata$deletable) != "FALSE"
+  ranked <- order(deletable)
   lapply(sort(ranked[duplicated(names[ranked], incomparables = "")]), function(position) {
-    list(position = position, start = substr(sub("\n.*", "", sources[position]), 1, 50))
+    kept <- ranked[match(names[position], names[ranked])]
+    list(
+      key = if (deletable[position]) "checking.copied_cell" else "checking.split_cell",
+      position = position, start = starts[position], kept = kept, kept_start = starts[kept]
+    )
   })
 }

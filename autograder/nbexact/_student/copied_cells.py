@@ -15,8 +15,8 @@ from typing import Any
 LARGEST_NOTEBOOK = 50 * 2**20
 
 
-def spare_cells(namespace: Mapping[str, Any], folder: Path, released_as: str) -> list[tuple[int, str]]:
-    """The position and first line of each, in the notebook as it was last saved."""
+def spare_cells(namespace: Mapping[str, Any], folder: Path, released_as: str) -> list[dict[str, Any]]:
+    """For each, in the notebook as it was last saved: the key of the advice, and that advice's fields."""
     session = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     for name in (Path(session).name, released_as):
         try:
@@ -29,13 +29,21 @@ def spare_cells(namespace: Mapping[str, Any], folder: Path, released_as: str) ->
 
 
 @lru_cache(maxsize=1)
-def _spare_in(path: Path, version: object) -> list[tuple[int, str]]:
-    copies: dict[str, list[tuple[bool, bool, int, str]]] = {}
+def _spare_in(path: Path, version: object) -> list[dict[str, Any]]:
+    copies: dict[str, list[tuple[bool, int, str]]] = {}
     for position, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
         nbgrader, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"]).strip()
         if any(map(nbgrader.get, ("grade", "solution", "locked"))):
-            name, blank = nbgrader["grade_id"], not source or source.endswith("...")
-            # The one to keep sorts first: one that was filled in, and then the original.
-            rank = (blank, cell.get("id") != name, position, source.partition("\n")[0][:50])
-            copies.setdefault(name, []).append(rank)
-    return sorted(each[2:] for alike in copies.values() for each in sorted(alike)[1:])
+            # JupyterLab lets a pasted copy be deleted, but neither the original nor its split pieces.
+            deletable = cell["metadata"].get("deletable") is not False
+            start = source.partition("\n")[0][:50]
+            copies.setdefault(nbgrader["grade_id"], []).append((deletable, position, start))
+    found = []
+    for alike in copies.values():
+        (_, kept, kept_start), *spare = sorted(alike)
+        for deletable, position, start in spare:
+            key = "checking.copied_cell" if deletable else "checking.split_cell"
+            found.append(
+                {"key": key, "position": position, "start": start, "kept": kept, "kept_start": kept_start}
+            )
+    return sorted(found, key=lambda cell: cell["position"])

@@ -66,7 +66,7 @@ check <- function(exercise, part) {
     rejected = refuse,
     anonymous = refuse
   )
-  for (cell in spare_cells(EXERCISES[[exercise]]$file)) cat("\u26a0 ", say("checking.spare_cell", cell), "\n", sep = "")
+  for (cell in spare_cells(EXERCISES[[exercise]]$file)) cat("\u26a0 ", say(cell$key, cell), "\n", sep = "")
   invisible()
 }
 

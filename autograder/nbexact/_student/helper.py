@@ -79,7 +79,7 @@ class Helper:
         self._given: dict[str, int] = {}
 
     def begin(self) -> None:
-        """End the set-up cell, which is folded, and so has no prompt to show that it has run."""
+        """End the set-up cell, which may be folded, and then has no prompt to show that it has run."""
         from IPython import get_ipython
 
         if shell := get_ipython():
@@ -153,8 +153,8 @@ class Helper:
             # Shown, so that Validate fails, but not raised, so that Run All gets to the later questions.
             get_ipython().showtraceback((AnswerError, AnswerError(text), None))
         file = self._exercises[exercise].get("file", "")
-        for position, start in spare_cells(self._namespace, self._folder, file):
-            print("⚠", self._words["checking.spare_cell"].format(position=position, start=start))
+        for cell in spare_cells(self._namespace, self._folder, file):
+            print("⚠", self._words[cell["key"]].format(**cell))
 
     def _findings(self, exercise: str, part: str) -> list[str]:
         entry, variant = self._exercises[exercise], self._whose(exercise)[1]

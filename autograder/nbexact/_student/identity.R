@@ -42,9 +42,9 @@ pick_variant <- function(exercise, student, size) {
 
 id_key <- function(student, fold) if (fold) tolower(gsub("[\\h\\v]", "", student, perl = TRUE)) else student
 
-login_name <- function() {
+login_name <- function(by_exchange = FALSE) {
   name <- Sys.info()[["user"]]
-  if (name %in% c("jovyan", "root")) Sys.getenv("JUPYTERHUB_USER", name) else name
+  if (name == "jovyan" || (name == "root" && !by_exchange)) Sys.getenv("JUPYTERHUB_USER", name) else name
 }
 
 # The ids outlive `rm(list = ls())`, which would otherwise change a student's numbers.
@@ -66,11 +66,12 @@ identify <- function(known, fold) {
   typed <- typed_id("STUDENT_ID")
   # Binder is a JupyterHub too, whose logins are made up.
   on_hub <- nzchar(Sys.getenv("JUPYTERHUB_USER")) && !nzchar(Sys.getenv("BINDER_SERVICE_HOST"))
-  fetched <- basename(notebook_folder) == known$assignment && file.exists(known$outbound)
+  by_exchange <- file.exists(known$outbound)
+  fetched <- by_exchange && basename(notebook_folder) == known$assignment
   if (!(nzchar(typed) || on_hub || fetched)) signal("anonymous", say("checking.no_id"))
-  student <- if (nzchar(typed)) typed else login_name()
+  student <- if (nzchar(typed)) typed else login_name(by_exchange)
   key <- id_key(student, fold)
-  sure <- key %in% id_key(c(typed_id("CONFIRMED_ID"), if (fetched) login_name()), fold)
+  sure <- key %in% id_key(c(typed_id("CONFIRMED_ID"), if (fetched) login_name(by_exchange)), fold)
   if (!sure && length(known$marks) && !pick_variant(known$salt, key, known$size) %in% unlist(known$marks)) {
     signal("anonymous", say("checking.unknown_id", list(student = student)))
   }

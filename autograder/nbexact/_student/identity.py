@@ -25,15 +25,19 @@ def id_key(student: str, fold: bool) -> str:
     return "".join(student.split()).lower() if fold else student
 
 
-def login_name() -> str:
-    """The id under which nbgrader's exchange files a submission."""
+def login_name(by_exchange: bool = False) -> str:
+    """A hub's name for the user where the account is shared, and otherwise the account's.
+
+    With `by_exchange`, the id under which nbgrader's exchange files a submission. To that, root is root.
+    """
     try:
         import pwd
 
         name = pwd.getpwuid(os.getuid()).pw_name
     except (ImportError, KeyError):
         name = getpass.getuser()
-    return os.environ.get("JUPYTERHUB_USER", name) if name in ("jovyan", "root") else name
+    shared = name == "jovyan" or (name == "root" and not by_exchange)
+    return os.environ.get("JUPYTERHUB_USER", name) if shared else name
 
 
 def identify(namespace: Mapping[str, Any], folder: Path, known: Mapping[str, Any], fold: bool) -> str:
@@ -41,12 +45,13 @@ def identify(namespace: Mapping[str, Any], folder: Path, known: Mapping[str, Any
     typed = _typed_id(namespace.get("STUDENT_ID"))
     # Binder is a JupyterHub too, whose logins are made up.
     on_hub = "JUPYTERHUB_USER" in os.environ and "BINDER_SERVICE_HOST" not in os.environ
-    fetched = folder.name == known["assignment"] and os.access(known["outbound"], os.F_OK)
+    by_exchange = os.access(known["outbound"], os.F_OK)
+    fetched = by_exchange and folder.name == known["assignment"]
     if not (typed or on_hub or fetched):
         raise Rejected("no_id")
-    student = typed or login_name()
+    student = typed or login_name(by_exchange)
     key = id_key(student, fold)
-    sure = [_typed_id(namespace.get("CONFIRMED_ID")), login_name() if fetched else ""]
+    sure = [_typed_id(namespace.get("CONFIRMED_ID")), login_name(by_exchange) if fetched else ""]
     listed = not known["marks"] or pick_variant(known["salt"], key, known["size"]) in known["marks"]
     if not listed and key not in (id_key(each, fold) for each in sure):
         raise Rejected("unknown_id", student=student)

@@ -50,6 +50,7 @@ def setup(entries: Mapping[str, Any], language: str, extension: str = "") -> str
     packed = base64.b64encode(zlib.compress(source.encode(), 9)).decode()
     return (
         f"# @title {say('notebook.setup')[language]}\n"
+        f"# {say('notebook.packed')[language]}\n"
         "import base64 as _base64, zlib as _zlib\n"
         '_nbexact = {"__name__": "builtins", "notebook": globals()}\n'
         f'{layout.UNPACK}"{packed}")), _nbexact)\n'

@@ -50,6 +50,7 @@ def setup(entries: Mapping[str, Any], language: str) -> str:
     ]
     packed = zlib.compress("\n".join([*lines, program()]).encode(), 9)
     return f"""# {say("notebook.setup")[language]}
+# {say("notebook.packed")[language]}
 .nbexact <- base::local(envir = base::new.env(parent = base::baseenv()), {{
   {layout.UNPACK_R}"{base64.b64encode(packed).decode()}"), c(65:90, 97:122, 48:57, 43, 47), 1)
   .words <- colSums(matrix(.digits - 1, 4) * 64^(3:0))

@@ -14,8 +14,13 @@ _LIBRARY = re.compile(
     r"\b(ModuleNotFoundError|ImportError)\b.*|UsageError.*not found.*|.*is not a recognised GUI.*"
     r"|.*is not a valid value for backend.*|there is no package called.*"
 )
-#: In a locked cell, a missing file may be the assignment's own.
-_FILE = re.compile(r"FileNotFoundError.*")
+#: How they say that a file or a folder is out of reach.
+_FILE = re.compile(
+    r"(FileNotFoundError|NotADirectoryError|PermissionError).*"
+    r"|cannot (change working directory|open the connection|open file).*|'[^'\n]*' does not exist.*"
+)
+#: Code that names a place on the student's own computer.
+_OWN_COMPUTER = re.compile(r"""\b(setwd|chdir)\(|["'](?:[A-Za-z]:[/\\]|~[/\\]|/\w+/|\.\.[/\\])""")
 _SYNTAX = re.compile(r"SyntaxError.*")
 MODULE = re.compile(r"(?:No module named|optional dependency) '(\w+)")
 
@@ -37,7 +42,9 @@ def lacking(
         slot, part = slots.get(name := grade_id(cell) or ""), parts.get(name)
         errors = [f"{o.ename}: {o.evalue[:200]}" for o in cell.outputs if o.output_type == "error"]
         said = part.message["en"] if part else "\n".join(errors)
-        found = _LIBRARY.search(said) or (_FILE.search(said) if slot and slot.locked else None)
+        # In a locked cell, a missing file may be the assignment's own.
+        had_the_file = (slot and slot.locked) or _OWN_COMPUTER.search(cell.source)
+        found = _LIBRARY.search(said) or (_FILE.search(said) if had_the_file else None)
         found = found or (_SYNTAX.search(said) if cell.source in newer else None)
         own = found[0][:200] if found else ""
         if slot and slot.test:
