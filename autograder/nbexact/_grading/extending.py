@@ -1,7 +1,7 @@
 """Give students more time, before or after they hand in."""
 
 import difflib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from nbexact._book import lateness
@@ -12,6 +12,7 @@ from nbexact._book.people import Directory
 from nbexact._book.scoring import mark_of
 from nbexact._book.status import awaits_grading
 from nbexact._errors import CourseError
+from nbexact._nbgrader.class_list import enrolled
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import read_deadline, spelt
 from nbexact._nbgrader.gradebook.keeper import changing
@@ -21,6 +22,7 @@ from nbexact._student.identity import login_name
 def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -> list[str]:
     """With no date, their extensions are cancelled. Returns what to tell the instructor."""
     course.require_source(name)
+    has_class_list = bool(enrolled(course, name))
     with course.changing_marks(name), changing(course, name) as book:
         if not book.due:
             raise CourseError(
@@ -30,18 +32,24 @@ def extend(course: Course, name: str, typed: Sequence[str], until: str | None) -
         known = {*book.people, *course.students(name), *book.in_force.holders, *extended}
         directory = Directory(map(book.person, known))
         students = list(dict.fromkeys(directory.find(each) or each.strip() for each in typed))
+        strangers = [student for student in students if student not in known]
+        if strangers and has_class_list:
+            raise CourseError(
+                f"{strangers[0]} is not on the class list.{_suggestion(strangers[0], known)} "
+                "To add a student, run `nbgrader db student add ID`."
+            )
         before = {student: mark_of(book, book.holder(student)) for student in students}
         if until is None:
             said = list(_cancel(book, students))
         else:
             said = [_grant(book, students, read_deadline(until, course.zone, datetime.now(UTC)))]
-        for student in students:
-            if student not in known:
-                close = "".join(
-                    f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1)
-                )
-                said.append(f"Warning: the course does not know {student} yet.{close}")
+        for student in strangers:
+            said.append(f"Warning: the course does not know {student} yet.{_suggestion(student, known)}")
         return [*said, *_effects(book, before)]
+
+
+def _suggestion(student: str, known: Collection[str]) -> str:
+    return "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(student, known, 1))
 
 
 def _grant(book: Book, students: list[str], deadline: datetime) -> str:
