@@ -102,8 +102,8 @@ def test_a_course_released_and_graded_by_the_first_release_opens_whole(tmp_path)
     (before,) = json.loads((tmp_path / "marks.json").read_text())["students"]
 
     def exported():
-        course.nbexact("export", "ps", "--format", "json", "-o", "marks.json")
-        return json.loads((tmp_path / "marks.json").read_text())["students"][0]
+        course.nbexact("export", "ps", "--format", "json", "-o", "now.json")
+        return json.loads((tmp_path / "now.json").read_text())["students"][0]
 
     assert holds(exported(), before | {"status": "outdated"})
     for command in ("feedback", "report"):
