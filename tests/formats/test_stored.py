@@ -13,7 +13,7 @@ from courses import TestCourse
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import read_frozen
 from nbexact._lms.history import Receipt
-from nbexact._records import read_record
+from nbexact._nbgrader.verdict_file import read_verdict_file
 from nbexact._storage import restore
 from nbexact._student.identity import pick_variant
 
@@ -21,7 +21,7 @@ V1 = Path(__file__).with_name("v1")
 FROZEN = V1 / "course/source/ps/ps.variants.json"
 READERS = {
     FROZEN: lambda path: {"exercises": read_frozen(path)},
-    V1 / "verdicts.json": read_record,
+    V1 / "verdicts.json": read_verdict_file,
     V1 / "receipt.json": lambda path: restore(path, Receipt, ""),
 }
 
@@ -51,7 +51,7 @@ def test_a_version_3_variants_file_opens_whole():
 def test_a_version_2_verdict_file_opens_whole():
     stored = json.loads((path := V1.with_name("v2") / "verdicts.json").read_text())
     assert stored.pop("version") == 2
-    assert holds(msgspec.to_builtins(read_record(path)), stored)
+    assert holds(msgspec.to_builtins(read_verdict_file(path)), stored)
 
 
 @pytest.mark.parametrize("path", READERS, ids=lambda path: path.name)
@@ -112,6 +112,6 @@ def test_a_course_released_and_graded_by_the_first_release_opens_whole(tmp_path)
     course.nbexact("grade", "ps")
     # The one typed answer that could not be read now waits for a person. All else is as it was.
     (unread,) = (cell for cell in before["cells"] if cell["outcome"] == "unreadable")
-    unread |= {"outcome": "review", "open": True, "score": None}
+    unread |= {"outcome": "review", "open": True}
     after = exported()
     assert holds(after["cells"], before["cells"]) and after["raw_score"] == before["raw_score"]

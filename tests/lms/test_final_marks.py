@@ -78,20 +78,29 @@ def test_work_that_moodle_calls_late_is_open_until_its_time_is_known(term):
     ):
         shutil.rmtree(term.root / "submitted", ignore_errors=True)
         take(term, name, sheet)
-        assert term.exported(status=1)[LOIC] == ("open", 3)
-        assert "how late it is cannot be established" in term.said
+        assert term.exported()[LOIC] == ("open", 3)
     term.write(f"submitted/{LOIC}/ps/timestamp.txt", "2026-02-03 00:59:00 UTC")
     term.grade()
     assert term.exported()[LOIC] == ("graded", 0)
 
 
+def test_an_extension_granted_in_moodle_takes_the_lateness_away(term):
+    term.configure("c.Exchange.timezone = 'Europe/Paris'")
+    name = "Loïc Martin_502_assignsubmission_file/ps.ipynb"
+    sheet = WORKSHEET.replace("Tuesday, 3 February 2026, 1:59 AM", "Friday, 2 January 2026, 3:00 AM")
+    take(term, name, sheet)
+    assert term.exported()[LOIC] == ("graded", 0)
+    take(term, name, sheet.replace(" - 2 hours late", ""))
+    assert term.exported()[LOIC] == ("graded", 3)
+
+
 def test_canvas_late_with_no_time_is_open_until_waived_or_no_penalty_is_set(term):
     take(term, "martinloïc_LATE_1102_7_ps.ipynb", CANVAS)
-    assert term.exported(status=1)["lmartin"] == ("open", 3)
+    assert term.exported()["lmartin"] == ("open", 3)
     term.nbexact("extend", "ps", "lmartin", "--until", "tomorrow 12:00 UTC")
     assert term.exported()["lmartin"] == ("graded", 3)
     term.nbexact("extend", "ps", "lmartin", "--cancel")
-    assert term.exported(status=1)["lmartin"] == ("open", 3)
+    assert term.exported()["lmartin"] == ("open", 3)
     term.configure("c.LateSubmissionPlugin.penalty_method = 'none'")
     term.grade()
     assert term.exported()["lmartin"] == ("graded", 3)

@@ -1,7 +1,6 @@
 import stat
 import struct
 import zipfile
-from datetime import datetime
 
 import pytest
 from lms.downloads import CANVAS, FEUILLE, GRADEBOOK, TABELLE, WORKSHEET, zipped
@@ -209,10 +208,11 @@ def test_moodles_times_are_used_once_their_zone_is_stated(course, roster):
     }
 
 
-def test_nobody_is_late_whom_moodle_does_not_call_late(course):
+def test_in_the_wrong_zone_nobody_is_later_than_moodle_says(course):
     course.configure("c.Exchange.timezone = 'America/Toronto'")
-    assert "not late according to Moodle" in course.take(MOODLE, WORKSHEET)
-    assert list(stamps(course)) == ["lmartin"]
+    said = course.take(MOODLE, WORKSHEET)
+    assert "not late according to Moodle" in said and "as late as Moodle says" in said
+    assert stamps(course) == {}
 
 
 def test_a_date_that_may_be_read_two_ways_is_not_used(course):
@@ -227,17 +227,6 @@ def test_the_same_files_keep_their_first_time(course):
     course.take(MOODLE, FEUILLE)
     course.take(MOODLE, FEUILLE.replace("mardi 3", "jeudi 5"))
     assert stamps(course)["lmartin"] == b"2026-02-03 00:59:00.000000 UTC"
-
-
-def test_an_extension_granted_in_moodle_takes_the_lateness_away(course):
-    course.configure(PARIS)
-    course.take(MOODLE, WORKSHEET)
-    with course.gradebook() as gradebook:
-        gradebook.add_submission("ps1", "lmartin@example.org", timestamp=datetime(2026, 2, 3, 0, 59))
-    course.take(MOODLE, WORKSHEET.replace(" - 2 hours late", ""))
-    assert list(stamps(course)) == ["zoe"]
-    with course.gradebook() as gradebook:
-        assert gradebook.find_submission("ps1", "lmartin@example.org").total_seconds_late == 0
 
 
 def test_a_later_zip_does_not_replace_when_its_worksheet_says_earlier(course):

@@ -1,7 +1,7 @@
 """Submission times and extensions, from a Moodle worksheet, where they can be trusted with a late penalty."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 import dateparser
 
@@ -21,6 +21,10 @@ _BEYOND_DOUBT = re.compile(
 )
 #: In a status such as "1 min 40 secs late".
 _SECONDS = re.compile(r"\b([1-5]?\d) (?:s|secs?|seconds?|secondes?)\b")
+#: A status gives lateness in its two largest units, as in "1 day 3 hours late". Each has its seconds here.
+_UNITS = {"days?|jours?": 86400, "hours?|heures?": 3600, "mins?|minutes?": 60, "s|secs?|seconde?s?": 1}
+#: Times are cut to the minute, and a due date of 23:59 is often copied as midnight.
+_SLACK = 120
 
 
 def wall_clock(student: Student) -> datetime | None:
@@ -69,12 +73,25 @@ def take_extensions(course: Course, assignment: str, roster: Roster, account: Ac
         account.done.append(f"Extensions from Moodle ({len(granted)}): {', '.join(granted)}.")
 
 
+def _agrees(student: Student, time: datetime, due: datetime, zone: tzinfo) -> bool:
+    """Whether this time is as late as Moodle says. If not, the zone or the due date here is not Moodle's."""
+    status = student.status[:500]
+    found = [(re.search(rf"\b(\d{{1,4}}) (?:{unit})\b", status), size) for unit, size in _UNITS.items()]
+    said = sum(int(count[1]) * size for count, size in found if count)
+    if not said:
+        return True
+    extension = _date_in(status)
+    deadline = extension.replace(tzinfo=zone) if extension else due.replace(tzinfo=UTC)
+    cut_off = 3600 if said >= 86400 else 60
+    return -_SLACK <= (time - deadline).total_seconds() - said < cut_off + _SLACK
+
+
 def timestamps(
     course: Course, assignment: str, form: str, deliveries: list[Delivery], account: Account
 ) -> dict[str, str]:
     """The text of `timestamp.txt` for those who get one. Without it nbgrader applies no penalty."""
     book = read_book(course, assignment)
-    zone, stamps, late, unread, excused, undated = course.zone, {}, [], [], [], []
+    zone, stamps, late, unread, excused, undated, contradicted = course.zone, {}, [], [], [], [], []
     for delivery in deliveries:
         student = delivery.student
         said_late = is_called_late(delivery)
@@ -86,7 +103,9 @@ def timestamps(
             extended = lateness.deadline(book, student.id)
             if said_late and not book.due:
                 undated.append(student.id)
-            if extended and time > extended.replace(tzinfo=UTC) and not said_late:
+            elif said_late and book.due and not _agrees(student, time, book.due, zone):
+                contradicted.append(student.id)
+            elif extended and time > extended.replace(tzinfo=UTC) and not said_late:
                 excused.append(student.id)
             else:
                 stamps[student.id] = time.strftime("%Y-%m-%d %H:%M:%S.%f %Z")
@@ -111,7 +130,12 @@ def timestamps(
     account.warn_of(
         undated,
         f"Late according to Moodle, but nbgrader has no due date, {waits}",
-        f"Set one with `nbexact release {assignment} --due DATE`.",
+        f"Set one with `nbexact release {assignment} --due DATE`, and import again.",
+    )
+    account.warn_of(
+        contradicted,
+        f"Their times do not make them as late as Moodle says, {waits}",
+        "Check that the due date and c.Exchange.timezone are Moodle's, and import again.",
     )
     account.warn_of(unread, "No time is recorded", advice)
     account.warn_of(

@@ -182,7 +182,7 @@ class Canvas:
     def _teams(self, submissions: list[_Submission]) -> tuple[dict[int, Team], set[int]]:
         if not self._own.group_category_id:
             return {}, set()
-        present = {}
+        present: dict[int, Team | None] = {}
         category = GroupCategory(self._requester, {"id": self._own.group_category_id})
         for group in _rows(category.get_groups(), _Group):
             users = _rows(Group(self._requester, {"id": group.id}).get_users(), _Numbered)
