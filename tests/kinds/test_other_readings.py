@@ -161,6 +161,7 @@ def test_rounding_noise_in_a_reference_counts_as_zero(kind, answer, expected, re
     assert told(kind, answer, expected) == result
 
 
+FACTORED = Formula("z", form="factored", complex=True)
 ANTIDERIVATIVE = Formula("x", up_to="constant")
 
 
@@ -191,6 +192,11 @@ ANTIDERIVATIVE = Formula("x", up_to="constant")
         (ANTIDERIVATIVE, "ln(x) + C", "ln|x|", "domain"),
         (ANTIDERIVATIVE, "ln(x^2)/2 + C", "ln|x|", "correct"),
         (Formula("x", up_to="constant", positive="x"), "ln(x) + C", "ln|x|", "correct"),
+        (FACTORED, "z^2 + 25", "(z - 5i)(z + 5i)", "wrong"),
+        (FACTORED, "z^2 + 25", "z^2 + 25", "wrong"),
+        (FACTORED, "(z + 5i)(z - 5i)", "z^2 + 25", "correct"),
+        (Formula("z", form="factored"), "z^2 - 2", "(z - sqrt(2))(z + sqrt(2))", "wrong"),
+        (Formula("z", form="factored"), "(z - √2)(z + √2)", "z^2 - 2", "correct"),
         (Formula("x"), "log(x)", "log10(x)", "logarithm"),
     ],
 )

@@ -49,9 +49,15 @@ def with_data(tree: Tree, letters: Mapping[str, Any], quoted: list[Tree]) -> Tre
         if letters[letter] is None:
             raise Rejected("substitute", found=letter)
     for side in _sides(tree) if used else ():
-        if names_in(side) & set(used) and any(look_alike(side, formula) for formula in quoted):
+        # With variables left in it, an equal formula may well be the work asked for, such as an expansion.
+        same = _written_alike if names_in(side) - set(used) else look_alike
+        if names_in(side) & set(used) and any(same(side, formula) for formula in quoted):
             raise Rejected("quoted")
     return replaced(tree, letters) if used else tree
+
+
+def _written_alike(a: Tree, b: Tree) -> bool:
+    return sorted(node[0] for node in nodes(a)) == sorted(node[0] for node in nodes(b)) and look_alike(a, b)
 
 
 def _sides(tree: Tree) -> Iterator[Tree]:

@@ -80,8 +80,8 @@ def preview(name: str, variant: str | None, assignment: str | None, lang: str | 
     from nbexact._reports.preview import choose_variant, preview_page
 
     course = Course.open()
-    solved = load(course.root, known_exercises(course.root, (name,))[0])
-    parameters, origin = choose_variant(course, solved, variant, assignment)
+    loaded = load(course.root, known_exercises(course.root, (name,))[0])
+    solved, parameters, origin = choose_variant(course, loaded, variant, assignment)
     path = course.root / "previews" / f"{solved.name}.html"
     Output(course.root, path).write(preview_page(solved, parameters, lang or course.language, origin))
     click.echo(f"{origin['en']}\nWrote {path}".strip())

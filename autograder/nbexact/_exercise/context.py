@@ -22,11 +22,7 @@ _SYMBOL = re.compile(rf"(?![eEiIj]$)(?:{GREEK}|[a-zA-Z])\d*")
 def context(solved: Solved, name: str, language: str) -> dict[str, Any]:
     """The settings of `Reader.context` that are the same for every student. They go into the notebook."""
     part = solved.value_parts[name]
-    given = [parameter for parameter in solved.parameters if parameter not in solved.hidden]
-    letters: dict[str, str | None] = {plain_name(parameter): parameter for parameter in given}
-    # What the statement calls a parameter comes before what Python calls another.
-    letters |= {plain_name(solved.symbols[p]): p for p in given if p in solved.symbols}
-    letters = {k: v if part.part.letters else None for k, v in letters.items() if k.isidentifier()}
+    letters = {k: v if part.part.letters else None for k, v in letters_of_data(solved).items()}
     # The student is told to put in their own answers to other parts, such as κ.
     letters = {
         plain: None for plain in map(plain_name, solved.value_parts) if _SYMBOL.fullmatch(plain)
@@ -35,6 +31,16 @@ def context(solved: Solved, name: str, language: str) -> dict[str, Any]:
     texts = (solved.statement, part.part.prompt) if part.part.letters else ()
     quoted = sorted({formula for text in texts for formula in _formulas(text, vocabulary)})
     return {**PHRASING, "decimal": NOTATION["decimal"][language], "letters": letters, "quoted": quoted}
+
+
+@lru_cache(maxsize=256)
+def letters_of_data(solved: Solved) -> dict[str, str]:
+    """The parameters that students get, by each plain spelling of their letters."""
+    given = [parameter for parameter in solved.parameters if parameter not in solved.hidden]
+    letters = {plain_name(parameter): parameter for parameter in given}
+    # What the statement calls a parameter comes before what Python calls another.
+    letters |= {plain_name(solved.symbols[p]): p for p in given if p in solved.symbols}
+    return {letter: parameter for letter, parameter in letters.items() if letter.isidentifier()}
 
 
 def _formulas(text: Text, vocabulary: Vocabulary) -> Iterator[str]:

@@ -40,6 +40,8 @@ class Pool:
     #: The id of the course that drew it, and the day, by which a copy in a later course is known.
     drawn_for: str = ""
     drawn_on: date | None = None
+    #: By part, what its prompt asked for by default: see `_marking.terms`. An older release asked nothing.
+    terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.variants:

@@ -48,7 +48,7 @@ _Arguments = tuple[tuple[str, Any], ...]
 class Worksheet:
     def __init__(self, solved: Solved, parameters: Parameters, language: str = "en") -> None:
         self.solved, self._language = solved, language
-        self._numbers = {name: value for name, value in parameters.items() if isinstance(value, int | float)}
+        self.numbers = {name: value for name, value in parameters.items() if isinstance(value, int | float)}
         self._parameters = {name: _Parameter(json.dumps(value)) for name, value in parameters.items()}
         self._targets: dict[str, Any] = {}
         self.assumed: Mapping[str, Value] = {}
@@ -97,7 +97,7 @@ class Worksheet:
 
     def reading(self, name: str) -> ValueKind:
         """A value part's kind as it reads this student: in their language, and with their numbers."""
-        settings = context(self.solved, name, self._language) | {"data": self._numbers}
+        settings = context(self.solved, name, self._language) | {"data": self.numbers}
         return self.solved.value_parts[name].kind.within(settings)
 
     def read(self, name: str, captured: str | None) -> Value | None:

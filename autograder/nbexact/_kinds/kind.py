@@ -28,6 +28,9 @@ def refusal(rejection: Rejected) -> NotRead:
 class Kind(ABC):
     """A value, or a function."""
 
+    #: What it asks of an answer by default: see `_marking.terms`.
+    terms: Collection[str] = ()
+
     @abstractmethod
     def reader(self, target: Any) -> Reader:
         """For answers to this target. For None, it leaves the shape open."""
@@ -68,12 +71,14 @@ class Kind(ABC):
         return reconsidered(verdict, node, self.readings_of(captured, value, target), credit)
 
     def default_terms(self, targets: Sequence[Any]) -> tuple[str, ...]:
-        """What to ask of answers to these references, though the author has not: see `_exercise.terms`."""
+        """What to ask of answers to these references, though the author has not."""
         return ()
 
     def on_terms(self, terms: Collection[str]) -> Self:
-        """The kind that asks for those, in its instruction too."""
-        return self
+        """A copy that asks for those, in its instruction too."""
+        kind = copy.copy(self)
+        kind.terms = terms
+        return kind
 
     @abstractmethod
     def instruction(self, targets: Sequence[Any] = ()) -> Text:

@@ -94,7 +94,7 @@ class MathsKind(ValueKind):
             raise Rejected("not_finite" if self._complex else "not_real") from None
         except (Unknown, Exhausted):
             raise NotRead(UNDECIDED) from None
-        return _tidied(tree)
+        return tidied(tree)
 
     def argument(self, value: Value) -> Any:
         return sympy_of(value)
@@ -113,7 +113,7 @@ def _constants(tree: Tree) -> Iterator[Tree]:
         yield tree
 
 
-def _tidied(tree: Tree) -> Tree:
+def tidied(tree: Tree) -> Tree:
     """With flat products and no idle 0 or 1. A number is exact, unless it is a float near no fraction."""
     op = tree[0]
     if op == "number":
@@ -121,7 +121,7 @@ def _tidied(tree: Tree) -> Tree:
         return tree if exact is None else ("number", exact, EXACT)
     if op == "name":
         return tree
-    args = [_tidied(arg) for arg in tree[1:]]
+    args = [tidied(arg) for arg in tree[1:]]
     if op not in ("add", "mul"):
         return (op, *args)
     if op == "mul":

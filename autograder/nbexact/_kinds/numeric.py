@@ -136,10 +136,12 @@ class Numeric(MathsKind):
 
     def default_terms(self, targets: Sequence[Value]) -> tuple[str, ...]:
         numbers = [x for target in targets for x in self._numbers(target)]
-        return ("whole",) if self._unstated and numbers and all(map(is_whole, numbers)) else ()
+        all_whole = bool(numbers) and all(map(is_whole, numbers))
+        return ("whole",) if all_whole and self._unstated and not self._complex else ()
 
     def on_terms(self, terms: Collection[str]) -> Self:
-        return self._with_tolerance(WholeTolerance) if "whole" in terms else self
+        kind = super().on_terms(terms)
+        return kind._with_tolerance(WholeTolerance) if "whole" in terms else kind
 
     def _with_tolerance(self, default: type[Tolerance]) -> Self:
         """A copy with another default, unless the author has stated a tolerance."""

@@ -59,5 +59,8 @@ def _nudged(kind: ValueKind, value: Value) -> Iterator[Value]:
                 (*label, moved) if label else moved,
                 *value.entries[place + 1 :],
             )
-            if kind.accepts(value, nudged := replace(value, entries=entries)):
+            nudged = replace(value, entries=entries)
+            # A whole number that was asked for exactly is no rounding, though a longer one may be rounded.
+            is_exact = "whole" in kind.terms and x.denominator == 1
+            if not is_exact and kind.accepts(value, nudged):
                 yield nudged

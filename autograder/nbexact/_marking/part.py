@@ -17,6 +17,7 @@ from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Outcome, Verdict
 from nbexact._marking.choices import choice_made
 from nbexact._marking.leeway import nearest
+from nbexact._marking.repeating import verdict_on_repeat
 from nbexact._marking.slips import is_plain
 
 #: How many mixtures of true and own earlier answers are tried for one rule.
@@ -193,6 +194,9 @@ class _ValueMarker:
                 return _mistaken(self.part, rule, Marked(Verdict(Outcome.WRONG)), self.earlier)
             raise
         best = self.best(value)
+        if best.outcome is Outcome.CORRECT and best.unrounded == self.target:
+            repeat = verdict_on_repeat(self.sheet, self.part, value)
+            return best if repeat is None else Marked(repeat, value, self.target)
         for rule, wrong, slips in () if best.accepted else self._mistakes():
             if self.kind.accepts(value, wrong):
                 best = replace(best, unrounded=wrong, follows=best.follows if best.verdict.credit else slips)
@@ -209,7 +213,8 @@ class _ValueMarker:
         def credit(value: Value) -> float:
             readings.append(value)
             self.implied = []
-            return self.best(value).verdict.credit
+            repeats = verdict_on_repeat(self.sheet, self.part, value) is not None
+            return 0 if repeats else self.best(value).verdict.credit
 
         verdict = kind.reconsider(plain.verdict, captured, plain.value, self.target, credit)
         if plain.value:

@@ -8,6 +8,7 @@ from nbexact._exercise.loader import load_once
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.accepted import mark_with_accepted
+from nbexact._marking.terms import on_terms
 from nbexact._marking.time_limit import time_bound
 from nbexact._records import PartRecord
 
@@ -15,7 +16,8 @@ from nbexact._records import PartRecord
 @cache
 def _sheets(root: Path, frozen: Path, exercise: str, language: str) -> dict[str, Worksheet]:
     """The named variants, then the pool, by name or position."""
-    solved, pool = load_once(root, exercise), read_frozen(frozen)[exercise]
+    pool = read_frozen(frozen)[exercise]
+    solved = on_terms(load_once(root, exercise), pool.terms)
     solved.require_keys(pool.options)
     variants = dict(solved.variants) | {str(n): p for n, p in enumerate(pool.variants)}
     return {label: Worksheet(solved, parameters, language) for label, parameters in variants.items()}

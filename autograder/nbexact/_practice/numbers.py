@@ -22,6 +22,7 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import PATIENCE, draw_one, fault_of
+from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._practice.homework import Homework
 from nbexact._practice.likeness import likeness
 from nbexact._practice.offer import Offer, Refused
@@ -41,7 +42,8 @@ class Numbers:
 
     def __init__(self, offer: Offer, name: str) -> None:
         self._offer = offer
-        self.solved = _with_other_cases(load_once(offer.root, name))
+        loaded = load_once(offer.root, name)
+        self.solved = _with_other_cases(on_terms(loaded, likely_terms(loaded)))
         taken = {name for part in self.solved.parts.values() for r in _rules(part) for name in r.arguments}
         #: Two variants that differ only in what the statement shows have the same answers.
         self._deciding = tuple(name for name in self.solved.parameters if name in taken)

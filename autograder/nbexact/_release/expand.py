@@ -16,6 +16,7 @@ from nbexact._exercise.pool import RECOVERED, SEAL, Pool
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import audit_fixed, draw_pool
 from nbexact._marking.guessing import remark_on_guessing
+from nbexact._marking.terms import Terms, likely_terms, on_terms, terms_of
 from nbexact._release.cells import CellJson, exercise_cells, helper_entry
 from nbexact._release.proofreading import feedback_faults, proofread
 from nbexact._release.r_audit import audit_in_r
@@ -48,19 +49,24 @@ def expand(
     solve_for: str | None,
 ) -> Expansion:
     """A frozen pool is audited again, but never changed. `solve_for` is a student id."""
-    solved = load_once(root, request.exercise)
-    fixed = _fixed(solved, request)
+    solved, terms, fixed = _as_asked(root, request, frozen)
     if frozen:
-        _require_same(solved, request, fixed, frozen)
         solved.require_keys(frozen.options)
         audit = audit_fixed(solved, frozen.variants)
     else:
         audit = draw_pool(solved, size, seed, used) if fixed is None else audit_fixed(solved, [fixed])
+    implied = terms_of(solved, audit.variants)
+    if frozen:  # Students may have the prompts, so no term is added. One that no longer holds is dropped.
+        kept = {part: tuple(x for x in own if x in terms.get(part, ())) for part, own in implied.items()}
+        implied = {part: own for part, own in kept.items() if own}
+    if implied != terms:
+        solved, terms = on_terms(load_once(root, request.exercise), implied), implied
+        audit_fixed(solved, audit.variants)
     variants = audit.variants
     secret = frozen.secret if frozen else _new_secret(solved, seed)
     options = (frozen and frozen.options) or solved.options()
     hidden, fold_ids = (frozen.hidden, frozen.fold_ids) if frozen else (solved.hidden, len(variants) > 1)
-    pool = Pool(request.origin, variants, options, hidden, secret, fold_ids)
+    pool = Pool(request.origin, variants, options, hidden, secret, fold_ids, terms=terms)
     sample = variants[pool.position(solved.name, solve_for or "")]
     remarks = audit.remarks + proofread(solved, variants, language)
     seals = {"seals": [variant[SEAL] for variant in pool.published]} if pool.hidden else {}
@@ -76,10 +82,7 @@ def expand(
 
 
 def weight(root: Path, request: Request, frozen: Pool | None, language: str) -> Weight:
-    solved = load_once(root, request.exercise)
-    fixed = _fixed(solved, request)
-    if frozen:
-        _require_same(solved, request, fixed, frozen)
+    solved, _, fixed = _as_asked(root, request, frozen)
     return weigh(solved, frozen.variants if frozen else [] if fixed is None else [fixed], language)
 
 
@@ -87,7 +90,8 @@ def check(
     root: Path, name: str, wanted: int, language: str, r_kernel: str | None = None
 ) -> tuple[int, tuple[str, ...]]:
     """The number of variants audited, and the remarks. `r_kernel` is that of a notebook that sets it."""
-    solved = load_once(root, name)
+    loaded = load_once(root, name)
+    solved = on_terms(loaded, likely_terms(loaded))
     named = audit_fixed(solved, list(solved.variants.values()))
     own = weigh(solved, [], language)
     size = pool_size(own, [own], wanted)
@@ -99,6 +103,18 @@ def check(
         remarks += audit_in_r(solved, variants, language, r_kernel)
     guessing = remark_on_guessing([Worksheet(solved, parameters, language) for parameters in drawn.variants])
     return len(variants), remarks + cost(own, size, wanted) + guessing
+
+
+def _as_asked(root: Path, request: Request, frozen: Pool | None) -> tuple[Solved, Terms, Parameters | None]:
+    """The exercise on its terms, those terms, and the numbers if the cell fixes them."""
+    solved = load_once(root, request.exercise)
+    fixed = _fixed(solved, request)
+    if frozen:
+        _require_same(solved, request, fixed, frozen)
+        terms = frozen.terms
+    else:
+        terms = likely_terms(solved) if fixed is None else terms_of(solved, [fixed])
+    return on_terms(solved, terms), terms, fixed
 
 
 def _fixed(solved: Solved, request: Request) -> Parameters | None:

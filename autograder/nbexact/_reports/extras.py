@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nbexact._errors import AuthorError
+from nbexact._errors import AuthorError, CourseError
+from nbexact._exercise.pool import read_frozen
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._records import ExerciseRecord
 from nbexact._reports.advice import positions
 from nbexact._student import layout
+
+if TYPE_CHECKING:
+    from nbexact._exercise.loader import Solved
 
 
 @dataclass(frozen=True)
@@ -31,10 +36,21 @@ class Extras:
     stuck: bool = False
 
 
-def extras(root: Path, exercise: ExerciseRecord, language: str, solutions: bool) -> Extras:
+@cache
+def _as_asked(root: Path, frozen: Path, exercise: str) -> "Solved":
+    """On the terms that its prompts stated, unless the frozen file can no longer tell."""
+    from nbexact._exercise.loader import load_once
+    from nbexact._marking.terms import on_terms
+
+    solved = load_once(root, exercise)
+    with suppress(CourseError, KeyError):
+        return on_terms(solved, read_frozen(frozen)[exercise].terms)
+    return solved
+
+
+def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, solutions: bool) -> Extras:
     # Imported here, as the process that asks has no use for sympy or matplotlib.
     from nbexact._exercise.errors import explain
-    from nbexact._exercise.loader import load_once
     from nbexact._exercise.variant import Worksheet
     from nbexact._exercise.worked import worked
     from nbexact._release.cells import data_latex, own_prompt
@@ -42,7 +58,7 @@ def extras(root: Path, exercise: ExerciseRecord, language: str, solutions: bool)
     from nbexact._reports.figures import draw
 
     try:
-        solved = load_once(root, exercise.name)
+        solved = _as_asked(root, frozen, exercise.name)
     except AuthorError as error:
         return Extras(problems=(str(error),))
     sheet = Worksheet(solved, exercise.parameters, language)

@@ -257,9 +257,10 @@ class _Writer:
         language, solutions = self.course.language, self.solutions is not Solutions.NONE
         exercise = replace(exercise, parameters=self.recall(exercise))
         dialect = dialect_of(self.released[notebook]["metadata"])
+        frozen = self.course.frozen(self.assignment, notebook)
         try:
             made = self.workers.call(
-                in_dialect, dialect, extras, self.course.root, exercise, language, solutions
+                in_dialect, dialect, extras, self.course.root, frozen, exercise, language, solutions
             )
         except AuthorError as error:
             made = Extras(problems=(f"{exercise.name}: {error}",), stuck=True)

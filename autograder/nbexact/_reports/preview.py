@@ -13,6 +13,7 @@ from nbexact._exercise.pool import SUFFIX, read_draws
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._marking.audit import draw_pool
+from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._nbgrader.course import Course
 from nbexact._reports.figures import draw
 from nbexact._reports.pages import render
@@ -40,18 +41,19 @@ class _Part:
 
 
 def choose_variant(
-    course: Course, solved: Solved, variant: str | None, assignment: str | None
-) -> tuple[Parameters, Text]:
+    course: Course, loaded: Solved, variant: str | None, assignment: str | None
+) -> tuple[Solved, Parameters, Text]:
     """Once an exercise is released, a number is a position in its frozen pool, as in the class report.
 
-    With no choice it is a fresh draw, which follows the author's edits.
+    With no choice it is a fresh draw, which follows the author's edits. The exercise comes back on its terms.
     """
+    solved = on_terms(loaded, likely_terms(loaded))
     if variant is not None and variant in solved.variants:
-        return solved.variants[variant], Text()
+        return solved, solved.variants[variant], Text()
     if variant is not None and not variant.isdecimal():
         raise CourseError(f"{solved.name} has no variant {variant}. {suggestion(variant, solved.variants)}")
     if variant is None and assignment is None:
-        return draw_pool(solved, 1, "0").variants[0], Text()
+        return solved, draw_pool(solved, 1, "0").variants[0], Text()
     pools = {
         f"{name}/{path.name.removesuffix(SUFFIX)}": found[solved.name]
         for name in course.assignments()
@@ -63,11 +65,12 @@ def choose_variant(
         places = ", ".join(pools) or "no assignment"
         raise CourseError(f"{solved.name} is released in {places}. Name one with --assignment.")
     if not chosen:
-        return draw_pool(solved, 1, str(variant)).variants[0], say("feedback.preview_drawn")
+        return solved, draw_pool(solved, 1, str(variant)).variants[0], say("feedback.preview_drawn")
     variants, number = pools[chosen[0]].variants, int((variant or "0")[:100])
     if number >= len(variants):
         raise CourseError(f"In {chosen[0]}, the variants of {solved.name} are 0 to {len(variants) - 1}.")
-    return variants[number], say("feedback.preview_released", variant=number, notebook=chosen[0])
+    origin = say("feedback.preview_released", variant=number, notebook=chosen[0])
+    return on_terms(loaded, pools[chosen[0]].terms), variants[number], origin
 
 
 def preview_page(solved: Solved, parameters: Parameters, language: str, origin: Text = Text()) -> str:

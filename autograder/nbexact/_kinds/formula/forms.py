@@ -29,15 +29,21 @@ def has_form(form: str, answer: Tree, target: Tree, names: Sequence[str]) -> boo
     # Else sqrt(p^2) or max(p, p) would hide the question's own p.
     if target[0] not in CONDITIONS and _is_rational(target) and not _is_rational(answer):
         return False
-    return FORMS[form](answer, _variable(target, names))
+    if not FORMS[form](answer, _variable(target, names)):
+        return False
+    # A reference may be factored further than the rationals allow, as z² + 25 is into (z - 5i)(z + 5i).
+    irrational = any(not names_in(atom) for atom in _atoms(target)) and target[0] not in CONDITIONS
+    goes_further = form == "factored" and irrational and _is_rational(target)
+    return not goes_further or _unsplit(answer) <= _unsplit(target)
 
 
-def in_form(form: str, target: Tree, names: Sequence[str]) -> Tree:
+def in_form(form: str, target: Tree, names: Sequence[str], complex: bool = False) -> Tree:
     """The same formula in that form, or unchanged if it is too large to rewrite."""
     if target[0] in CONDITIONS:
         return (target[0], *(x if is_infinite(x) else in_form(form, x, names) for x in target[1:]))
     try:
-        if has_form(form, target, target, names):
+        gaussian = complex and form == "factored" and _is_rational(target) and _unsplit(target) > 0
+        if has_form(form, target, target, names) and not gaussian:
             return target
         _Quotients(target).of(target)
         formula = sympy_of(Value((), (target,))).doit()
@@ -46,7 +52,9 @@ def in_form(form: str, target: Tree, names: Sequence[str]) -> Tree:
             return top if bottom == whole(1) else ("mul", top, ("pow", bottom, whole(-1)))
         if form == "partial_fractions":
             return tree_of(sympy.apart(formula, sympy.Symbol(_variable(target, names))))
-        return tree_of(sympy.expand(formula) if form == "expanded" else sympy.factor(formula))
+        if form == "expanded":
+            return tree_of(sympy.expand(formula))
+        return tree_of(sympy.factor(formula, gaussian=True) if gaussian else sympy.factor(formula))
     except (Exhausted, ValueError, NotImplementedError, sympy.BasePolynomialError):
         return target
 
@@ -160,6 +168,21 @@ def _is_factored(tree: Tree, _: str) -> bool:
     # Numbers need not be taken out of a factor, unless that is all there is to do, as in 2x + 4.
     coefficients = quotients.of(tree)[0].values() if tree[0] == "add" else ()
     return any(c.denominator > 1 for c in coefficients) or math.gcd(*map(int, coefficients)) <= 1
+
+
+def _unsplit(tree: Tree) -> int:
+    """By how much the degrees of a rational formula's factors exceed 1, in all."""
+    return sum((_degree(base) - 1) * abs(n) for base, n in _factors(tree) if names_in(base))
+
+
+def _degree(tree: Tree) -> int:
+    """As it is written, in all its variables together."""
+    if tree[0] == "name" or not names_in(tree):
+        return int(tree[0] == "name")
+    if is_whole_power(tree):
+        return _degree(tree[1]) * abs(int(tree[2][1]))
+    degrees = list(map(_degree, tree[1:]))
+    return sum(degrees) if tree[0] == "mul" else max(degrees)
 
 
 def _is_single_fraction(tree: Tree, _: str) -> bool:

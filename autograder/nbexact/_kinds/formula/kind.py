@@ -22,6 +22,7 @@ from nbexact._kinds.formula.forms import FORMS, has_form, in_form
 from nbexact._kinds.formula.matrices.kind import MatrixFormula
 from nbexact._kinds.formula.matrices.undeclared import require_numbers
 from nbexact._kinds.formula.points import Variable
+from nbexact._kinds.formula.solved import is_solved, unknowns_of
 from nbexact._kinds.intervals import Exhausted
 from nbexact._kinds.maths import MathsKind
 from nbexact._kinds.printing import by_degree, typed
@@ -81,13 +82,15 @@ class Formula(MathsKind):
         if symmetric:
             raise ValueError("symmetric= needs shapes=, as in shapes={'A': ('d', 'd')}.")
         self._tolerance = None if figures is None else by_figures(figures)
-        if form not in (None, *FORMS):
-            raise ValueError(f"form={form!r} is not known: choose among {', '.join(map(repr, FORMS))}.")
+        if form not in (None, *FORMS, "solved"):
+            known = ", ".join(map(repr, [*FORMS, "solved"]))
+            raise ValueError(f"form={form!r} is not known: choose among {known}.")
         if up_to not in (None, "constant", "constants"):
             raise ValueError(f"up_to={up_to!r} is not known: give 'constant' or 'constants'.")
         if up_to and (form or not names):
             raise ValueError("up_to= needs a variable, and no form=: write Formula('x', up_to=...).")
-        self._complex, self._form, self._up_to = complex, form, up_to
+        self._complex, self._up_to = complex, up_to
+        self._form, self._solved = None if form == "solved" else form, form == "solved"
         self._variables = _declared(names, positive, integer)
         self._names = {plain_name(variable.name): variable.name for variable in self._variables}
 
@@ -109,8 +112,25 @@ class Formula(MathsKind):
             raise ValueError("complex= and up_to= compare expressions: return one side of the equation.")
         if self._up_to == "constants" and not is_linear(target.entries, self._variables, self._complex):
             raise ValueError("the expected value is not linear in its constants: ask for one solution.")
+        if self._solved and not all(map(self._unknowns, target.entries)):
+            raise ValueError("form='solved' needs an expected value whose unknown stands alone, as in x < 2.")
         form, names = self._form, list(self._names.values())
-        return target.each(lambda tree: in_form(form, tree, names)) if form else target
+        return target.each(lambda tree: in_form(form, tree, names, self._complex)) if form else target
+
+    def _unknowns(self, tree: Tree) -> frozenset[str]:
+        return unknowns_of(tree, list(self._names.values()))
+
+    def _shared_unknowns(self, targets: Sequence[Value]) -> frozenset[str]:
+        """The letters that all these references are solved for, if they are the same."""
+        found = {self._unknowns(entry) for target in targets for entry in target.entries}
+        return found.pop() if len(found) == 1 else frozenset()
+
+    def default_terms(self, targets: Sequence[Value]) -> tuple[str, ...]:
+        return ("solved",) if not self._solved and self._shared_unknowns(targets) else ()
+
+    @property
+    def _asks_solved(self) -> bool:
+        return self._solved or "solved" in self.terms
 
     def _adopt(self, item: Any, authored: dict[Tree, Any]) -> Tree:
         if isinstance(item, sympy.Set) and len(self._variables) == 1:
@@ -175,6 +195,12 @@ class Formula(MathsKind):
             return _same_family(value.entries, target.entries, self._variables, self._complex)
         pairs = list(zip(value.entries, target.entries, strict=True))
         verdict = worst(_judge(*pair, self._variables, self._complex, self._up_to) for pair in pairs)
+        if verdict and self._asks_solved:
+            for answer, right in pairs:
+                if (unknowns := self._unknowns(right)) and not is_solved(answer, unknowns):
+                    return Verdict(
+                        Outcome.WRONG, 0.0, say("terms.not_solved", names=", ".join(sorted(unknowns)))
+                    )
         if not (verdict and self._form):
             return verdict
         try:
@@ -200,10 +226,16 @@ class Formula(MathsKind):
 
         asked = [name for name in (self._form, self._up_to and f"up_to_{self._up_to}") if name]
         more = sum((say(f"kinds.ask_{name}") for name in asked + ["imaginary"] * self._complex), Text())
+        if self._asks_solved:
+            unknowns = ", ".join(f"`{name}`" for name in sorted(self._shared_unknowns(targets)))
+            more += say("terms.solved", names=unknowns or say("terms.the_unknown"))
+        if "worked_out" in self.terms:
+            more += say("terms.worked_out")
         more += self.precision()
         if not self._variables:
             return say("kinds.ask_constant") + more
-        example = _example(self._variables[0].name, targets)
+        solved_for = self._shared_unknowns(targets) if self._asks_solved else ()
+        example = _example(min(solved_for, default=self._variables[0].name), targets, bool(solved_for))
         text = say("kinds.ask_formula", names=listed(self._variables), example=example)
         if names := listed(variable for variable in self._variables if variable.positive):
             text += say("kinds.ask_positive", names=names)
@@ -243,10 +275,12 @@ class Formula(MathsKind):
         return target.nested(typed, flat_column=True)
 
 
-def _example(name: str, targets: Sequence[Value]) -> str:
+def _example(name: str, targets: Sequence[Value], solved: bool) -> str:
     """An answer of the form that all the targets have. It shows nothing that the check cell does not."""
     forms = {form_of(entry) for target in targets for entry in target.entries}
     first, second = _EXAMPLES[forms.pop() if len(forms) == 1 else "expression"]
+    if solved and "=" in second:
+        first = "{x} = 3/7"
     vector, matrix = ("c({})", "rbind({}, ...)") if DIALECT.get() == "r" else ("[{}]", "[{}, ...]")
     row = vector.format(f'"{first}", "{second}"')
     ranks = {min(target.shape[1], 2) if target.shape else 0 for target in targets}

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from nbexact._answers.tree import Tree, form_of, names_in, nodes
 from nbexact._kinds.formula.analysis import gap
 from nbexact._kinds.formula.edits import edits
+from nbexact._kinds.formula.solved import relations_in
 from nbexact._kinds.formula.standing import Standing
-from nbexact._kinds.steps.lines import Line, relations_in
+from nbexact._kinds.steps.lines import Line
 
 #: How many small changes are tried, to see whether one of them explains a bad line.
 CHANGES = 60

@@ -16,12 +16,13 @@ from nbexact._kinds.formula.forms import has_form
 from nbexact._kinds.formula.kind import Formula
 from nbexact._kinds.formula.matrices.kind import MatrixFormula
 from nbexact._kinds.formula.matrices.symbolic import text_of
+from nbexact._kinds.formula.solved import is_solved, unknowns_of
 from nbexact._kinds.formula.standing import Standing, standing
 from nbexact._kinds.intervals import Exhausted
 from nbexact._kinds.kind import ValueKind, refusal
 from nbexact._kinds.printing import typed
 from nbexact._kinds.steps.following import Follower, Undecided
-from nbexact._kinds.steps.lines import Line, is_as_simple, is_solved, lines_of, look, unknowns_of
+from nbexact._kinds.steps.lines import Line, is_as_simple, lines_of, look
 from nbexact._kinds.steps.marking import Working
 from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Verdict
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from nbexact._answers.tree import LEAVES, Tree, form_of, names_in, nodes
+from nbexact._answers.tree import LEAVES, Tree, form_of, nodes
 from nbexact._answers.value import Value
+from nbexact._kinds.formula.solved import is_solved, relations_in, solved_for
 
 
 class Line(NamedTuple):
@@ -19,46 +20,15 @@ def lines_of(value: Value) -> list[Line]:
     return [Line(int(number[1]), meaning, written) for _, number, meaning, written in value.entries[0][2:]]
 
 
-def relations_in(tree: Tree) -> Iterator[Tree]:
-    """The equations and inequalities that `and` and `or` join; or the tree itself."""
-    if tree[0] in ("and", "or"):
-        yield from (relation for part in tree[1:] for relation in relations_in(part))
-    else:
-        yield tree
-
-
-def unknowns_of(result: Tree, names: Sequence[str]) -> frozenset[str]:
-    """The letters that a result is solved for, if any."""
-    relations = [] if form_of(result) == "expression" else list(relations_in(result))
-    if left := frozenset(each[1][1] for each in relations if each[0] == "=" and each[1][0] == "name"):
-        candidates = [left]
-    else:
-        candidates = [frozenset([name]) for name in names if relations]
-    return next((unknowns for unknowns in candidates if is_solved(result, unknowns)), frozenset())
-
-
-def _solved_for(relation: Tree, unknowns: frozenset[str]) -> str | None:
-    sides = relation[1:]
-    for side, other in zip(sides, sides[::-1], strict=True):
-        if side[0] == "name" and side[1] in unknowns and not names_in(other) & unknowns:
-            return str(side[1])
-    return None
-
-
-def is_solved(tree: Tree, unknowns: frozenset[str]) -> bool:
-    """Whether each unknown stands alone, and is given in terms of no other."""
-    return {_solved_for(relation, unknowns) for relation in relations_in(tree)} == unknowns
-
-
 def result_of(lines: Sequence[Line], unknowns: frozenset[str], model: Tree) -> Line:
     """The last line, or the values that the last lines give one by one."""
     last = lines[-1]
     if not unknowns:
         return last
-    solved = [line for line in lines if all(_solved_for(x, unknowns) for x in relations_in(line.meaning))]
+    solved = [line for line in lines if all(solved_for(x, unknowns) for x in relations_in(line.meaning))]
     if len(unknowns) > 1 and not is_solved(last.meaning, unknowns):
         values = (x for line in solved if line.meaning[0] != "or" for x in relations_in(line.meaning))
-        op, pieces = "and", list({_solved_for(x, unknowns): x for x in values if x[0] == "="}.values())
+        op, pieces = "and", list({solved_for(x, unknowns): x for x in values if x[0] == "="}.values())
     elif len(unknowns) == 1 and model[0] in ("and", "or") and last in solved:
         whole = [place for place, line in enumerate(solved) if line.meaning[0] in ("and", "or")]
         op, pieces = model[0], [line.meaning for line in solved[max(whole, default=-1) + 1 :]]

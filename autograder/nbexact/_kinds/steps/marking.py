@@ -7,17 +7,10 @@ from functools import cached_property
 from nbexact._answers.tree import EXACT, form_of, names_in, nodes
 from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import in_doubt
+from nbexact._kinds.formula.solved import relations_in
 from nbexact._kinds.formula.standing import Standing
 from nbexact._kinds.steps.following import Fault, Follower, Undecided
-from nbexact._kinds.steps.lines import (
-    Line,
-    differs_by_a_number,
-    gist,
-    is_a_formula_applied,
-    look,
-    relations_in,
-    result_of,
-)
+from nbexact._kinds.steps.lines import Line, differs_by_a_number, gist, is_a_formula_applied, look, result_of
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
 
 #: The credit for one bad step, carried on rightly.

@@ -113,6 +113,8 @@ class MatrixFormula(ValueKind):
         unknowns = {unknown_of(target.entries[0]) for target in targets}
         if len(unknowns) == 1 and (unknown := unknowns.pop()):
             text += say("algebra.ask_solved", name=unknown)
+        if "worked_out" in self.terms:
+            text += say("terms.worked_out")
         return text + self.asked_form() + self.notation()
 
     def asked_form(self) -> Text:
