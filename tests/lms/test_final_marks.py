@@ -56,7 +56,8 @@ def test_uncollected_work_and_a_refused_notebook_have_no_final_mark(term):
 
     term.nbexact("collect", "ps")
     term.grade(status=None)
-    assert stock_scores(term) == {"ann": "3.0", "ben": "0.0", "cy": "3.0", "di": "0.0", "eve": ""}
+    # The late work of ben earns nothing, so his earlier mark stands.
+    assert stock_scores(term) == {"ann": "3.0", "ben": "1.0", "cy": "3.0", "di": "0.0", "eve": ""}
     term.write("grades.csv", "my own")
     assert "was edited" in term.nbgrader("export", status=1)
 
