@@ -171,8 +171,8 @@ def test_canvas_does_not_get_our_id_column_back(course):
 @pytest.mark.parametrize(
     ("sheet", "expected"),
     [
-        (WORKSHEET, ["81.25", "25.00", ""]),
-        (FEUILLE, ["16.25", "5.00", ""]),
+        (WORKSHEET, ["81.25", "25.00"]),
+        (FEUILLE, ["16.25", "5.00"]),
         (TABELLE, ["16.25", "5.00"]),
     ],
     ids=["en", "fr", "de"],
@@ -182,25 +182,28 @@ def test_moodle_gets_its_own_sheet_with_decimal_points(course, sheet, expected):
     for row, mark in zip(rows[1:], expected, strict=True):
         row[4] = mark
     written = list(csv.reader(io.StringIO(export(course, "moodle", with_ids(sheet))[1])))
-    if sheet in (WORKSHEET, FEUILLE):
-        comments = [row[9] for row in written[1:]]
-        assert comments[:2] == [
-            "Points: 6.5 out of 8. [nbexact]",
-            "Points: 2 out of 8. [nbexact]",
-        ]
-        assert comments[2] == "Your work could not be graded. The submission holds no notebook. [nbexact]"
-        for row, comment in zip(rows[1:], comments, strict=True):
-            row[9] = comment
-    assert written == rows
+    # Moodle needs the identifier, the mark and its time. Comments stay out, in any language.
+    columns = [rows[0].index(title) for title in written[0]]
+    assert {0, 4, 8} <= set(columns) and not [title for title in written[0] if "omment" in title]
+    assert written == [[row[n] for n in columns] for row in rows]
 
 
-def test_a_teachers_comment_stays(course):
-    sheet = FEUILLE.replace('travail remis,,"20', 'travail remis,"12,5","20').replace('30",-,', '30",-,Bravo')
-    sheet = sheet.replace('59",-,', '59",-,Points: 1 out of 8. [nbexact]')
-    output, text = export(course, "moodle", with_ids(sheet))
-    zoe, loic = list(csv.reader(io.StringIO(text)))[1:]
-    assert (zoe[9], loic[9][:18]) == ("Bravo", "Points: 2 out of 8")
-    assert "comment in the sheet is kept, and none is added (1): 00417." in output
+@pytest.mark.parametrize("title", ["Feedback comments", "Feedback als Kommentar"])
+def test_no_comment_is_uploaded_as_the_download_has_flattened_it(course, title):
+    sheet = WORKSHEET.replace('PM",-,', 'PM",-,See this   ').replace("Feedback comments", title)
+    text = export(course, "moodle", with_ids(sheet))[1]
+    assert "See this" in sheet and "See this" not in text and title not in text
+
+
+def test_a_reopened_attempt_gets_no_mark_and_a_draft_only_on_request(course):
+    rows = list(csv.reader(io.StringIO(with_ids(WORKSHEET))))
+    rows[1][3], rows[2][3] = "Reopened -  - ", "Draft (not submitted) -  - "
+    csv.writer(sheet := io.StringIO()).writerows(rows)
+    said, text = export(course, "moodle", sheet.getvalue())
+    assert "would use up (1): 00417." in said and "(1): lmartin. They never submitted their draft" in said
+    assert len(text.splitlines()) == 1
+    text = export(course, "moodle", sheet.getvalue(), "--drafts")[1]
+    assert [row[4] for row in csv.reader(io.StringIO(text))] == ["Grade", "25.00"]
 
 
 def test_rows_that_moodle_will_skip_are_named(course):

@@ -91,20 +91,19 @@ def test_every_member_gets_the_groups_mark_and_the_group_its_page(term):
         "Default group": work(term, "flo@example.org"),
     }
     said = term.take(folders(**files), sheet, assignment="ps")
-    assert "No submission (1): gus@example.org." in said
-    assert "share the mark of 'Default group' (2): ed@example.org, flo@example.org." in said
+    assert "No submission (2): ed@example.org, gus@example.org." in said
     assert "3 unchanged" in term.take(folders(**files), sheet, assignment="ps")
     del files["Team B_3"]
     term.take(folders(**files), sheet, assignment="ps")
     term.nbexact("grade", "ps", "--jobs", 1)
     marks, pages, said = uploads(term)
-    assert marks == {1: "30.00", 2: "30.00", 3: "10.00", 4: "10.00", 5: "30.00", 6: "30.00"}
+    assert marks == {1: "30.00", 2: "30.00", 3: "10.00", 4: "10.00", 6: "30.00"}
     assert list(pages) == [
         "Team B_3_assignsubmission_file/ps.html",
         "Salt Pepper_1_assignsubmission_file/ps.html",
     ]
     assert "Salt &amp; Pepper" in pages["Salt Pepper_1_assignsubmission_file/ps.html"]
-    assert "gave their number (1): Default group." in said
+    assert "their group's number (1): flo@example.org." in said
 
     term.write("roster.csv", sheet.replace(ON_TIME, "Thursday, 1 January 2026, 11:00 AM"))
     marks, pages, said = uploads(term, status=1)
@@ -114,6 +113,12 @@ def test_every_member_gets_the_groups_mark_and_the_group_its_page(term):
     term.write("submitted/ann@example.org/ps/ps.ipynb", work(term, "ann@example.org"))
     said = term.nbexact("feedback", "ps", "--zip", "feedback.zip", "--roster", "roster.csv", status=1)
     assert "ann@example.org: Not in the archive" in said and "Folders in feedback.zip: 1," in said
+
+
+def test_the_default_groups_work_goes_to_nobody_if_it_names_nobody(course):
+    sheet = named((1, "ann", "Default group"), (2, "ben", "Default group"))
+    assert "names none of them" in course.take(folders(**{"Default group": "?"}), sheet, status=1)
+    assert not course.files("submitted")
 
 
 @pytest.mark.parametrize(
@@ -138,10 +143,30 @@ def test_anonymous_work_is_marked_on_the_typed_id_and_keeps_its_marks_when_revea
         Participant_18=work(term, "ann@example.org", x=0),
         Participant_19=work(term, "ann@example.org", typed=False),
     )
+    with term.gradebook() as gradebook:
+        for name in ("ann", "al_b", "ben", "cy"):
+            gradebook.add_student(f"{name}@example.org")
     said = term.take(files, sheet, assignment="ps")
     assert "same numbers (2): moodle-participant-17, moodle-participant-18." in said
     assert "is anonymous" in term.nbexact("handout", "ps", "--roster", "roster.csv", status=2)
-    term.nbexact("grade", "ps", "--jobs", 1)
+    assert "Final marks: 2 of 3. Not handed in: 1." in term.nbexact("cycle", "ps", "--jobs", 1)
+    term.nbexact(
+        "export",
+        "ps",
+        "--weight",
+        "ps=1",
+        "--format",
+        "json",
+        "--roster",
+        term.write("class.csv", "id\nann@example.org\n"),
+        "-o",
+        "term.json",
+    )
+    totals = {
+        each["student_id"]: each["status"]
+        for each in json.loads((term.root / "term.json").read_text())["students"]
+    }
+    assert totals["ann@example.org"] == "open"
     assert "STUDENT_ID is not set" in str(term.verdicts("ps", "moodle-participant-19"))
     marks, pages, said = uploads(term, status=1)
     assert marks == {17: "30.00", 18: "10.00"}
@@ -155,7 +180,10 @@ def test_anonymous_work_is_marked_on_the_typed_id_and_keeps_its_marks_when_revea
     with term.gradebook() as gradebook:
         gradebook.add_assignment("other")
     term.nbexact("export", "other", "--format", "json", "-o", "other.json", status=1)
-    assert json.loads((term.root / "other.json").read_text())["students"] == []
+    assert (
+        json.loads((term.root / "other.json").read_text())["students"][0]["student_id"] == "al_b@example.org"
+    )
+    assert "participant" not in (term.root / "other.json").read_text()
 
 
 EXTENSIONS = {

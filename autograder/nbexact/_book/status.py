@@ -37,6 +37,8 @@ class Outlook:
     #: What is wrong with the assignment, so that no mark can be vouched for.
     problem: str = ""
     excluded: Collection[str] = ()
+    #: The class, if its work came without names. It then stands in for the course's class list.
+    anonymous_class: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,10 @@ class ClassStatus:
         """Who is owed a mark, where `students` says what there is to grade and review."""
         return dict(sorted((self.students | self.fellows).items()))
 
+    @cached_property
+    def is_anonymous(self) -> bool:
+        return any(map(is_pseudonym, self.students))
+
     def holder(self, student: str) -> str:
         """The id under which this student's work, verdicts and feedback are filed."""
         return self.book.holder(student) if student in self.fellows else student
@@ -123,7 +129,8 @@ class ClassStatus:
 
 def class_status(book: Book, outlook: Outlook) -> ClassStatus:
     # Skip pseudonyms left by another assignment's anonymous marking.
-    enrolled = {student for student in book.people if not is_pseudonym(student)}
+    named = {student for student in book.people if not is_pseudonym(student)}
+    enrolled = set(outlook.anonymous_class) or named
     with_work = {*outlook.handed_in, *book.attempts}.difference(outlook.excluded)
     teams = {holder: team for holder, team in book.in_force.teams.items() if holder in with_work}
     fellows = {member for holder, team in teams.items() for member in team.members if member != holder}

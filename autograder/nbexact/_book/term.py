@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import fsum, isfinite
 
 from nbexact._book.facts import Person
+from nbexact._book.people import is_pseudonym
 from nbexact._book.status import ClassStatus, Status
 from nbexact._errors import CourseError
 
@@ -106,6 +107,9 @@ def _row(classes: Mapping[str, ClassStatus], person: Person, scheme: Scheme) -> 
         return marks.score / classes[name].book.maximum if marks else 0.0
 
     def is_final(name: str) -> bool:
+        if results[name] is absent and (is_pseudonym(person.id) or classes[name].is_anonymous):
+            # Their work may be there under another id.
+            return False
         missed = results[name].state == "no submission" and classes[name].is_past_due(person.id)
         return missed or results[name].state == "graded"
 

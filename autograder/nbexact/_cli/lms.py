@@ -64,6 +64,9 @@ def import_(assignment: str, download: Path, roster: Path, groups: Path | None) 
 @click.option(
     "--overwrite", metavar="STUDENT", multiple=True, help="Replace a mark that was given in the LMS."
 )
+@click.option(
+    "--drafts", is_flag=True, help="Also give Moodle the marks of drafts that are past their due date."
+)
 def export(
     assignments: tuple[str, ...],
     form: str,
@@ -74,6 +77,7 @@ def export(
     drop_lowest: int,
     out_of: float | None,
     overwrite: tuple[str, ...],
+    drafts: bool,
 ) -> None:
     """Write the marks, for a spreadsheet, a program or an LMS. Several assignments give the term's sheet."""
     from nbexact._lms.exporting import export_marks, export_term
@@ -88,8 +92,8 @@ def export(
         raise CourseError(
             f"--format {form} fills in your own sheet: download it, and give it as --roster FILE."
         )
-    if not for_lms and (out_of or overwrite):
-        raise CourseError("--out-of and --overwrite are for --format canvas or moodle.")
+    if not for_lms and (out_of or overwrite or drafts):
+        raise CourseError("--out-of, --overwrite and --drafts are for --format canvas or moodle.")
     if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise CourseError(
             f"{output} would not be a workbook, as exports are CSV or JSON. Give -o another name."
@@ -99,7 +103,7 @@ def export(
     course = open_course()
     target = Output(course.root, output, "-o")
     if for_lms and roster:
-        tell(export_sheet(course, names[0], form, roster, target, out_of, overwrite))
+        tell(export_sheet(course, names[0], form, roster, target, out_of, overwrite, drafts))
     elif term:
         tell(export_term(course, names, form, roster, target, weight, best_of, drop_lowest))
     else:

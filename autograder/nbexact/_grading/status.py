@@ -16,6 +16,7 @@ from nbexact._grading.assignment import Assignment
 from nbexact._grading.changes import to_grade
 from nbexact._grading.inherited import still_holds
 from nbexact._grading.unreleased import require_released_tests
+from nbexact._nbgrader.anonymous_class import anonymous_class
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import BookKeeper
 from nbexact._nbgrader.uncollected import uncollected
@@ -83,4 +84,5 @@ def _outlook(
         needs_grading=examine,
         problem=problem,
         excluded=course.directory.student_id_exclude.split(","),
+        anonymous_class=anonymous_class(course, name),
     )

@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from nbexact._book.status import ClassStatus
 from nbexact._errors import CourseError
 from nbexact._lms.account import Account
+from nbexact._lms.exported import read_exported
 from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet
 from nbexact._lms.roster import Roster, open_roster
@@ -35,14 +36,16 @@ def write_zip(
     """`pages` are by the id under which the work is filed. Those of a mark that is not final stay out."""
     account, numbers = roster.account(), read_memo(course, status.book.assignment).groups
     # The page of a refused notebook shows no mark, and tells the student what to mend.
-    held = held_back(course, status, roster, account, spared=status.having("refused"))
+    refused, exported = status.having("refused"), read_exported(course, status.book.assignment)
+    held = held_back(course, status, roster, account, spared=refused, drafts=exported)
     pages = {holder: own for holder, own in pages.items() if holder not in held}
     folders: dict[str, str] = {}
     for student in roster.students:
         holder = status.holder(student.id)
         if holder not in pages:
             continue
-        group = status.students[holder].group
+        # In group work Moodle takes any number for a group's, even for a student who is in none.
+        group = status.students[holder].group or (student.group if student.group in numbers else "")
         name, number = (group, numbers.get(group)) if group else (student.person.name, student.lms_id)
         # Moodle finds the number by splitting at underscores, and reads nothing from the name.
         name = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
@@ -54,8 +57,8 @@ def write_zip(
                 archive.write(page, f"{folder}/{page.name}")
     Output(course.root, output, "--zip").write(data.getvalue())
     account.warn_of(
-        [status.students[holder].group for holder, folder in folders.items() if not folder],
-        "Groups left out, as no imported download gave their number",
+        [holder for holder, folder in folders.items() if not folder],
+        "Left out, as no imported download gave their group's number",
         "Moodle's default group has none: attach its page by hand.",
     )
     account.problems += [

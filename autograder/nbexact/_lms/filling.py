@@ -13,6 +13,7 @@ from nbexact._lms.sheet import Rows, as_text, encode, key, number, put
 _CANVAS_TITLE = re.compile(r"^(.*?)(?: ?\(\d+\))?$")
 #: Moodle writes `Assignment: Title (Real)`, and may add the same mark as a percentage or a letter.
 _MOODLE_TITLE = re.compile(r"^(?:[^:]*: ?)?(.*?)(?: ?\((?:Real|Brute?|Réel|Valeur)\))?$", re.IGNORECASE)
+_TIME = re.compile(r"-|.{0,60}\d[:.h]\d\d.{0,10}")
 
 
 class Upload:
@@ -59,10 +60,7 @@ class Upload:
         return _rounded(points * self._scale)
 
     def enter(self, student: Student, mark: float) -> None:
-        self.put(student, self._column, self._spell(mark))
-
-    def put(self, student: Student, column: int, text: str) -> None:
-        put(self._rows[student.row], column, text)
+        put(self._rows[student.row], self._column, self._spell(mark))
         self._wanted.add(student.row)
 
     def content(self) -> bytes:
@@ -70,7 +68,8 @@ class Upload:
         sheet, columns = self.roster.sheet, self.roster.columns
         kept = sorted({*columns.identities, self._column})
         if columns.form == "worksheet":
-            kept = list(range(len(self._rows[columns.header])))
+            width = len(self._rows[columns.header])
+            kept = [n for n in range(width) if not _may_hold_comments(self.roster, n)]
         names = columns.first_name, columns.last_name, columns.full_name
         rows = []
         for position in sorted(self._wanted):
@@ -84,6 +83,20 @@ class Upload:
 
     def _spell(self, mark: float) -> str:
         return f"{mark:.2f}".replace(".", self._point)
+
+
+def _may_hold_comments(roster: Roster, column: int) -> bool:
+    """Moodle's download strips comments of their links and pictures, and its upload would store them so.
+
+    Whatever their title, they come after the maximum, where an upload needs nothing but a time.
+    """
+    columns = roster.columns
+    if column == columns.comments:
+        return True
+    known = columns.id, columns.changeable, columns.modified, columns.graded
+    if column in known or column <= (columns.maximum or 0):
+        return False
+    return not all(_TIME.fullmatch(roster.sheet.rows[each.row][column]) for each in roster.students)
 
 
 def _worksheet_column(roster: Roster) -> tuple[int, str]:

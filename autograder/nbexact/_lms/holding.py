@@ -7,27 +7,42 @@ from nbexact._book.marks import TOO_EARLY
 from nbexact._book.status import ClassStatus, Status
 from nbexact._lms.account import Account
 from nbexact._lms.memo import read_memo
-from nbexact._lms.roster import Roster
+from nbexact._lms.roster import Roster, Student
+from nbexact._lms.sheet import words
 from nbexact._lms.times import is_draft, wall_clock
 from nbexact._nbgrader.course import Course
 
 
 def held_back(
-    course: Course, status: ClassStatus, roster: Roster, account: Account, spared: Collection[str] = ()
+    course: Course,
+    status: ClassStatus,
+    roster: Roster,
+    account: Account,
+    spared: Collection[str] = (),
+    drafts: Collection[str] = (),
 ) -> set[str]:
-    """Those who have work and no final mark, less the `spared`. Each is named in `account`."""
+    """Those who have work and no final mark, less the `spared`. Each is named in `account`.
+
+    `drafts` are those whose draft counts as handed in once it is due.
+    """
     name = status.book.assignment
     causes = {student: _cause(status, own) for student, own in status.everyone.items()}
     imported = read_memo(course, name).modified
     final = {student for student, own in status.everyone.items() if own.state == "graded"}
+    reopened = []
     for student in (each for each in roster.students if each.id in final):
         modified = str(wall_clock(student) or "")
-        if modified > imported.get(student.lms_id, modified):
+        if _is_reopened(student):
+            reopened.append(student.id)
+        elif modified > imported.get(student.lms_id, modified):
             later = "The worksheet shows later work: download the submissions, and import again"
             members = status.book.team(student.id) or [student.id]
             causes |= dict.fromkeys(members, later)
         elif is_draft(student) and not status.is_past_due(student.id):
             causes[student.id] = "Their work is a draft, and is not due yet"
+        elif is_draft(student) and student.id not in drafts:
+            causes[student.id] = "They never submitted their draft. To count it, export with --drafts"
+    account.warn_of(reopened, "Left out, as Moodle has opened a new attempt, which a mark would use up")
     held = defaultdict(list)
     for student_id, cause in causes.items():
         if cause and status.holder(student_id) not in spared:
@@ -35,7 +50,11 @@ def held_back(
     for cause, students in held.items():
         account.problems.append(f"Not final, so left out ({len(students)}): {', '.join(students)}. {cause}.")
     account.problems += status.problems()
-    return {student for students in held.values() for student in students}
+    return set(reopened).union(*held.values())
+
+
+def _is_reopened(student: Student) -> bool:
+    return not {"reopened", "rouvert", "reouvert"}.isdisjoint(words(student.status))
 
 
 def _cause(status: ClassStatus, own: Status) -> str:

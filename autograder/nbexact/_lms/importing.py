@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -18,6 +19,7 @@ from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
 from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.roster import Roster, enrol, open_roster
 from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
+from nbexact._lms.ungrouped import author, no_author
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import read_book
 
@@ -52,6 +54,7 @@ def import_download(
                 f"{download} {error}. Nothing was imported: download the submissions again, or fewer at once."
             ) from error
         enrol(course, assignment, (each for each in roster.people.values() if not is_pseudonym(each.id)))
+        staged = _credit_ungrouped(course, assignment, roster, staged, Path(scratch), account)
         holders = _take_groups(course, assignment, roster, staged, account)
         take_extensions(course, assignment, roster, account)
         stamps = timestamps(course, assignment, roster.columns.form, staged, account)
@@ -85,7 +88,7 @@ def import_download(
     account.warn_of(outcomes["retimed"], "The same files, with another time", "A late penalty may change.")
     account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
     drafts = [d.student.id for d in staged if is_draft(d.student)]
-    account.warn_of(drafts, "Imported, though Moodle has them as drafts")
+    account.warn_of(drafts, "Drafts, which are graded here", "`export` holds their marks back from Moodle.")
     if absent := [
         name for name in roster.people if not course.submitted(assignment, holders.get(name, name)).exists()
     ]:
@@ -104,6 +107,27 @@ def import_download(
     return account
 
 
+def _credit_ungrouped(
+    course: Course, assignment: str, roster: Roster, staged: list[Delivery], scratch: Path, account: Account
+) -> list[Delivery]:
+    """The deliveries, with that of Moodle's default group under its author, or left out if it has none."""
+    credited = []
+    for delivery in staged:
+        if delivery.group_number != "":
+            credited.append(delivery)
+            continue
+        sharing = {each.id: each for each in roster.students if each.group == delivery.student.group}
+        folder = scratch / delivery.student.id
+        if named := (author(folder, sharing) if len(sharing) > 1 else delivery.student.id):
+            folder.rename(scratch / named)
+            credited.append(replace(delivery, student=sharing[named]))
+        elif any(course.submitted(assignment, each).exists() for each in sharing):
+            account.warnings.append(no_author(assignment, sharing))
+        else:
+            account.problems.append(no_author(assignment, sharing))
+    return credited
+
+
 def _take_groups(
     course: Course, assignment: str, roster: Roster, deliveries: list[Delivery], account: Account
 ) -> dict[str, str]:
@@ -114,6 +138,8 @@ def _take_groups(
         return {member: holder for holder, group in earlier.items() for member in group.members}
     # A download may hold only some of the groups.
     wanted, members = {*numbers, *(group.name for group in earlier.values())}, defaultdict(list)
+    # Moodle's default group, which alone has no number, is no team.
+    wanted -= {name for name, number in numbers.items() if not number}
     for student in roster.students:
         if student.group in wanted:
             members[student.group].append(student.id)
@@ -121,9 +147,6 @@ def _take_groups(
         memo = read_memo(course, assignment)
         memo.groups |= numbers
         write_memo(course, assignment, memo)
-    for name in (name for name, number in numbers.items() if not number and len(members[name]) > 1):
-        what = f"In no group, so Moodle gives them one submission, and they share the mark of {name!r}"
-        account.warn_of(members[name], what)
     account.done.append(f"Groups: {len(members)}. Each is graded once, and its members share the mark.")
     return record_groups(course, assignment, members, account)
 

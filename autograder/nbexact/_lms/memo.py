@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from nbexact._errors import CourseError
 from nbexact._lms.roster import Roster
+from nbexact._nbgrader.anonymous_class import memo_path
 from nbexact._nbgrader.course import Course
 from nbexact._storage import restore, store
 
@@ -29,17 +29,13 @@ class Memo:
     modified: dict[str, str] = field(default_factory=dict)
 
 
-def _path(course: Course, assignment: str) -> Path:
-    return course.root / "imports" / f"{assignment}.moodle.json"
-
-
 def read_memo(course: Course, assignment: str) -> Memo:
-    path = _path(course, assignment)
+    path = memo_path(course, assignment)
     return restore(path, Memo, "Delete it, and import again.") if path.exists() else Memo()
 
 
 def write_memo(course: Course, assignment: str, memo: Memo) -> None:
-    store(_path(course, assignment), memo)
+    store(memo_path(course, assignment), memo)
 
 
 def remember_import(course: Course, assignment: str, roster: Roster, modified: Mapping[str, str]) -> None:

@@ -12,7 +12,7 @@ from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet, write_memo
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import number
-from nbexact._lms.worksheet import add_comments, comment, warn_of_skipped
+from nbexact._lms.worksheet import warn_of_skipped
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
 
@@ -28,6 +28,7 @@ def export_sheet(
     output: Output,
     out_of: float | None,
     overwrite: Collection[str],
+    drafts: bool,
 ) -> Account:
     status, roster = (
         read_status(course, assignment, update_gradebook=True),
@@ -39,7 +40,8 @@ def export_sheet(
         raise CourseError(f"--overwrite {min(unknown)}: {roster_path} has no such student.")
     account = roster.account()
     upload = Upload(roster, form, status.book, out_of, account)
-    held, ours = held_back(course, status, roster, account), read_exported(course, assignment)
+    held = held_back(course, status, roster, account, drafts=roster.people if drafts else ())
+    ours = read_exported(course, assignment)
     final = {name: own.marks.score for name, own in status.everyone.items() if own.marks and name not in held}
 
     written, excused, by_hand = {}, [], []
@@ -68,11 +70,6 @@ def export_sheet(
 
     memo = read_memo(course, assignment)
     if roster.columns.form == "worksheet":
-        # A student whose work was refused is told why, unless a teacher has marked it in Moodle.
-        refused = {name for name, own in status.everyone.items() if own.state == "refused"}
-        told = [s for s in roster.students if s.id in written or (s.id in refused and not upload.before(s))]
-        comments = {s.id: comment(status.everyone[s.id], status.book.maximum)[course.language] for s in told}
-        add_comments(upload, comments, account)
         warn_of_skipped(roster, written, memo, account)
     output.write(upload.content())
     add_exported(course, assignment, written)
