@@ -180,7 +180,7 @@ def test_a_target_of_another_shape_is_wrong():
     [
         (Number(), 0.167, "en", "0.167"),
         (Number(), 0.5, "fr", "0{,}5"),
-        (Number(), -1 / 6, "en", r"-\frac{1}{6}"),
+        (Number(), -1 / 6, "en", "-0.166666666667"),
         (Number(), "3/2", "en", r"\frac{3}{2}"),
         (Number(), 3e-16, "en", r"3 \times 10^{-16}"),
         (Number(), 10**900, "en", r"1 \times 10^{900}"),

@@ -99,3 +99,21 @@ def test_threads_that_begin_together_each_get_the_whole_text(name, request):
         for _ in range(40):
             unused = runpy.run_path(markup.__file__)[name]
             assert set(threads.map(render, [unused] * 4)) == {"<p><em>b</em> <code>c</code></p>"}
+
+
+@pytest.mark.parametrize("cell", ["$P(A|B)$", "$$P(A|B)$$", r"\\(P(A|B)\\)", r"$\|x\|$ and $|y|$"])
+def test_a_bar_in_a_formula_ends_no_cell_of_a_table(cell):
+    page = BeautifulSoup(markdown(f"| Event | Value |\n|---|---|\n| {cell} | 0.42 |"), "html.parser")
+    event, value = page.select("td")
+    assert value.text == "0.42" and event.text == BeautifulSoup(markdown(cell), "html.parser").text.strip()
+    assert "|" in event.math.text or "‖" in event.math.text
+
+
+def test_a_bar_outside_a_formula_still_does():
+    table = "| a | b |\n|---|---|\n| `$` | `$` |\n| \\$1 | \\$2 |"
+    assert [td.text for td in BeautifulSoup(markdown(table), "html.parser").select("td")] == [
+        "$",
+        "$",
+        "$1",
+        "$2",
+    ]

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import sympy
 
-from nbexact._answers.tree import EXACT, FLOAT, LEAVES, Tree, names_in, simple_fraction, whole
+from nbexact._answers.tree import EXACT, FLOAT, LEAVES, Tree, names_in, whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import NOTATION, latex_decimals
 
@@ -111,8 +111,6 @@ def text_latex(words: str) -> str:
 
 
 def _number(x: Fraction, as_decimal: bool) -> str:
-    if as_decimal and x.denominator > 10**12:  # Python made a float of the student's 1/6.
-        x = simple_fraction(x) or x
     top, bottom = abs(x.numerator), x.denominator
     # A power of ten is a sign of a decimal even where the value no longer says how it was written.
     as_decimal = (as_decimal or bottom % 50 == 0) and pow(10, bottom.bit_length(), bottom) == 0

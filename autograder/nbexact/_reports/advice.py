@@ -11,7 +11,7 @@ _SLIPS = {
     "quantity": ("reciprocal", "complement", "square", "root"),
     "order": ("reversed", "transposed"),
     "copy": ("digit",),
-    "rounding": ("near", "rounded"),
+    "rounding": ("rounded",),
     "term": ("term", "terms"),
     "entries": ("entries", "some_entries"),
     "extra": ("extra_member", "other_member"),
@@ -41,6 +41,8 @@ def positions(part: PartRecord) -> list[int]:
 
 def after_part(part: PartRecord, columns: int | None, worked_on: bool) -> Text:
     """For a part that lost points. `columns` is the width of its reference, if known."""
+    if part.outcome == "missing" and say("marking.prevented", error="")["en"].strip() in part.message["en"]:
+        return say("advice.mend_error")
     if part.outcome == "missing":
         return say("advice.not_assigned" if worked_on else "advice.blank", part=part.name)
     if part.outcome == "unreadable":
@@ -54,7 +56,10 @@ def after_part(part: PartRecord, columns: int | None, worked_on: bool) -> Text:
         return _places(positions(part), columns) + say(f"advice.slip_{entry}")
     if part.outcome == "review":
         return Text()
-    return say("advice.rework" if part.answer else "advice.try_case")
+    if not part.answer:
+        return say("advice.try_case")
+    # Any other message has named the cause.
+    return say("advice.rework") if say("kinds.wrong")["en"] in part.message["en"] else Text()
 
 
 def _places(found: list[int], columns: int | None) -> Text:

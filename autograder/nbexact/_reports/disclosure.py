@@ -1,16 +1,20 @@
 """What a student may see of their autograded notebook, which holds hidden tests and mark schemes.
 
 A locked cell shows its released text. A cell that had more than that shows no output. No traceback is
-shown anywhere: a failure is told by pointing at lines that are on the page already.
+shown anywhere: a failure is told by pointing at lines that are on the page already, or, on a page with
+solutions, by the one hidden statement that failed.
 """
 
+import ast
 import base64
 import builtins
 import difflib
 import html
 import json
 import re
+import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -63,6 +67,8 @@ class Failure:
     origin: str
     #: The error came through a hidden line, or may have, so its message is left out.
     withheld: bool
+    #: The hidden statement that failed, on a page with solutions.
+    statement: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,11 +107,13 @@ def _with_lines_joined(entry: dict[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def disclose(autograded: Notebook, released: Notebook, hidden_messages: bool = False) -> list[ShownCell]:
-    """`hidden_messages` shows what the author wrote after the comma of a hidden assert that failed."""
+def disclose(
+    autograded: Notebook, released: Notebook, hidden_messages: bool = False, solutions: bool = False
+) -> list[ShownCell]:
+    """Of a hidden assert that failed, `hidden_messages` shows the message, and `solutions` the statement."""
     originals = {_grade_id(cell): cell for cell in released["cells"]}
     views = [_View(cell, originals) for cell in autograded["cells"] if not is_for_markers(cell)]
-    censor = _Censor(views, hidden_messages)
+    censor = _Censor(views, hidden_messages, solutions)
     before = preambles([view.source if view.cell["cell_type"] == "markdown" else "" for view in views])
     return [_disclosed(view, censor, preamble) for view, preamble in zip(views, before, strict=True)]
 
@@ -140,10 +148,25 @@ class _View:
                 return block.b + index - block.a
         return None
 
+    def statement(self, number: int) -> str:
+        """The statement at a line of a traceback. For a loop, or what cannot be parsed, that line alone."""
+        source = re.sub(r"\A\s*\n", "", self.cell["source"])
+        first = last = number
+        with suppress(SyntaxError, ValueError):
+            for node in ast.walk(ast.parse(source)):
+                is_simple = not (hasattr(node, "body") or hasattr(node, "cases"))
+                if (
+                    isinstance(node, ast.stmt)
+                    and is_simple
+                    and node.lineno <= number <= (node.end_lineno or 0)
+                ):
+                    first, last = node.lineno, node.end_lineno or number
+        return textwrap.dedent("\n".join(source.split("\n")[first - 1 : last]))
+
 
 class _Censor:
-    def __init__(self, views: list[_View], hidden_messages: bool) -> None:
-        self.hidden_messages = hidden_messages
+    def __init__(self, views: list[_View], hidden_messages: bool, solutions: bool) -> None:
+        self.hidden_messages, self.solutions = hidden_messages, solutions
         self.visible = "\n".join(view.source for view in views)
         self.by_count = {str(view.cell.get("execution_count")): view for view in views}
         lines = {
@@ -211,7 +234,8 @@ def _failure(error: Mapping[str, Any], view: _View, censor: _Censor, is_own: boo
         # A student's code chooses the name of what it raises, and could spell a test's arguments in it.
         defined = re.search(rf"\bclass {re.escape(name[:80])}\b", censor.visible)
         name, message = name if name in _ERRORS or defined else "", ""
-    return Failure(name[:80], _shortened(message), line, hidden, origin, withheld)
+    statement = view.statement(own[-1]) if hidden and censor.solutions else ""
+    return Failure(name[:80], _shortened(message), line, hidden, origin, withheld, statement)
 
 
 def _output(output: Mapping[str, Any], censor: _Censor) -> Output | None:

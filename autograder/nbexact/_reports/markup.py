@@ -59,6 +59,10 @@ _BRACKETED = re.compile(
     r"|\\begin\{(?P<name>[a-zA-Z]+\*?)\}((?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\}",
     re.DOTALL,
 )
+#: Code and escaped dollars, which hold no formula, or else a formula on one line.
+_SPAN = re.compile(r"`[^`\n]*`|\\\$|(?P<maths>\$\$[^$\n]+\$\$|\$[^$\n]+\$|\\\\\(((?!\\\\\().)+?\\\\\))")
+#: Stands for a formula's `|` while Markdown is parsed. Unicode keeps it for such uses.
+_BAR = "\ufdd0"
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(\[])")
 #: As the sanitiser writes it: values are in double quotes, and hold none.
 _IMG = re.compile(r'<img((?: [a-z]+="[^"]*")*)>')
@@ -195,7 +199,13 @@ for _shared in (_MARKDOWN, _COMMENTS):
 def _html(text: str, typeset: Callable[[str, Style], str], parser: MarkdownIt = _MARKDOWN) -> str:
     # As in Jupyter, a line of a displayed formula that starts with a sign starts no list.
     text = re.sub(r"\$\$[^$]+\$\$", lambda formula: re.sub(r"\n *(?=[-+*=])", " ", formula[0]), text)
-    return str(parser.render(text, {"typeset": typeset}))
+    # Nor does a bar in a formula end a table's cell.
+    text = _SPAN.sub(lambda span: span[0].replace("|", _BAR) if span["maths"] else span[0], text)
+
+    def with_bars(latex: str, style: Style) -> str:
+        return typeset(latex.replace(_BAR, "|"), style)
+
+    return str(parser.render(text, {"typeset": with_bars})).replace(_BAR, "|")
 
 
 @dataclass(frozen=True)

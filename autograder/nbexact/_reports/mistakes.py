@@ -1,7 +1,7 @@
 """What a class got wrong: the named mistakes, and the wrong answers that recur without a name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from nbexact._book.status import Status
@@ -45,7 +45,7 @@ def wrong_answers(students: Mapping[str, Status]) -> list[Answer]:
                 cell = check_id(exercise.name, part.name)
                 mark = marks.cells.get(cell) if marks else None
                 accepted = mark and mark.manual_score is not None and mark.manual_score >= mark.cell.maximum
-                if not accepted and (part.mistake or part.outcome in ("wrong", "partial")):
+                if not accepted and (part.mistake or part.outcome in ("wrong", "partial", "unreadable")):
                     found.append(Answer(student, notebook.name, exercise.name, cell, part))
     return found
 
@@ -77,19 +77,30 @@ def named_mistakes(answers: list[Answer]) -> list[Shared]:
     return sorted(found, key=lambda shared: (-len(shared.students), shared.name))
 
 
+def _likenesses(part: PartRecord) -> Iterator[tuple[bool, str]]:
+    """The keys that an answer may share with others, each with whether it means the very same answer."""
+    if part.mistake:
+        return
+    if part.outcome == "unreadable":
+        yield False, part.message["en"]
+    elif part.answer:
+        yield True, part.answer["en"]
+    if part.slip:
+        yield part.slip.startswith("same_results:"), part.slip
+
+
 def unexplained(answers: list[Answer]) -> list[Shared]:
     """Groups of two students or more, the largest first."""
     groups: dict[tuple[str, str, bool, str], list[Answer]] = defaultdict(list)
     for answer in answers:
-        if answer.part.answer and not answer.part.mistake:
-            groups[answer.notebook, answer.cell, True, answer.part.answer["en"]].append(answer)
-            if answer.part.slip:
-                groups[answer.notebook, answer.cell, False, answer.part.slip].append(answer)
+        for same, key in _likenesses(answer.part):
+            groups[answer.notebook, answer.cell, same, key].append(answer)
     # An answer counts once, in its largest group. At equal size a slip says more than a value.
     shared, counted = [], set[int]()
     for (*_, same, _), group in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0][2])):
         left = [answer for answer in group if id(answer) not in counted]
         if len(left) >= 2:
             counted.update(map(id, left))
-            shared.append(_shared(left, "", Text() if same else left[0].part.slip_text))
+            example = left[0].part
+            shared.append(_shared(left, "", Text() if same else example.slip_text or example.message))
     return sorted(shared, key=lambda group: -len(group.students))

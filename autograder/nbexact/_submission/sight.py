@@ -24,6 +24,7 @@ _WRAPPER = re.compile(r"\b(?:np\.\w+|array|Matrix|tensor)(?=\()|,\s*dtype=[\w.]+
 _QUOTED = re.compile(r"""^['"“‘«] ?([^'"”’»]*?) ?['"”’»]$""")
 #: What people write in place of the sign that assigns.
 _OTHER_SIGNS = "==|:=|[:≈]"
+_LIST_OF_TWO = re.compile(r"[\[{] *-?\d+,\d+ *[\]}]")
 _LABEL = re.compile(r"^[^\[{]*?[:=≈]\s*")
 _PIECE = re.compile(r"[\[({].*[\])}]|(?<![\w.])-?\d+(?:[./]\d+)?(?:e[-+]?\d+)?", re.DOTALL)
 #: A matrix as R prints it: a line of headings, then rows that may each have a label.
@@ -99,6 +100,8 @@ class Work:
                 # If another line stopped the cell, what this one would have given is a guess.
                 alone = len(whole_lines(re.sub(r"#.*", "", cell.source))) == 1
                 sure = misread or alone or not errors or "SyntaxError" in errors
+                # What ran as a list of two was no decimal, unless a person says so.
+                sure = sure and (errors or not _LIST_OF_TWO.fullmatch(typed))
                 forms, spare = (_text(_QUOTED.sub(r"\1", typed)),), not (errors or misread)
                 yield Sighting(Rank.NAMED if sure else Rank.ASIDE, "unquoted", typed, forms, spare)
             elif stated := right_side(cell.source, self.part, _OTHER_SIGNS):
