@@ -215,7 +215,12 @@ class _Writer:
         if marks and (graded or path.exists()):
             autograded = read_cells(path, f"Run `nbexact grade {self.assignment} --force` to write it again.")
             cells = with_pictures(
-                disclose(autograded, self.released[notebook], self.course.settings.show_hidden_messages),
+                disclose(
+                    autograded,
+                    self.released[notebook],
+                    self.course.settings.show_hidden_messages,
+                    self.solutions is not Solutions.NONE,
+                ),
                 submitted,
                 self.course.released(self.assignment),
                 (record.renamed or "").rpartition("/")[0],

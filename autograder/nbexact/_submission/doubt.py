@@ -17,20 +17,25 @@ from nbexact._submission.template import Question, bare
 _UNDEFINED = re.compile(r"(?:name|object) '(\w+)' (?:is )?not")
 
 
-def doubtful(matching: Matching, ran: NotebookNode) -> set[str | None]:
-    """The grade ids of the cells that a person should see if they lose marks."""
+def doubtful(matching: Matching, ran: NotebookNode) -> dict[str | None, str]:
+    """By grade id, the cells that a person should see if they lose marks, each with its note's cause."""
     work = _Work(matching)
     damaged = {slot for slot in work.damaged() if matching.slots[slot].cell_type == "code"}
-    first = min([*damaged, *work.too_early(ran), len(matching.slots)])
-    found = list(work.written_elsewhere())
+    first_damaged = min(damaged, default=len(matching.slots))
+    first_too_early = min(work.too_early(ran), default=len(matching.slots))
+    found = dict.fromkeys(work.written_elsewhere(), "guessed")
     astray: set[str | None] = set()
     for question in matching.template.questions:
         if work.answered_elsewhere(question):
             astray.add(question.exercise)
         elif work.blank(question) and not damaged.intersection(question.answers + question.tests):
             continue
-        found += [test for test in question.tests if test >= first or question.exercise in astray]
-    return {matching.slots[index].grade_id for index in found}
+        for test in question.tests:
+            if test >= first_damaged or question.exercise in astray:
+                found[test] = "guessed"
+            elif test >= first_too_early:
+                found[test] = "defined_below"
+    return {matching.slots[index].grade_id: cause for index, cause in found.items()}
 
 
 class _Work:
