@@ -7,10 +7,23 @@ if TYPE_CHECKING:
     from nbexact._exercise.api import Exercise, also, condition, explain, mistake, requirement, translate
     from nbexact._exercise.drawing import floats, frame, label_points
     from nbexact._exercise.systems import linear_system, solves
-    from nbexact._kinds import Basis, Choice, Formula, Function, Matrix, Number, Set, Steps, Table, Vector
+    from nbexact._kinds import (
+        Array,
+        Basis,
+        Choice,
+        Formula,
+        Function,
+        Matrix,
+        Number,
+        Set,
+        Steps,
+        Table,
+        Vector,
+    )
     from nbexact._nbgrader.config import configure
 
 __all__ = [
+    "Array",
     "Basis",
     "Choice",
     "Exercise",
@@ -38,7 +51,19 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(
-        ["Basis", "Choice", "Formula", "Function", "Matrix", "Number", "Set", "Steps", "Table", "Vector"],
+        [
+            "Array",
+            "Basis",
+            "Choice",
+            "Formula",
+            "Function",
+            "Matrix",
+            "Number",
+            "Set",
+            "Steps",
+            "Table",
+            "Vector",
+        ],
         "_kinds",
     ),
     **dict.fromkeys(["Exercise", "also", "condition", "explain", "mistake", "translate"], "_exercise.api"),

@@ -14,12 +14,16 @@ import pytest
 import scipy.sparse
 import sympy as sp
 
-from nbexact._answers import capture as module
+from nbexact._answers import python_capture
 from nbexact._answers.capture import MAX_BYTES, capture
 
 
-def captured(value, calls=None):
-    return json.loads(capture({"answer": value}, "answer", calls and json.dumps(calls)))
+def plan(groups, seconds=2, total=20):
+    return json.dumps({"groups": groups, "seconds": seconds, "total": total})
+
+
+def captured(value, calls=None, **limits):
+    return json.loads(capture({"answer": value}, "answer", calls and plan(calls, **limits)))
 
 
 class Tensor:
@@ -152,13 +156,13 @@ def test_a_call_that_raises_or_exits_costs_only_its_case():
     def fragile(x):
         return sys.exit("bye") if x == 2 else 1 / x
 
+    line = 'return sys.exit("bye") if x == 2 else 1 / x'
     first, second, third = captured(fragile, [[[0], [2], [4]]])[1]
     assert first[:2] == ["raised", "ZeroDivisionError"]
-    assert (second, third) == (["raised", "SystemExit", "bye"], ["number", "0.25"])
+    assert (second, third) == (["raised", "SystemExit", "bye", "fragile", line], ["number", "0.25"])
 
 
-def test_a_loop_costs_only_its_group_and_the_alarm_is_restored(monkeypatch):
-    monkeypatch.setattr(module, "CALL_SECONDS", 0.2)
+def test_a_loop_costs_only_its_group_and_the_alarm_is_restored():
     started = []
 
     def stubborn(x):
@@ -171,23 +175,24 @@ def test_a_loop_costs_only_its_group_and_the_alarm_is_restored(monkeypatch):
         return x
 
     handler = signal.getsignal(signal.SIGALRM)
-    assert captured(stubborn, [[[-1], [-2]], [[3]]])[1] == [["slow"], ["slow"], ["number", "3/1"]]
+    slow, *others = captured(stubborn, [[[-1], [-2]], [[3]]], seconds=0.2)[1]
+    assert slow[:2] == ["slow", "stubborn"] and others == [["unfinished"], ["number", "3/1"]]
     assert started == [-1, 3]
     assert (signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)) == (handler, (0, 0))
 
 
-def test_cases_left_when_time_is_up_are_not_called_slow(monkeypatch):
-    monkeypatch.setattr(module, "TOTAL_SECONDS", -1)
-    assert captured(abs, [[[1]]])[1] == [["unfinished"]]
+def test_cases_left_when_time_is_up_are_not_called_slow():
+    assert captured(abs, [[[1]]], total=-1)[1] == [["unfinished"]]
 
 
 def test_results_are_bounded_together():
-    assert len(capture({"f": lambda: [0.1234567] * 9000}, "f", json.dumps([[[]] * 10]))) <= MAX_BYTES
+    assert len(capture({"f": lambda: [0.1234567] * 9000}, "f", plan([[[]] * 10]))) <= MAX_BYTES
 
 
 def test_the_module_stands_alone():
-    check = "import runpy, sys; runpy.run_path(sys.argv[1]); "
+    check = "import sys; exec(sys.argv[1], {}); "
     check += "print({'nbexact', 'numpy', 'sympy'} & set(sys.modules))"
     assert (
-        subprocess.check_output([sys.executable, "-I", "-c", check, module.__file__], text=True) == "set()\n"
+        subprocess.check_output([sys.executable, "-I", "-c", check, python_capture.source()], text=True)
+        == "set()\n"
     )

@@ -18,7 +18,9 @@ class Bench:
         self.target = kind.behaviour(self.cases, reference)
 
     def value(self, function):
-        return self.kind.read(capture({"f": function}, "f", self.cases.calls), self.target)
+        return self.kind.read(
+            capture({"f": function}, "f", self.kind.calls(lambda: self.target)), self.target
+        )
 
     def mark(self, function):
         return self.kind.compare(self.value(function), self.target)
@@ -69,7 +71,7 @@ def test_a_right_function_passes_whatever_it_does_to_its_arguments():
 
 
 def test_cases_are_the_same_every_time():
-    assert draw_cases(FIT.kind.groups).calls == FIT.cases.calls
+    assert [c.text for c in draw_cases(FIT.kind.groups).each] == [c.text for c in FIT.cases.each]
 
 
 def test_credit_is_the_share_of_groups():
@@ -92,8 +94,7 @@ def test_credit_is_the_share_of_groups():
 def test_the_message_shows_an_input_and_what_came_back(function, words):
     verdict = SPLIT.mark(function)
     assert verdict.outcome == "wrong"
-    assert verdict.message.startswith("With a = ")
-    assert words in verdict.message
+    assert verdict.message.index(words) < verdict.message.index("Input (group positive): a = ")
 
 
 @pytest.mark.parametrize(
@@ -135,11 +136,11 @@ def test_the_least_precise_right_results_pass(bench):
     assert kind.compare(kind.read(kind.as_captured(target), target), target)
 
 
-@pytest.mark.parametrize(("last", "outcome"), [(["unfinished"], "review"), (["slow"], "partial")])
-def test_a_loop_fails_its_group_but_cases_never_tried_go_to_review(last, outcome):
+@pytest.mark.parametrize("last", [["unfinished"], ["slow"]])
+def test_a_call_that_did_not_end_goes_to_review(last):
     results = json.loads(SPLIT.kind.as_captured(SPLIT.target))[1]
     value = SPLIT.kind.read(json.dumps(["calls", [*results[:-1], last]]), SPLIT.target)
-    assert SPLIT.kind.compare(value, SPLIT.target).outcome == outcome
+    assert SPLIT.kind.compare(value, SPLIT.target).outcome == "review"
 
 
 def test_a_reference_that_raises_gives_review():

@@ -120,7 +120,7 @@ def test_a_function_is_not_tried_on_the_graded_inputs(server):
     practised, graded = (
         {
             json.dumps(case)
-            for group in json.loads(each.calls(each.solved.parts["run_adam"]))
+            for group in json.loads(each.calls(each.solved.parts["run_adam"]))["groups"]
             for case in group
         }
         for each in (sheet, Worksheet(bundled("adam"), parameters))

@@ -50,13 +50,12 @@ def test_only_a_notebooks_own_time_counts(run_with, crowd):
         WORK + crowd(),
         "work(0.25)",
         "for _ in range(10):\n    if not (pid := os.fork()): os._exit(work(0.015))\n    os.waitpid(pid, 0)",
-        "import nbexact._answers.capture as c; c.TOTAL_SECONDS, c.CALL_SECONDS = 0.4, 0.1",
-        Capture("work", json.dumps([[[0.06]] * 3])),
+        Capture("work", json.dumps({"groups": [[[0.06]] * 3], "seconds": 0.1, "total": 0.4})),
         "time.sleep(0.8)",
         "work(0.7)",
     )
-    assert ran.faults == [None] * 5 + [Fault.CELL_TIME] * 2
-    assert json.loads(ran.steps[4].answer) == ["calls", [["number", "1/1"]] * 3]
+    assert ran.faults == [None] * 4 + [Fault.CELL_TIME] * 2
+    assert json.loads(ran.steps[3].answer) == ["calls", [["number", "1/1"]] * 3]
 
 
 def test_only_a_markers_own_time_counts(crowd):

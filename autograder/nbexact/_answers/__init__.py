@@ -4,8 +4,11 @@ The modules below are also joined, in this order, into one cell of the student's
 on Python 3.9, their top-level names are distinct, and each import of ours fits on one line.
 """
 
+#: Those that capturing needs, which the grader sends to a real kernel by themselves.
+CAPTURE_MODULES = ("arguments", "inspecting", "forbidding", "calling", "capture")
 STUDENT_MODULES = (
-    *("capture", "tree", "value", "notes", "estimate", "spelling", "functions", "tokens", "parsing"),
+    *CAPTURE_MODULES,
+    *("tree", "value", "notes", "results", "estimate", "spelling", "functions", "tokens", "parsing"),
     *("commas", "phrases", "letters", "reading", "sets", "formulas"),
     *("matrix_tokens", "matrix_sizes", "matrix_parsing", "matrices", "working"),
 )

@@ -1,12 +1,12 @@
 # The twin of capture.py: a student's R variable as the same bounded JSON, in base R alone.
 # It is evaluated in an environment whose parent is base, so that no name of the student's masks ours.
-# `r_capture.source` puts LIMITS, CALL_SECONDS and TOTAL_SECONDS before it.
+# `r_capture.source` puts LIMITS before it.
 
 capture <- function(name, calls = NULL) {
   text <- tryCatch({
     value <- get0(name, globalenv(), inherits = FALSE)
     tried <- !is.null(calls) && is.function(value)
-    to_json(if (tried) list("calls", call_all(value, from_json(calls))) else describe(value))
+    to_json(if (tried) call_all(value, from_json(calls)) else describe(value))
   }, error = function(error) "null")
   if (nchar(text, "bytes") <= LIMITS$bytes) text else '["limit","bytes"]'
 }
@@ -37,7 +37,7 @@ from_json <- function(text) {
     text <- gsub(paste0('"(?:[^"\\\\]++|\\\\.)*+"(*SKIP)(*FAIL)|', sign), signs[[sign]], text, perl = TRUE, useBytes = TRUE)
   }
   Encoding(text) <- "UTF-8"
-  eval(str2lang(text), list(true = TRUE, false = FALSE, null = NULL), baseenv())
+  eval(str2lang(text), list(true = TRUE, false = FALSE, null = NULL, Infinity = Inf), baseenv())
 }
 
 # A parameter or an argument, from its JSON form. Like entries make a vector, and like rows a matrix.
@@ -50,7 +50,11 @@ rebuild <- function(node) {
   }
   if (!is.null(node[["data_array"]])) return(rebuild(node$data_array))
   if (!is.null(node[["data_frame"]])) {
-    return(list2DF(lapply(node$data_frame, function(cells) unlist(replace(cells, !lengths(cells), NA)))))
+    types <- node[["dtypes"]]
+    return(list2DF(Map(function(cells, name) column_of(cells, types[[name]]), node$data_frame, names(node$data_frame))))
+  }
+  if (!is.null(node[["in_r"]])) {  # An author's function, with the values that its Python twin closed over.
+    return(eval(str2expression(node$in_r), list2env(lapply(node$scope, rebuild), parent = parent.env(globalenv()))))
   }
   if (!is.null(node[["tuple"]])) return(rebuild(node$tuple))
   if (!is.null(node[["dict"]])) {
@@ -64,6 +68,14 @@ rebuild <- function(node) {
   rows <- vapply(node, is.list, NA)
   if (!(flat && alike(mode) && alike(length) && all(rows == rows[1]))) return(items)
   if (rows[1]) do.call(rbind, items) else unlist(items)
+}
+
+# `type` is the column's in pandas, if that is known.
+column_of <- function(cells, type) {
+  cells <- unlist(replace(cells, !lengths(cells), NA))
+  if (is.list(type)) return(factor(cells, unlist(type$categories), ordered = type$ordered))
+  if (any(startsWith(c(type, ""), "datetime"))) return(as.POSIXct(cells, tz = "UTC"))
+  if (any(startsWith(tolower(c(type, "")), "float")) || is.null(cells)) as.numeric(cells) else cells
 }
 
 describe <- function(value) {
@@ -220,38 +232,63 @@ clock <- function() {
   proc.time()[["elapsed"]] - waited
 }
 
-call_all <- function(answer, groups) {
+# The twin of calling.py, which describes the plan and the reply.
+call_all <- function(answer, plan) {
   sinks <- sink.number()
   nowhere <- file(nullfile(), "w")
   sink(nowhere)
+  seed <- get0(".Random.seed", globalenv(), inherits = FALSE)
   on.exit({
     while (sink.number() > sinks) sink()
     close(nowhere)
+    if (is.null(seed)) set.seed(NULL) else assign(".Random.seed", seed, globalenv())
   })
-  deadline <- clock() + TOTAL_SECONDS
-  seconds <- CALL_SECONDS
+  deadline <- clock() + plan$total
+  seconds <- plan$seconds
   results <- list()
-  for (cases in groups) {
+  fresh <- function(arguments) {
+    set.seed(length(results) + 1)
+    lapply(arguments, rebuild)
+  }
+  for (cases in plan$groups) {
     result <- NULL
     for (arguments in cases) {
-      if (identical(result, list("slow"))) {  # The group is lost, and the time left is for the other groups.
-        seconds <- CALL_SECONDS / 5
-      } else if (clock() > deadline) {
+      if (clock() > deadline || isTRUE(result[[1]] %in% c("slow", "unfinished"))) {
         result <- list("unfinished")
       } else {
         began <- clock()
         loaded <- length(loadedNamespaces())
-        result <- call_once(answer, lapply(arguments, rebuild), seconds)
+        result <- call_once(answer, fresh(arguments), seconds)
         if (length(loadedNamespaces()) > loaded) {  # Loading a package is not the student's doing.
           deadline <- deadline + clock() - began
-          result <- call_once(answer, lapply(arguments, rebuild), seconds)
+          result <- call_once(answer, fresh(arguments), seconds)
         }
-        if (identical(result, list("missing"))) result <- printed(answer, lapply(arguments, rebuild), seconds)
+        if (identical(result, list("missing"))) result <- printed(answer, fresh(arguments), seconds)
+        if (identical(result, list("slow"))) {
+          seconds <- plan$seconds / 5
+          deadline <- min(deadline, clock() + plan$seconds)
+        }
       }
       results <- c(results, list(result))
     }
   }
-  results
+  uses <- if (length(plan$earlier)) intersect(unlist(plan$earlier), names_reached(answer))
+  c(list("calls", results), if (length(uses)) list(list(uses = as.list(uses))))
+}
+
+# The names in a function, and in the student's functions that it names or that are copies of those.
+names_reached <- function(answer) {
+  own <- Filter(function(value) typeof(value) == "closure", mget(ls(globalenv()), globalenv()))
+  found <- character()
+  waiting <- list(answer)
+  while (length(waiting)) {
+    code <- waiting[[1]]
+    named <- if (typeof(code) == "closure") c(all.names(body(code)), all.names(as.call(c(quote(c), formals(code)))))
+    new <- setdiff(c(named, names(Filter(function(value) identical(value, code), own))), found)
+    found <- c(found, new)
+    waiting <- c(waiting[-1], own[intersect(new, names(own))])
+  }
+  found
 }
 
 # The end of what a function prints in place of a result, if anything.
@@ -275,19 +312,35 @@ error_name <- function(error) {
   if (any(vapply(sub("%s", ".*", lacks), grepl, NA, conditionMessage(error)[1]))) "NameError" else "Error"
 }
 
+# While an error is signalled: the innermost of the student's functions, and the call that it was making.
+own_line <- function(error) {
+  calls <- sys.calls()
+  is_own <- function(at) identical(environment(sys.function(at)), globalenv())
+  at <- max(0, Filter(is_own, seq_along(calls)))
+  if (!at) return(NULL)
+  making <- calls[[at + 1]]
+  if (!nzchar(called(making)) || called(making) == ".handleSimpleError") making <- conditionCall(error)
+  if (!nzchar(called(making))) return(NULL)
+  name <- Find(function(name) identical(get(name, globalenv()), sys.function(at)), ls(globalenv()))
+  list(c(name, "function")[1], substr(deparsed(making), 1, 200))
+}
+
 call_once <- function(answer, arguments, seconds) {
   began <- proc.time()
   own <- clock()
   limited <- function() {
     on.exit(setTimeLimit())
     setTimeLimit(cpu = seconds, elapsed = 3 * seconds)
-    suppressMessages(suppressWarnings(do.call(answer, arguments)))
+    suppressMessages(suppressWarnings(withCallingHandlers(do.call(answer, arguments), error = function(error) {
+      line <<- own_line(error)
+    })))
   }
+  line <- NULL
   result <- tryCatch(list(value = limited()), error = function(error) list(error = error))
   # The clocks tell whether a limit was met: its error has no class, and the function may have caught it.
   spent <- proc.time() - began
   if (spent[[1]] + spent[[2]] > 0.98 * seconds || clock() - own > 2.5 * seconds) return(list("slow"))
   if (spent[["elapsed"]] > 2.98 * seconds) return(list("unfinished"))
   if (is.null(result$error)) return(describe(result$value))
-  list("raised", error_name(result$error), substr(conditionMessage(result$error)[1], 1, 200))
+  c(list("raised", error_name(result$error), substr(conditionMessage(result$error)[1], 1, 200)), line)
 }

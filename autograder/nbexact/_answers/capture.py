@@ -1,7 +1,7 @@
 """Turns a student's variable into bounded JSON text, inside the student's own process.
 
-The module stands alone, because its source is also sent to kernels in which nothing of ours is
-installed. A value becomes a tagged list: `["number", "1/6"]`, `["text", "2x"]`, `["list", [...]]`.
+With the modules that it imports it stands alone, as their source is sent to kernels that have nothing of
+ours. A value becomes a tagged list: `["number", "1/6"]`, `["text", "2x"]`, `["list", [...]]`.
 
 Some values have a third item, a note, which most kinds pass over to read the second alone:
 
@@ -15,51 +15,31 @@ Some values have a third item, a note, which most kinds pass over to read the se
 level. `rows` is empty where the rows are merely numbered.
 """
 
-import contextlib
 import decimal
-import io
 import json
 import numbers
-import os
-import signal
 import sys
-import time
 from collections import deque
 from collections.abc import Set
 from typing import Any
 
+from nbexact._answers.calling import call_all
+
 MAX_BYTES = 1_000_000
 #: What one answer may hold, or one result of a function.
 LIMITS = {"bytes": MAX_BYTES, "entries": 10_000, "characters": 10_000, "digits": 1000, "nesting": 40}
-#: Processor time for one call of a student's function, and the time for all the calls by `_Clock`.
-CALL_SECONDS = 1.5
-TOTAL_SECONDS = 7
 
 
 class _PastLimit(Exception):
     pass
 
 
-class _TooSlow(BaseException):
-    """Not an `Exception`, so that the student's own handlers let it through."""
-
-
-class _Printed(io.TextIOBase):
-    """Keeps only the end of what is written."""
-
-    end = ""
-
-    def write(self, text: str) -> int:
-        self.end = (self.end + text[-1000:])[-1000:]
-        return len(text)
-
-
 def capture(namespace: Any, name: str, calls: "str | None" = None) -> str:
-    """The variable as JSON text; with `calls`, what the function returns on each case. Never raises."""
+    """The variable as JSON text; with `calls`, a plan for `calling`, its results. Never raises."""
     try:
         value = namespace.get(name)
         called = calls is not None and callable(value)
-        node = ["calls", _call_all(value, json.loads(calls or ""))] if called else describe(value)
+        node = call_all(value, namespace, json.loads(calls or ""), describe) if called else describe(value)
         text = json.dumps(node, separators=(",", ":"))
     except Exception:  # The notebook may have broken anything, numpy and json included.
         return "null"
@@ -227,102 +207,3 @@ def _number_text(value: Any) -> str:
         return f"{top}/{bottom}"
     # The text of a float32 is its own shortest one, which a conversion to float would lengthen.
     return repr(float(value)) if isinstance(value, float) else str(value)
-
-
-def rebuild(node: Any) -> Any:
-    """A fresh argument from its JSON form."""
-    if isinstance(node, list):
-        return [rebuild(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if "array" in node:
-        import numpy
-
-        return numpy.array(node["array"], dtype=node["dtype"]).reshape(node["shape"])
-    if "tuple" in node:
-        return tuple(rebuild(node["tuple"]))
-    return {key: rebuild(item) for key, item in node["dict"]}
-
-
-class _Clock:
-    """Real time, less what is not the student's doing: waiting for a core, and loading a library."""
-
-    def __init__(self, closing: contextlib.ExitStack) -> None:
-        self.excused = 0.0
-        self._schedule = None
-        with contextlib.suppress(OSError):  # Linux alone tells how long a process has waited.
-            self._schedule = closing.enter_context(open("/proc/self/schedstat", "rb", 0))  # noqa: PTH123, SIM115
-
-    def now(self) -> float:
-        waited = 0.0
-        if self._schedule:
-            waited = int(os.pread(self._schedule.fileno(), 100, 0).split()[1]) / 1e9
-        return time.monotonic() - waited - self.excused
-
-
-def _call_all(function: Any, groups: list[Any]) -> list[Any]:
-    results: list[Any] = []
-    with contextlib.ExitStack() as stack:
-        printed = stack.enter_context(contextlib.redirect_stdout(_Printed()))
-        stack.enter_context(contextlib.redirect_stderr(_Printed()))
-        clock = _Clock(stack)
-        deadline, seconds = clock.now() + TOTAL_SECONDS, CALL_SECONDS
-        for cases in groups:
-            result = None
-            for arguments in cases:
-                if result == ["slow"]:  # The group is lost, and the time left is for the other groups.
-                    seconds = CALL_SECONDS / 5
-                elif clock.now() > deadline:
-                    result = ["unfinished"]
-                else:
-                    printed.end = ""
-                    result = _call(function, rebuild(arguments), seconds, clock, deadline)
-                    if result == ["missing"] and printed.end.strip():
-                        result = ["printed", printed.end]
-                results.append(result)
-    return results
-
-
-def _call(function: Any, arguments: list[Any], seconds: float, clock: _Clock, deadline: float) -> list[Any]:
-    began = ticked = clock.now()
-    used, running = time.thread_time(), True
-
-    def tick(_: int, frame: Any) -> None:
-        nonlocal ticked, used
-        if not running:
-            return
-        while frame and frame.f_code is not _call.__code__:
-            if "importlib" in frame.f_code.co_filename:
-                clock.excused += clock.now() - ticked
-                used = time.thread_time()
-                return
-            frame = frame.f_back
-        ticked = clock.now()
-        if ticked > deadline:
-            raise _TooSlow("unfinished")
-        if time.thread_time() - used > seconds or ticked - began > 3 * seconds:
-            raise _TooSlow("slow")
-
-    with contextlib.ExitStack() as undo:
-        # Without alarms (Windows, or outside the main thread) only the runner's limit holds.
-        with contextlib.suppress(AttributeError, ValueError):
-            undo.callback(
-                signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, tick) or signal.SIG_DFL
-            )
-            # The sandbox answers each `open` from outside, and a tick must not make it fail meanwhile.
-            signal.siginterrupt(signal.SIGALRM, False)
-            undo.callback(
-                signal.setitimer, signal.ITIMER_REAL, *signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
-            )
-        try:
-            try:
-                return describe(function(*arguments))
-            finally:
-                running = False
-        except _TooSlow as reason:
-            return [str(reason)]
-        except BaseException as error:
-            message = ""
-            with contextlib.suppress(BaseException):
-                message = str(error)[:200]
-            return ["raised", type(error).__name__[:60], message]

@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from nbexact._answers.capture import CALL_SECONDS, LIMITS, TOTAL_SECONDS
+from nbexact._answers.capture import LIMITS
 
 
 def source() -> str:
     limits = ", ".join(f"{name} = {limit}" for name, limit in LIMITS.items())
-    constants = f"LIMITS <- list({limits}); CALL_SECONDS <- {CALL_SECONDS}; TOTAL_SECONDS <- {TOTAL_SECONDS}"
+    constants = f"LIMITS <- list({limits})"
     return f"{constants}\n{Path(__file__).with_name('capture.R').read_text(encoding='utf-8')}"
 
 

@@ -12,7 +12,7 @@ from nbexact._answers.tree import COLLECTIONS, EXACT, FLOAT, Rejected, Tree
 class Value:
     """A student's answer, or a reference's. Two are equal when they hold the same, as 0.5 and 1/2 do."""
 
-    #: `()` for one entry, `(n,)` for entries in no order, `(rows, columns)` otherwise. A vector is a column.
+    #: `()` for one entry, `(n,)` for entries in no order, else a size for each axis. A vector is a column.
     shape: tuple[int, ...]
     #: Row by row.
     entries: tuple[Tree, ...]
@@ -25,9 +25,11 @@ class Value:
     def nested(self, show: Callable[[Tree], Any], flat_column: bool = False) -> Any:
         """What `show` makes of each entry: alone, in a list, or in a list of rows."""
         flat = list(map(show, self.entries))
-        if len(self.shape) < 2 or (flat_column and self.shape[1] == 1):
+        if len(self.shape) < 2 or (flat_column and self.shape[1:] == (1,)):
             return flat if self.shape else flat[0]
-        return [flat[i : i + self.shape[1]] for i in range(0, len(flat), self.shape[1])]
+        for size in reversed(self.shape[1:]):
+            flat = [flat[i : i + size] for i in range(0, len(flat), size)]
+        return flat
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:

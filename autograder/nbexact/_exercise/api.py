@@ -174,6 +174,15 @@ class Role:
     test: Function | None = None
 
 
+def attached(function: object, attribute: str) -> list[Any]:
+    """What decorators put on it, from the bottom one up. A class inherits none of this."""
+    return list(getattr(function, "__dict__", {}).get(attribute, ()))
+
+
+def _append(function: object, attribute: str, items: Sequence[object]) -> None:
+    setattr(function, attribute, [*attached(function, attribute), *items])
+
+
 def _decorator(
     role: RoleName,
     reference: Function | Sequence[Function],
@@ -187,7 +196,7 @@ def _decorator(
 
     def attach(function: Function) -> Function:
         new = [Role(role, each.__name__, name or function.__name__, hint, listed) for each in references]
-        vars(function).setdefault("_roles", []).extend(new)
+        _append(function, "_roles", new)
         return function
 
     return attach
@@ -205,7 +214,7 @@ def mistake(
     text = _text(hint, "the mistake's hint", optional=like is not None)
     if like is None:
         return _decorator("mistake", reference, text)
-    first = next((role for role in getattr(like, "_roles", ()) if role.role == "mistake"), None)
+    first = next((role for role in attached(like, "_roles") if role.role == "mistake"), None)
     if first is None:
         raise TypeError("like= takes a function that is itself decorated with @mistake.")
     return _decorator("mistake", reference, text or first.hint, first.name)
@@ -222,7 +231,8 @@ def also(reference: Function) -> Decorator:
 def condition(reference: Function | Sequence[Function], **hint: str) -> Decorator:
     """State a property of a part whose answer is not unique. An answer that has them all is right.
 
-    For a list of parts, the function takes the student's `answer` to each in turn.
+    For a list of parts, the function takes the student's `answer` to each in turn. For a `Function`,
+    it takes a case's inputs and the `result`.
     """
     return _decorator("condition", reference, _text(hint, "the condition's hint"))
 
@@ -244,8 +254,7 @@ def explain(formula: str = "", /, **text: str) -> Decorator:
     step = (formula, _text(text, "@explain", optional=True))
 
     def attach(function: Function) -> Function:
-        # Decorators are applied from the bottom up.
-        vars(function).setdefault("_steps", []).insert(0, step)
+        _append(function, "_steps", [step])
         return function
 
     return attach

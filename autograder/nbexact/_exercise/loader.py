@@ -16,7 +16,7 @@ from typing import Any
 
 from nbexact._catalogue import Text
 from nbexact._errors import AuthorError
-from nbexact._exercise.api import Exercise, Part, Role, check_name
+from nbexact._exercise.api import Exercise, Part, Role, attached, check_name
 from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.errors import explain, suggestion
 from nbexact._exercise.files import FOLDERS, exercise_names
@@ -24,7 +24,9 @@ from nbexact._exercise.parameters import Parameters, datasets_in, plain_paramete
 from nbexact._exercise.rounding import quicken_rounding
 from nbexact._exercise.several import ANSWER, EXPECTED, Reference, Working
 from nbexact._kinds import Function
+from nbexact._kinds.function.starter import skeleton
 from nbexact._kinds.kind import ValueKind
+from nbexact._student.code import StudentCode
 
 _loads = itertools.count()
 
@@ -48,25 +50,48 @@ class _Tied:
     part: Part
     reference: Rule
     mistakes: tuple[Rule, ...]
+    #: An answer that meets them all is right.
+    conditions: tuple[Rule, ...]
+    #: The generators of its cases. A value has none.
+    groups: tuple[Rule, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class ValuePart(_Tied):
     kind: ValueKind
     routes: tuple[Rule, ...]
-    #: An answer that meets them all is right.
-    conditions: tuple[Rule, ...]
     #: Those of the conditions that an answer equal to the reference must meet too.
     requirements: tuple[Rule, ...]
+
+    #: The entry of the catalogue that says what to name the answer.
+    naming = "notebook.variable"
+
+    def blank(self, code: StudentCode) -> str:
+        """What its answer cell starts with."""
+        return code.blank_value(self.name)
 
 
 @dataclass(frozen=True, eq=False)
 class FunctionPart(_Tied):
     kind: Function
-    #: The generators of its cases.
-    groups: tuple[Rule, ...]
-    #: The names of its arguments, in the order of the call.
+    #: The names of a case's arguments, in the order of the call.
     inputs: tuple[str, ...]
+    #: The function parts before it, which a student's code may call.
+    earlier: tuple[str, ...]
+    #: What its answer cell starts with, unless that is an empty function of the inputs.
+    starter: str
+
+    @property
+    def naming(self) -> str:
+        return "programs.name_class" if inspect.isclass(self.reference.function) else "notebook.function"
+
+    def blank(self, code: StudentCode) -> str:
+        return self.starter or code.blank_function(self.name, self.inputs)
+
+    def solution(self, code: StudentCode, module: ModuleType, variant: Parameters) -> str:
+        """Source that defines a right answer, without the course."""
+        arguments = {key: variant.get(key) for key in self.reference.arguments}
+        return code.solved_function(self.name, None if self.kind.use else self.inputs, module, arguments)
 
 
 SolvedPart = ValuePart | FunctionPart
@@ -116,6 +141,10 @@ class Solved:
     @cached_property
     def value_parts(self) -> Mapping[str, ValuePart]:
         return {name: part for name, part in self.parts.items() if isinstance(part, ValuePart)}
+
+    @cached_property
+    def function_parts(self) -> Mapping[str, FunctionPart]:
+        return {name: part for name, part in self.parts.items() if isinstance(part, FunctionPart)}
 
     def title(self, language: str) -> str:
         first = self.statement[language].splitlines()[0]
@@ -169,14 +198,24 @@ def _import_both(root: Path, name: str) -> list[ModuleType]:
         sys.dont_write_bytecode = before
 
 
+def _where(root: Path, function: Any) -> str:
+    if inspect.isclass(function):
+        file, line = inspect.getfile(function), inspect.getsourcelines(function)[1]
+    else:
+        code = inspect.unwrap(function).__code__
+        file, line = code.co_filename, code.co_firstlineno
+    return f"{os.path.relpath(file, root)}, line {line}"
+
+
 def _rule(root: Path, function: Any, known: Collection[str], name: str = "", hint: Text = Text()) -> Rule:
-    code = inspect.unwrap(function).__code__
-    where = f"{os.path.relpath(code.co_filename, root)}, line {code.co_firstlineno}"
+    where = _where(root, function)
+    if inspect.isclass(function):
+        raise AuthorError(f"{where}: {function.__name__} is a class: ask for it with Function(..., use=...).")
     arguments = []
     for argument in inspect.signature(function).parameters.values():
         if argument.name in known:
             arguments.append(argument.name)
-        elif argument.default is argument.empty:
+        elif argument.default is argument.empty and argument.kind is not argument.VAR_KEYWORD:
             raise AuthorError(
                 f"{where}: {function.__name__}() takes {argument.name}, which is not a parameter or an "
                 f"earlier part. {suggestion(argument.name, known)}"
@@ -188,7 +227,7 @@ def _refuse_namesakes(root: Path, name: str) -> None:
     """Python would silently keep the later function, and a mistake or a reference would be lost."""
     lines: dict[str, int] = {}
     for node in ast.parse((root / "solutions" / f"{name}.py").read_bytes()).body:
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
             line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             if lines.setdefault(node.name, line) != line:
                 raise AuthorError(
@@ -213,7 +252,7 @@ def _check_names(exercise: Exercise, sample: Parameters, where: str) -> None:
 
 
 def _keep_from_cases(part: SolvedPart, hidden: Collection[str]) -> None:
-    for group in part.groups if isinstance(part, FunctionPart) else ():
+    for group in part.groups:
         if exposed := [name for name in group.arguments if name in hidden]:
             raise AuthorError(
                 f"{group.where}: the cases of {part.name} take {exposed[0]}, which is hidden. A student's "
@@ -248,18 +287,17 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
     functions = {
         key: value
         for key, value in vars(solution).items()
-        if callable(value)
-        and not inspect.isclass(value)
-        and str(getattr(value, "__module__", "")).startswith(course)
+        if callable(value) and str(getattr(value, "__module__", "")).startswith(course)
     }
     for function in functions.values():
-        for role in getattr(function, "_roles", ()):
+        for role in attached(function, "_roles"):
             if role.part not in exercise._parts:
                 raise AuthorError(
-                    f"solutions/{name}.py, line {function.__code__.co_firstlineno}: "
+                    f"{_where(root, function)}: "
                     f"@{role.role}({role.part}) names no part. {suggestion(role.part, exercise._parts)}"
                 )
-    known, parts, working = list(sample), {}, Working(list(sample), list(exercise._parts))
+    parts: dict[str, SolvedPart] = {}
+    working = Working(list(sample), list(exercise._parts))
     values = [part.name for part in exercise._parts.values() if isinstance(part.kind, ValueKind)]
     for part in exercise._parts.values():
         asked = f"exercises/{name}.py, line {part.line}"
@@ -267,11 +305,10 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
             raise AuthorError(f"{asked}: {part.name} is both a part and a parameter: rename one of them.")
         if part.name not in functions:
             raise AuthorError(f"{asked}: no reference: add `def {part.name}(...)` to solutions/{name}.py.")
-        parts[part.name] = _tie_part(root, part, functions, sample, known, values, working)
+        parts[part.name] = _tie_part(root, part, functions, sample, parts, values, working)
         parts[part.name] = _with_factors(parts[part.name], exercise, sample, name)
         _keep_from_cases(parts[part.name], exercise._hidden)
-        if not isinstance(part.kind, Function):
-            known.append(part.name)
+    known = [*sample, *values]
 
     def optional(key: str, *extra: str) -> Rule | None:
         return _rule(root, functions[key], [*known, "language", *extra]) if key in functions else None
@@ -303,7 +340,9 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
             _rule(root, test, sample, hint=Text.untranslated(message))
             for test, message in exercise._assumptions
         ),
-        steps=tuple(step(key, *each) for key in functions for each in getattr(functions[key], "_steps", ())),
+        steps=tuple(
+            step(key, *each) for key in functions for each in attached(functions[key], "_steps")[::-1]
+        ),
         worked=optional("worked"),
         figure=optional("figure", "ax"),
     )
@@ -330,53 +369,84 @@ def _tie_part(
     part: Part,
     functions: Mapping[str, Any],
     sample: Parameters,
-    known: list[str],
+    earlier: Mapping[str, SolvedPart],
     values: list[str],
     working: Working,
 ) -> SolvedPart:
     kind = part.kind
-    assert isinstance(kind, ValueKind | Function)
-    groups: tuple[Rule, ...] = ()
-    with_own, convert = [*known, part.name], None
-    if isinstance(kind, ValueKind):
-        convert = kind.received
-    else:
-        groups = tuple(_rule(root, draw, ["rng", *sample], key) for key, draw in kind.groups.items())
-        inputs = groups[0].function(
-            random.Random(0), **{k: rebuilt(sample[k]) for k in groups[0].arguments if k != "rng"}
-        )
-        if not isinstance(inputs, dict):
-            raise AuthorError(f"{groups[0].where}: return one case's arguments by name, such as dict(x=1.5).")
-        known = with_own = [*sample, *inputs]
-
-    reference = _rule(root, functions[part.name], known)
-    working.add(part.name, Reference(reference.function, reference.arguments, convert))
+    known = [*sample, *(name for name in earlier if name in values)]
 
     def rule(function: Any, names: list[str], role: Role) -> Rule:
         if not role.listed:
             return _rule(root, function, names, role.name, role.hint)
         # It may take any of its parts, whichever is at hand.
-        shared = [] if groups else [other.part for other in function._roles]
-        special = [ANSWER] if groups or role.role == "mistake" else [ANSWER, EXPECTED]
+        shared = [other.part for other in attached(function, "_roles")] if part.name in values else []
+        special = [ANSWER, EXPECTED] if part.name in values and role.role != "mistake" else [ANSWER]
         stated = _rule(root, function, [*names, *shared, *special], role.name, role.hint)
         function, arguments = working.for_part(part.name, function, stated.arguments, role.role == "mistake")
         return replace(stated, function=function, arguments=arguments)
 
-    def rules(wanted: str, names: list[str]) -> tuple[Rule, ...]:
-        return tuple(
-            rule(role.test or function, names, role)
-            for function in functions.values()
-            for role in getattr(function, "_roles", ())
-            if (role.role, role.part) == (wanted, part.name)
-        )
+    def roles(*wanted: str) -> list[tuple[Any, Role]]:
+        found = ((function, role) for function in functions.values() for role in attached(function, "_roles"))
+        return [(role.test or f, role) for f, role in found if role.role in wanted and role.part == part.name]
 
-    routes, requirements = rules("also", known), rules("requirement", [*with_own, *values])
-    conditions = rules("condition", with_own) + requirements
-    common = (part.name, part, reference, rules("mistake", with_own))
+    def rules(wanted: str, names: list[str]) -> tuple[Rule, ...]:
+        return tuple(rule(function, names, role) for function, role in roles(wanted))
+
     if isinstance(kind, ValueKind):
-        return ValuePart(*common, kind, routes, conditions, requirements)
-    if extra := routes + conditions:
+        reference, with_own = _rule(root, functions[part.name], known), [*known, part.name]
+        working.add(part.name, Reference(reference.function, reference.arguments, kind.received))
+        routes, requirements = rules("also", known), rules("requirement", [*with_own, *values])
+        conditions, mistakes = rules("condition", with_own) + requirements, rules("mistake", with_own)
+        return ValuePart(part.name, part, reference, mistakes, conditions, (), kind, routes, requirements)
+
+    assert isinstance(kind, Function)
+    for function, _ in roles("also", "requirement"):
         raise AuthorError(
-            f"{extra[0].where}: a Function part takes @mistake, but not @also, @condition or @requirement."
+            f"{_where(root, function)}: a Function part takes @mistake and @condition, but not @also or "
+            "@requirement."
         )
-    return FunctionPart(*common, kind, groups, tuple(inputs))
+    groups = tuple(_rule(root, draw, ["rng", *sample], key) for key, draw in kind.groups.items())
+    inputs = _inputs(groups[0], sample)
+    known, starter = [*sample, *inputs], kind.starter or ""
+    conditions = tuple(
+        _rule(root, function, [*known, "result"], role.name, role.hint)
+        for function, role in roles("condition")
+    )
+    if kind.use:
+        # The driver alone knows how these are called.
+        own = functions[part.name]
+        reference = Rule(part.name, own, (), _where(root, own))
+        mistakes = tuple(Rule(role.name, f, (), _where(root, f), role.hint) for f, role in roles("mistake"))
+        starter = starter or skeleton(part.name, own, _driver_source(root, kind, inputs))
+    else:
+        reference = _rule(root, functions[part.name], known)
+    working.add(part.name, Reference(reference.function, reference.arguments, None))
+    if not kind.use:
+        mistakes = rules("mistake", known)
+    before = tuple(name for name in earlier if name not in values)
+    return FunctionPart(
+        part.name, part, reference, mistakes, conditions, groups, kind, inputs, before, starter
+    )
+
+
+def _inputs(group: Rule, sample: Parameters) -> tuple[str, ...]:
+    case = group.function(random.Random(0), **{k: rebuilt(sample[k]) for k in group.arguments if k != "rng"})
+    if not isinstance(case, dict):
+        raise AuthorError(f"{group.where}: return one case's arguments by name, such as dict(x=1.5).")
+    return tuple(case)
+
+
+def _driver_source(root: Path, kind: Function, inputs: tuple[str, ...]) -> str:
+    assert kind.use
+    try:
+        inspect.signature(kind.use).bind(None, **dict.fromkeys(inputs))
+    except TypeError:
+        raise AuthorError(
+            f"{_where(root, kind.use)}: the driver must take the answer, then the case's "
+            f"inputs: {', '.join(inputs) or 'there are none'}."
+        ) from None
+    try:
+        return str(kind.driver["code"])
+    except ValueError as error:
+        raise AuthorError(f"{_where(root, kind.use)}: {error}") from None

@@ -4,7 +4,7 @@ import copy
 import inspect
 import json
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -18,8 +18,8 @@ from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import FunctionPart, Rule, Solved, SolvedPart, ValuePart
 from nbexact._exercise.parameters import Parameters
+from nbexact._kinds.function.behaviour import Behaviour, Condition, Terms
 from nbexact._kinds.function.cases import Cases, Generators, draw_cases, with_own_cases
-from nbexact._kinds.function.kind import Behaviour
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.numeric import Number
 from nbexact._kinds.verdict import NotRead
@@ -56,7 +56,7 @@ class Worksheet:
 
     def for_submission(self, seed: str) -> "Worksheet":
         """The same variant, on which functions also meet the cases that this seed draws."""
-        if self.solved.parts.keys() == self.solved.value_parts.keys():
+        if not self.solved.function_parts:
             return self
         sheet = copy.copy(self)
         sheet._seed, sheet._targets = seed, {}
@@ -115,13 +115,7 @@ class Worksheet:
         """What a rule returns or yields for a part. Parts that are not `given` have their true answers."""
         try:
             if isinstance(part, FunctionPart):
-                results = _behaviour(part, rule, self._used(*part.groups), self._used(rule))
-                if self._seed and rule is part.reference:
-                    results = replace(
-                        results, cases=_cases_with_own(part, self._used(*part.groups), self._seed)
-                    )
-                applies = any(result.failure != "unreadable" for result in results.each)
-                return (results,) if applies or rule is part.reference else ()
+                return self._behaviours(part, rule)
             return _values(self.solved, part, rule, self._arguments(rule, given))
         except (Exception, SystemExit) as error:
             raise AuthorError(explain(error, self.solved.root, rule.where)) from error
@@ -134,14 +128,18 @@ class Worksheet:
             raise AuthorError(explain(error, self.solved.root, rule.where)) from error
 
     def calls(self, part: SolvedPart) -> str | None:
-        """The inputs on which a student's function is called."""
-        if not isinstance(part, FunctionPart):
-            return None
-        try:
-            used = self._used(*part.groups)
-            return (_cases_with_own(part, used, self._seed) if self._seed else _cases(part, used)).calls
-        except Exception as error:
-            raise AuthorError(explain(error, self.solved.root, part.groups[0].where)) from error
+        """How a student's answer is captured: see `Kind.calls`."""
+        return part.kind.calls(partial(self.target, part.name))
+
+    def _behaviours(self, part: FunctionPart, rule: Rule) -> tuple[Behaviour, ...]:
+        drawn_from = self._used(*part.groups)
+        results = _behaviour(self.solved, part, rule, drawn_from, self._used(rule, *part.conditions))
+        if rule is not part.reference:
+            applies = any(result.failure != "unreadable" for result in results.each)
+            return (results,) if applies else ()
+        if self._seed:
+            results = replace(results, cases=_cases_with_own(part, drawn_from, self._seed))
+        return (results,)
 
     def _used(self, *rules: Rule) -> _Arguments:
         return tuple(item for item in self._parameters.items() if any(item[0] in r.arguments for r in rules))
@@ -194,10 +192,35 @@ def _cases_with_own(part: FunctionPart, parameters: _Arguments, seed: str) -> Ca
     return with_own_cases(_cases(part, parameters), _generators(part, parameters), seed)
 
 
-@_remember
-def _behaviour(part: FunctionPart, rule: Rule, drawn_from: _Arguments, parameters: _Arguments) -> Behaviour:
+def _on_inputs(rule: Rule, parameters: _Arguments) -> Callable[..., Any]:
+    """The rule, given those of a case's inputs and of the parameters that it names."""
+
     def function(**inputs: Any) -> Any:
         known = {name: value.plain() for name, value in parameters} | inputs
         return rule.function(**{name: known[name] for name in rule.arguments if name in known})
 
-    return part.kind.behaviour(_cases(part, drawn_from), function)
+    return function
+
+
+@_remember
+def _behaviour(
+    solved: Solved, part: FunctionPart, rule: Rule, drawn_from: _Arguments, parameters: _Arguments
+) -> Behaviour:
+    cases = _cases(part, drawn_from)
+    terms = Terms(
+        tuple(Condition(_on_inputs(each, parameters), each.hint) for each in part.conditions),
+        part.earlier,
+        partial(_starter_behaviour, solved, part, drawn_from) if part.starter else None,
+    )
+    function = part.kind.driven(rule.function) if part.kind.use else _on_inputs(rule, parameters)
+    return part.kind.behaviour(cases, function, terms)
+
+
+@_remember
+def _starter_behaviour(solved: Solved, part: FunctionPart, drawn_from: _Arguments) -> Behaviour:
+    """It may call an earlier function, and is given the solution's."""
+    scope = {name: value for name, value in vars(solved.module).items() if name != part.name}
+    exec(compile(part.starter, f"the starter of {part.name}", "exec"), scope)
+    if part.name not in scope:
+        raise ValueError(f"starter= must define {part.name}.")
+    return part.kind.behaviour(_cases(part, drawn_from), part.kind.driven(scope[part.name]))

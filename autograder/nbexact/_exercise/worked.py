@@ -10,7 +10,7 @@ import sympy
 from nbexact._catalogue import DIALECT, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
-from nbexact._exercise.loader import FunctionPart, Step
+from nbexact._exercise.loader import Step
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds import Formula, Matrix, Number, Set, Vector
 from nbexact._kinds.kind import ValueKind
@@ -47,9 +47,9 @@ def value_latex(value: Any, language: str) -> str:
 
 def _step(sheet: Worksheet, step: Step, language: str) -> list[str]:
     text, rule = step.rule.hint[language], step.rule
-    if part := sheet.solved.parts.get(rule.name):
-        if isinstance(part, FunctionPart):
-            return [text, f"```python\n{_undecorated(rule.function)}\n```"]
+    if rule.name in sheet.solved.function_parts:
+        return [text, f"```python\n{_undecorated(rule.function)}\n```"]
+    if part := sheet.solved.value_parts.get(rule.name):
         kind, target = part.kind, sheet.target(rule.name)
         if kind.options:
             right = {key: label for key, label in kind.options.items() if ("key", key) in target.entries}
@@ -75,4 +75,4 @@ def _step(sheet: Worksheet, step: Step, language: str) -> list[str]:
 
 def _undecorated(function: Any) -> str:
     source = inspect.getsource(function)
-    return source[source.index(f"def {function.__name__}(") :].strip()
+    return re.sub(rf"(?s)\A.*?(?=\b(def|class) {function.__name__}\b)", "", source, count=1).strip()

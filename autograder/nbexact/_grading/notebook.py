@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from nbconvert.exporters import ResourcesDict
@@ -19,6 +20,7 @@ from nbexact._grading.numbers import OtherNumbers, other_numbers
 from nbexact._grading.other_id import beside_typed_numbers
 from nbexact._grading.own_texts import show_own_texts
 from nbexact._grading.rehearsal import rehearse
+from nbexact._grading.second_run import SecondRun
 from nbexact._grading.sight import mark_with_sightings
 from nbexact._marking.copied_notebook import spread_doubt
 from nbexact._marking.sources import watched
@@ -81,6 +83,7 @@ class NotebookGrading:
         self._answers: dict[Part, Answer] = {}
         #: By grade id: why a person should look, if the assert cell gives points.
         self._unearned: dict[str, Note] = {}
+        self._second_run: SecondRun | None = None
         self._other_numbers: dict[str, OtherNumbers] = {}
         #: By exercise: why it could not be marked at all.
         self.failures: dict[str, str] = {}
@@ -110,6 +113,9 @@ class NotebookGrading:
         resources = self._resources()
         notebook = self._session.assignment.stages.execute(repaired.notebook, resources, self._run)
         exercises = list(map(self._mark, self._template.exercises))
+        if self._second_run:
+            more = self._second_run.answers(exercises, partial(self._ask, "repairs"))
+            exercises = [self._mark(e.name, more[e.name]) if e.name in more else e for e in exercises]
         if other and not self._ruled:
             exercises = [self._beside_typed_numbers(exercise, other) for exercise in exercises]
         record = NotebookRecord(self._template.name, spread_doubt(exercises), typed_id=other)
@@ -213,9 +219,10 @@ class NotebookGrading:
         run = runner.run(Job(self._folder, script.steps, kernel))
         self._answers = script.fill(run, rehearse(script, run, run_again))
         self._unearned = script.doubts(run)
+        self._second_run = SecondRun(script, run_again, runner.setup)
         self._notes += script.notes(run, self._session.assignment.limits)
 
-    def _mark(self, exercise: str) -> ExerciseRecord:
+    def _mark(self, exercise: str, more: Mapping[str, str] = {}) -> ExerciseRecord:
         answers = {part: answer for (name, part), answer in self._answers.items() if name == exercise}
         variant, other = self._variants[exercise], self._other_numbers.get(exercise)
 
@@ -223,7 +230,7 @@ class NotebookGrading:
             if exercise in self.failures:
                 return {}
             accepted = [part for part in answers if check_id(exercise, part) in self._accepted]
-            return self._ask("mark", exercise, variant, captured, accepted)
+            return self._ask("mark", exercise, variant, {**captured, **more}, accepted)
 
         marked = mark_with_sightings(answers, mark)
 

@@ -12,7 +12,7 @@ from nbexact._submission.sight import Rank, Sighting
 #: More values than this of one rank are a shotgun, or a table of working: only the last one is looked at.
 FEW = 3
 _UNREAD = ("missing", "unreadable")
-_MAY_BE_RIGHT = ("unearned", "undecided", "other_reading")
+_MAY_BE_RIGHT = ("unearned", "undecided", "other_reading", "program")
 
 Marker = Callable[[dict[str, str | None]], dict[str, PartRecord]]
 

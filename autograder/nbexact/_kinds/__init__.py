@@ -1,5 +1,6 @@
 """The kinds of answer."""
 
+from nbexact._kinds.array import Array
 from nbexact._kinds.basis import Basis
 from nbexact._kinds.choice import Choice
 from nbexact._kinds.formula.kind import Formula
@@ -9,4 +10,16 @@ from nbexact._kinds.steps.kind import Steps
 from nbexact._kinds.table.kind import Table
 from nbexact._kinds.vector import Vector
 
-__all__ = ["Basis", "Choice", "Formula", "Function", "Matrix", "Number", "Set", "Steps", "Table", "Vector"]
+__all__ = [
+    "Array",
+    "Basis",
+    "Choice",
+    "Formula",
+    "Function",
+    "Matrix",
+    "Number",
+    "Set",
+    "Steps",
+    "Table",
+    "Vector",
+]

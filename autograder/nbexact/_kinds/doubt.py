@@ -18,7 +18,7 @@ from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
 #: The keys of the refusals that come once the text has been read, and found to hold no answer to the part.
 _UNDERSTOOD = re.compile(
     r"limit_\w+|sizes_\w+|garbled|too_large|not_real|not_finite|gap|empty"
-    r"|quoted|substitute|unworked|vector_length|matrix_shape|want_single|want_one_key"
+    r"|quoted|substitute|unworked|vector_length|matrix_shape|array_shape|want_single|want_one_key"
 )
 
 
@@ -74,6 +74,8 @@ def _is_placeholder(text: str) -> bool:
 def heading(cause: str) -> Text:
     """The words for a group of cases in review, from the text of their `Doubt`. Empty for other causes."""
     name, _, key = cause.partition(":")
+    if name == Cause.PROGRAM:
+        return section("programs").get(key, Text())
     return section("doubt").get(key if name == Cause.OTHER_READING else name, Text())
 
 

@@ -35,6 +35,10 @@ class Kind(ABC):
     def reader(self, target: Any) -> Reader:
         """For answers to this target. For None, it leaves the shape open."""
 
+    def calls(self, target: Callable[[], Any]) -> str | None:
+        """How an answer is captured: the plan on which it is called, or None to take it as it stands."""
+        return None
+
     def read(self, captured: str, target: Any) -> Any:
         """What `compare` takes, from the text that `_answers.capture` made of an answer; or `NotRead`."""
         try:

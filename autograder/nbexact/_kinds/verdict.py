@@ -24,6 +24,8 @@ class Cause(StrEnum):
     OTHER_READING = "other_reading"
     UNREADABLE = "unreadable"
     AFTER_UNREADABLE = "after_unreadable"
+    #: Its key is an entry of the catalogue's `programs` section.
+    PROGRAM = "program"
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from typing import Any
 from nbexact._answers.capture import capture
 from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
-from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart, ValuePart, load
+from nbexact._exercise.loader import Solved, SolvedPart, ValuePart, load
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.pool import variant_key
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.verdict import NotRead, Outcome
+from nbexact._marking.function_audit import audit_function, require_same_cases
 from nbexact._marking.part import Marked, earns_full_marks, mark_part, written
 from nbexact._marking.time_limit import OutOfTime, time_bound
 
@@ -137,16 +138,13 @@ def draw_one(solved: Solved, rng: random.Random) -> Parameters:
 def _require_repeatable(solved: Solved, parameters: Parameters) -> None:
     """Cases and references are worked out again in each process that grades, and must come out the same."""
     first, second = (Worksheet(each, parameters) for each in (solved, load(solved.root, solved.name)))
+    require_same_cases(first, second)
     for name, part in solved.parts.items():
-        if isinstance(part, FunctionPart) and first.calls(part) != second.calls(second.solved.parts[name]):
-            raise AuthorError(
-                f"{part.groups[0].where}: the cases of {name} change from one run to the next. Draw them "
-                "with `rng`, or with np.random.default_rng(rng.getrandbits(32))."
-            )
         if not _is_right(first, part, second.target(name)):
             raise AuthorError(
                 f"{part.reference.where}: {name}() changes from one run to the next. Draw in draw(), with "
-                "`rng`, and take the result as a parameter."
+                "`rng`, and take the result as a parameter. A function that draws by itself needs a "
+                "@condition."
             )
 
 
@@ -181,7 +179,7 @@ def _audit(sheet: Worksheet, passed: set[object]) -> list[str]:
     try:
         with time_bound():
             for name, part in sheet.solved.parts.items():
-                rules = (part.reference, *part.mistakes) if isinstance(part, FunctionPart) else ()
+                rules = (part.reference, *part.mistakes) if part.groups else ()
                 results = tuple(sheet.values(part, rule) for rule in rules)
                 if results and results in passed:
                     continue
@@ -198,13 +196,16 @@ def _audit(sheet: Worksheet, passed: set[object]) -> list[str]:
 def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]) -> Marked:
     name, kind = part.name, part.kind
     target = sheet.target(name)
+    if name in sheet.solved.function_parts:
+        audit_function(sheet, sheet.solved.function_parts[name])
     right = mark_part(sheet, part, written(kind, target), earlier)
     where = f"{part.reference.where}: {name}()"
     if right.outcome is not Outcome.CORRECT or not kind.compare(target, target):
-        raise AuthorError(f"{where} does not earn full marks itself. {right.verdict.message}".strip())
+        why = f"{right.verdict.message} {right.hint['en']}"
+        raise AuthorError(f"{where} does not earn full marks itself. {why}".strip())
     if mark_part(sheet, part, capture({}, name), earlier).verdict.credit:
         raise AuthorError(f"{where} gives marks to a blank.")
-    if isinstance(part, FunctionPart):
+    if not isinstance(part, ValuePart):
         return right
     if not part.kind.in_domain(target):
         raise AuthorError(f"{where} is outside the part's between=: widen it, or correct the reference.")

@@ -38,7 +38,7 @@ def mark_exercise(
 ) -> dict[str, PartRecord]:
     """Never raises: whatever goes wrong in a part sends it to review."""
     solved = sheet.solved
-    captured = {name: answers.get(name) or capture({}, name) for name in solved.parts}
+    captured = {name: answers.get(name) or capture({}, name) for name in (*solved.parts, *answers)}
     marked: dict[str, Marked] = {}
     records = {}
     for name, part in solved.parts.items():
@@ -133,7 +133,7 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
         answer = Text.each(partial(part.kind.marked_latex, marked.value, against))
     elif part and marked.value:
         answer = Text.each(partial(part.kind.latex, marked.value))
-    elif doubt:
+    elif part and doubt:
         answer = _as_typed(captured)
     return PartRecord(
         name=name,

@@ -16,6 +16,7 @@ from nbexact._kinds.kind import Kind, ValueKind
 from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Outcome, Verdict
 from nbexact._marking.choices import choice_made
+from nbexact._marking.functions import mark_function
 from nbexact._marking.leeway import nearest
 from nbexact._marking.repeating import verdict_on_repeat
 from nbexact._marking.slips import is_plain
@@ -102,7 +103,9 @@ def mark_part(
     """
     if isinstance(part, FunctionPart):
         try:
-            return _mark_function(sheet, part, captured)
+            outcomes = {name: marked.outcome for name, marked in earlier.items()}
+            found = mark_function(sheet, part, {**later, part.name: captured}, outcomes)
+            return Marked(found.verdict, follows=found.follows, mistake=found.mistake, hint=found.hint)
         except NotRead as rejection:
             return Marked(part.kind.reconsider(rejection.verdict, captured, None, None, lambda _: 0))
     marker = _ValueMarker(as_chosen(sheet, earlier), part, earlier, later)
@@ -122,7 +125,7 @@ def marked_in_turn(sheet: Worksheet, captured: Mapping[str, str]) -> Iterator[tu
 
 
 def earns_full_marks(sheet: Worksheet, part: SolvedPart, value: Any, earlier: Mapping[str, Marked]) -> bool:
-    if isinstance(part, FunctionPart):
+    if not isinstance(part, ValuePart):
         return bool(part.kind.compare(value, sheet.target(part.name)))
     return bool(_ValueMarker(sheet, part, earlier, {}).best(value).verdict)
 
@@ -146,26 +149,12 @@ def _roundings(kind: ValueKind, value: Value) -> tuple[Value, ...]:
     return kind.roundings(value)
 
 
-def _mark_function(sheet: Worksheet, part: FunctionPart, captured: str) -> Marked:
-    """On its own: code that has a mistake is no better for the same mistake having been made by hand."""
-    target = sheet.target(part.name)
-    behaviour = part.kind.read(captured, target)
-    verdict = part.kind.compare(behaviour, target)
-    for rule in () if verdict else part.mistakes:
-        if any(part.kind.matches(behaviour, wrong, target) for wrong in sheet.values(part, rule)):
-            # The message, which gives a failing input, adds to the hint.
-            return _mistaken(part, rule, Marked(verdict), {}, verdict.text)
-    return Marked(verdict)
-
-
-def _mistaken(
-    part: SolvedPart, rule: Rule, best: Marked, earlier: Mapping[str, Marked], message: Text = Text()
-) -> Marked:
+def _mistaken(part: ValuePart, rule: Rule, best: Marked, earlier: Mapping[str, Marked]) -> Marked:
     first = next((name for name, marked in earlier.items() if marked.mistake == rule.name), None)
     if first and part.part.follow_through > best.verdict.credit:
         verdict = Verdict(Outcome.FOLLOW_THROUGH, part.part.follow_through)
         return Marked(verdict, best.value, best.unrounded, (first,), hint=rule.hint)
-    verdict = Verdict(Outcome.MISTAKE, best.verdict.credit, message)
+    verdict = Verdict(Outcome.MISTAKE, best.verdict.credit)
     return replace(best, verdict=verdict, mistake=rule.name, hint=rule.hint)
 
 

@@ -14,7 +14,7 @@ from nbexact._answers.tree import Tree, form_of, names_in, nodes
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._digests import digest
-from nbexact._kinds.function.kind import Behaviour
+from nbexact._kinds.function.behaviour import Behaviour
 from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unknown, middle
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.plane import parts

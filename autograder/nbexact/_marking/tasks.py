@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
+from nbexact._catalogue import DIALECT
 from nbexact._exercise.loader import load_once
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
@@ -11,6 +12,7 @@ from nbexact._marking.accepted import mark_with_accepted
 from nbexact._marking.terms import on_terms
 from nbexact._marking.time_limit import time_bound
 from nbexact._records import PartRecord
+from nbexact._student.code import CODES
 
 
 @cache
@@ -43,3 +45,16 @@ def mark(
 ) -> dict[str, PartRecord]:
     others = dict(_sheets(root, frozen, exercise, language))
     return mark_with_accepted(others.pop(str(variant)).for_submission(seed), answers, others, accepted)
+
+
+def repairs(
+    root: Path, frozen: Path, exercise: str, variant: int, language: str, seed: str, faulty: Collection[str]
+) -> dict[str, str]:
+    """For those of these parts that are functions: the cell that mends each, or "" if there is none."""
+    solved, parameters = load_once(root, exercise), read_frozen(frozen)[exercise].variants[variant]
+    code = CODES[DIALECT.get()]
+    return {
+        name: code.mended_function(name, part.solution(code, solved.module, parameters))
+        for name, part in solved.function_parts.items()
+        if name in faulty
+    }

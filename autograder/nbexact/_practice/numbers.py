@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from nbexact._errors import AuthorError
-from nbexact._exercise.loader import FunctionPart, Rule, Solved, SolvedPart, load_once
+from nbexact._exercise.loader import Rule, Solved, SolvedPart, load_once
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
@@ -199,7 +199,7 @@ def _read(path: str, *_changes: int) -> dict[str, Any]:
 
 
 def _rules(part: SolvedPart) -> tuple[Rule, ...]:
-    return (part.reference, *(part.groups if isinstance(part, FunctionPart) else part.conditions))
+    return (part.reference, *part.groups, *part.conditions)
 
 
 def _with_other_cases(solved: Solved) -> Solved:
@@ -209,8 +209,6 @@ def _with_other_cases(solved: Solved) -> Solved:
         return lambda rng, **parameters: function(random.Random(f"practice {rng.random()}"), **parameters)
 
     def changed(part: SolvedPart) -> SolvedPart:
-        if not isinstance(part, FunctionPart):
-            return part
         return replace(part, groups=tuple(replace(g, function=reseeded(g.function)) for g in part.groups))
 
     return replace(solved, parts={name: changed(part) for name, part in solved.parts.items()})

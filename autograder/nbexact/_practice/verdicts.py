@@ -32,7 +32,7 @@ def _told(sheet: Worksheet, record: PartRecord) -> _Told:
     if record.outcome == "review":
         # No person will look at it.
         why = say("practice.unearned" if record.cause == "unearned" else "practice.undecided")
-        if (record.cause or "").startswith("other_reading"):
+        if (record.cause or "").startswith(("other_reading", "program")):
             why = record.message
         return _Told(say("practice.is_review"), [why], Text(), Text())
     accepted = record.outcome in ("correct", "follow_through")

@@ -27,7 +27,7 @@ def _around_prompt(
         shown = f"{round(points, 2):g}"
         unit = "notebook.point" if is_singular(shown, language) else "notebook.points"
         heading += f" ({say(unit, points=localised(shown, language))[language]})"
-    where = say("notebook.variable" if name in solved.value_parts else "notebook.function", part=name)
+    where = say(solved.parts[name].naming, part=name)
     instruction = solved.parts[name].kind.instruction([sheet.target(name) for sheet in sheets])
     return f"**{heading}** ", [instruction[language], where[language]]
 
@@ -67,14 +67,11 @@ def exercise_cells(
     sheets = [Worksheet(solved, parameters) for parameters in pool] or [sheet]
 
     def answer(part: SolvedPart) -> str:
-        if isinstance(part, FunctionPart) and filled:
-            arguments = {key: variant.get(key) for key in part.reference.arguments}
-            return code.solved_function(part.name, part.inputs, solved.module, arguments)
+        if not filled:
+            return part.blank(code)
         if isinstance(part, FunctionPart):
-            return code.blank_function(part.name, part.inputs)
-        if filled:
-            return code.assign({part.name: part.kind.written(sheet.target(part.name))})
-        return code.blank_value(part.name)
+            return part.solution(code, solved.module, variant)
+        return code.assign({part.name: part.kind.written(sheet.target(part.name))})
 
     def prompt(key: str, points: float) -> CellJson:
         if varies(solved, key, language):
@@ -125,9 +122,7 @@ def helper_entry(
         "symbols": {name: symbol for name, symbol in solved.symbols.items() if name in given},
         "pool": [[parameters[name] for name in given] for parameters in pool],
         "readers": readers,
-        "samples": {
-            n: samples(p, sheets, pool) for n, p in solved.parts.items() if isinstance(p, FunctionPart)
-        },
+        "samples": {n: samples(p, sheets, pool) for n, p in solved.function_parts.items()},
         **({"texts": texts} if any(any(each.values()) for each in texts) else {}),
     }
 

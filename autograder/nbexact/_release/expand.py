@@ -155,6 +155,6 @@ def _require_same(solved: Solved, request: Request, fixed: Parameters | None, fr
 
 def _new_secret(solved: Solved, seed: str) -> str:
     """Only hidden parameters and functions need one. The seed of a release is random, and is kept nowhere."""
-    if solved.hidden or solved.parts.keys() != solved.value_parts.keys():
+    if solved.hidden or solved.function_parts:
         return hashlib.sha256(f"secret {seed}".encode()).hexdigest()[:32]
     return ""

@@ -8,7 +8,7 @@ from nbexact._catalogue import LANGUAGES
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import is_dataset
 from nbexact._exercise.errors import explain
-from nbexact._exercise.loader import FunctionPart, Solved
+from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
@@ -123,8 +123,7 @@ def _require_answerable(solved: Solved, variants: Sequence[Parameters], seen: li
             continue
         sheets = Worksheet(solved, parameters), Worksheet(solved, other)
         for name, part in solved.parts.items():
-            is_unique = isinstance(part, FunctionPart) or not part.conditions
-            if is_unique and not part.kind.compare(*(sheet.target(name) for sheet in sheets)):
+            if not part.conditions and not part.kind.compare(*(sheet.target(name) for sheet in sheets)):
                 unseen = ", ".join(key for key in solved.hidden if parameters[key] != other[key])
                 raise AuthorError(
                     f"{part.reference.where}: {name} cannot be answered from what students get: two variants "

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from nbexact._answers.capture import rebuild
 from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.loader import FunctionPart, Rule
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._kinds.function.cases import Case, brief, encoded_case
-from nbexact._kinds.function.form import form_of
+from nbexact._kinds.function.cases import Case, encoded_case
+from nbexact._kinds.function.showing import shown_arguments
 
 #: What a part's samples may add to a notebook, in characters.
 MAX_SIZE = 200_000
@@ -28,12 +27,13 @@ def samples(part: FunctionPart, sheets: Sequence[Worksheet], pool: Sequence[Para
         ]
         if any(result.failure for result in results):
             continue
-        form, *others = (form_of(part.kind, result) for result in results)
+        form, *others = (part.kind.returns.form(result) for result in results)
         # A length that depends on the variant could give an answer away.
-        form = form if all(other == form for other in others) else form_of(part.kind, None)
+        form = form if all(other == form for other in others) else part.kind.returns.form(None)
         same = all(case.arguments == cases[0].arguments for case in cases)
         found = [
-            {"arguments": c.arguments, "shown": _shown(c), **form} for c in (cases[:1] if same else cases)
+            {"plan": part.kind.trial(case), "shown": shown_arguments(case.arguments, "="), **form}
+            for case in (cases[:1] if same else cases)
         ]
         if len(json.dumps(found)) <= MAX_SIZE:
             return found
@@ -44,7 +44,3 @@ def _case(group: Rule, parameters: Parameters) -> Case:
     given = {name: rebuilt(deepcopy(value)) for name, value in parameters.items() if name in group.arguments}
     # No graded case has this seed: theirs is the group's name alone.
     return encoded_case(group.name, group.function(random.Random(f"{group.name} sample"), **given))
-
-
-def _shown(case: Case) -> str:
-    return ", ".join(f"{name}={brief(rebuild(node))}" for name, node in case.arguments.items())

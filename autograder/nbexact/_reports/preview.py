@@ -7,7 +7,7 @@ from functools import partial
 from nbexact._catalogue import Text, say
 from nbexact._errors import CourseError
 from nbexact._exercise.errors import suggestion
-from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart
+from nbexact._exercise.loader import Solved, SolvedPart, ValuePart
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.pool import SUFFIX, read_draws
 from nbexact._exercise.variant import Worksheet
@@ -90,10 +90,10 @@ def preview_page(solved: Solved, parameters: Parameters, language: str, origin: 
 
 
 def _part(sheet: Worksheet, part: SolvedPart, language: str) -> _Part:
-    if isinstance(part, FunctionPart):
+    conditions = [(rule.name, rule.hint) for rule in part.conditions]
+    if not isinstance(part, ValuePart):
         mistakes = [_Mistake(rule.name, rule.hint, None) for rule in part.mistakes]
-        return _Part(part.name, mistakes, code=python.blank_function(part.name, part.inputs))
+        return _Part(part.name, mistakes, code=part.blank(python), conditions=conditions)
     latex = partial(part.kind.reference_latex, language=language)
     mistakes = [_Mistake(r.name, r.hint, [*map(latex, sheet.values(part, r))]) for r in part.mistakes]
-    conditions = [(rule.name, rule.hint) for rule in part.conditions]
     return _Part(part.name, mistakes, latex(sheet.target(part.name)), conditions=conditions)

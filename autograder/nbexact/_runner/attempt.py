@@ -77,7 +77,10 @@ class Attempt:
             raise RunnerError(f"The notebook's process could not start. {said[-1000:]}".strip())
 
     def step(self, step: wire.Message, cell: CellOutputs, seconds_left: float) -> Fault | None:
-        started, seconds = time.monotonic(), self._limits.cell_seconds or math.inf
+        started, seconds = (
+            time.monotonic(),
+            max(self._limits.cell_seconds or math.inf, step.get("seconds", 0)),
+        )
         if self.broker:
             self.broker.signals.clear()
         self._send(step)

@@ -67,6 +67,8 @@ class Capture:
 
     name: str
     calls: str | None = None
+    #: The time that the calls may take, where that is more than a cell's.
+    seconds: float = 0
 
 
 @dataclass(frozen=True)

@@ -100,28 +100,47 @@ near_name <- function(case, among = ls(globalenv())) {
 
 # What it returns on arguments that are not among the graded ones.
 try_function <- function(case, sample) {
-  node <- call_all(case$value, list(list(unname(sample$arguments))))[[1]]
+  node <- call_all(case$value, sample$plan)[[2]][[1]]
   tried <- say("checking.tried", list(call = shortened(sprintf("%s(%s)", case$part, sample$shown))))
+  seconds <- sub(".", say("language.decimal"), sample$plan$seconds, fixed = TRUE)
   switch(node[[1]],
     missing = unfit(say("checking.stub"), near_name(case)),
     printed = unfit(say("checking.prints")),
     raised = unfit(
-      tried, say("checking.raised", list(error = sub("\\.$", "", node[[3]]))),
-      if (node[[2]] == "NameError") say("checking.define_above")
+      say("checking.raised", list(error = sub("\\.$", "", node[[3]]))),
+      if (node[[2]] == "NameError") say("checking.define_above"), tried,
+      if (length(node) == 5) say("programs.line", list("function" = node[[4]], text = node[[5]]))
     ),
     slow = ,
-    unfinished = unfit(tried, say("checking.slow", list(seconds = sub(".", say("language.decimal"), CALL_SECONDS, fixed = TRUE))))
+    unfinished = unfit(say("programs.limit", list(seconds = seconds)), tried)
   )
-  results <- list(node)
-  if (sample$several) {
-    if (length(node) == 3) node <- node[[2]]
-    results <- if (node[[1]] == "list") node[[2]]
-    if (length(results) != length(sample$readers)) unfit(tried, say("checking.count", list(count = length(sample$readers))))
-  }
+  results <- if (sample$several) several_results(node, sample, tried) else list(node)
+  results <- Map(function(result, numeric) if (numeric) booleans_as_numbers(result) else result, results, sample$numeric)
   shown <- tryCatch(unlist(Map(examine, results, sample$readers)), rejected = function(why) {
-    unfit(tried, say("checking.unfit_result"), if (why$key == "reading.missing") say("reading.gap") else why$message)
+    unfit(say("checking.unfit_result"), if (why$key == "reading.missing") say("reading.gap") else why$message, tried)
   })
+  if (length(sample$names)) shown <- paste(unlist(sample$names), "=", shown)
   paste(tried, say("checking.returned", list(value = toString(shown))))
+}
+
+several_results <- function(node, sample, tried) {
+  labels <- if (node[[1]] == "labelled") unlist(node[[3]]$rows)
+  if (length(node) == 3) node <- node[[2]]
+  results <- if (node[[1]] == "list") node[[2]]
+  wanted <- unlist(sample$names)
+  absent <- setdiff(wanted, labels)
+  if (length(absent)) unfit(say("programs.returned_unnamed", list(name = absent[1], names = toString(wanted))), tried)
+  if (length(wanted)) return(results[match(wanted, labels)])
+  if (length(results) != length(sample$readers)) unfit(say("checking.count", list(count = length(sample$readers))), tried)
+  results
+}
+
+# As in results.py.
+booleans_as_numbers <- function(node) {
+  if (node[[1]] == "bool") return(list("number", paste0(as.integer(node[[2]]), "/1")))
+  if (node[[1]] == "list") return(list("list", lapply(node[[2]], booleans_as_numbers)))
+  if (length(node) == 3) node[[2]] <- booleans_as_numbers(node[[2]])
+  node
 }
 
 # What may be a slip, in an answer that can be read.

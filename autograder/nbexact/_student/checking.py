@@ -13,9 +13,9 @@ from collections.abc import Callable, Collection, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from nbexact._answers.capture import CALL_SECONDS, capture
-from nbexact._answers.notes import without_notes
-from nbexact._answers.reading import Reader, load
+from nbexact._answers.capture import capture
+from nbexact._answers.reading import Reader, checked, load
+from nbexact._answers.results import booleans_as_numbers, results_by_name, results_in_order
 from nbexact._answers.tree import Rejected
 from nbexact._student.runs import CellRun, Runs
 from nbexact._student.showing import shortened, value_text
@@ -114,34 +114,57 @@ class Check:
     def function(self, sample: dict[str, Any], reader_of: Callable[[dict[str, Any]], Reader]) -> str:
         """What it returns on arguments that are not among the graded ones, or `Unfit`."""
         self.value()
-        calls = json.dumps([[list(sample["arguments"].values())]])
-        node = load(capture(self._namespace, self._part, calls))
-        node = node[1][0] if node and node[0] == "calls" else node or ["garbled"]
-        tag, *content = without_notes(node) if sample["several"] else node
-        if tag == "missing" or node[:2] == ["raised", "NotImplementedError"]:
+        reply = load(capture(self._namespace, self._part, json.dumps(sample["plan"]))) or ["garbled"]
+        node = reply[1][0] if reply[0] == "calls" else reply
+        if node[0] == "missing" or node[:2] == ["raised", "NotImplementedError"]:
             raise Unfit(self._say("checking.stub"), self._near_name())
-        if tag == "printed":
+        if node[0] == "printed":
             raise Unfit(self._say("checking.prints"))
         tried = self._say("checking.tried", call=shortened(f"{self._part}({sample['shown']})"))
-        if tag == "raised":
-            error = ": ".join(filter(None, content)).rstrip(".")
-            cause = {"NameError": "checking.define_above"}.get(content[0])
+        if "use" in sample["plan"]:
+            tried = self._say("programs.tried_on", arguments=shortened(sample["shown"]))
+        forbidden = reply[2]["forbidden"] if reply[0] == "calls" and reply[2:] else {}
+        if forbidden.get("directly"):
+            raise Unfit(
+                self._say("programs.forbidden", name=forbidden["name"]), self._line(forbidden["line"])
+            )
+        if node[0] == "raised":
+            error = ": ".join(filter(None, node[1:3])).rstrip(".")
+            cause = {"NameError": "checking.define_above"}.get(node[1])
             cause = "checking.power" if re.search(r"for \^|xor", error) else cause
-            raise Unfit(tried, self._say("checking.raised", error=error), self._say(cause) if cause else "")
-        if tag in ("slow", "unfinished"):
-            seconds = str(CALL_SECONDS).replace(".", self._words["language.decimal"])
-            raise Unfit(tried, self._say("checking.slow", seconds=seconds))
-        readers, results = list(map(reader_of, sample["readers"])), [node]
-        if sample["several"]:
-            results = content[0] if tag in ("tuple", "list") else []
-            if len(results) != len(readers):
-                raise Unfit(tried, self._say("checking.count", count=len(readers)))
+            raised = self._say("checking.raised", error=error)
+            raise Unfit(raised, self._say(cause) if cause else "", tried, self._line(node[3:]))
+        if node[0] in ("slow", "unfinished"):
+            seconds = f"{sample['plan']['seconds']:g}".replace(".", self._words["language.decimal"])
+            raise Unfit(self._say("programs.limit", seconds=seconds), tried, self._line(node[1:]))
         try:
-            shown = [_read_text(each, each.read(result)) for each, result in zip(readers, results)]  # noqa: B905
+            shown = self._results(checked(node), sample, list(map(reader_of, sample["readers"])))
         except Rejected as rejection:
             why = self._say("reading.gap") if rejection.key == "missing" else self._refusal(rejection)
-            raise Unfit(tried, self._say("checking.unfit_result"), why) from None
+            raise Unfit(self._say("checking.unfit_result"), why, tried) from None
+        except Unfit as reason:
+            raise Unfit(*reason.args, tried) from None
         return f"{tried} {self._say('checking.returned', value=', '.join(shown))}"
+
+    def _line(self, line: list[str]) -> str:
+        return self._say("programs.line", function=line[0], text=line[1]) if line else ""
+
+    def _results(self, node: Any, sample: dict[str, Any], readers: list[Reader]) -> list[str]:
+        """What each of the results reads as."""
+        results = results_in_order(node) if sample["several"] else [node]
+        if names := sample["names"]:
+            named = results_by_name(node)
+            if absent := [name for name in names if name not in named]:
+                raise Unfit(self._say("programs.returned_unnamed", name=absent[0], names=", ".join(names)))
+            results = [named[name] for name in names]
+        if results is None or len(results) != len(readers):
+            raise Unfit(self._say("checking.count", count=len(readers)))
+        shown = []
+        for place, reader in enumerate(readers):
+            result = booleans_as_numbers(results[place]) if sample["numeric"][place] else results[place]
+            text = _read_text(reader, reader.read(result))
+            shown.append(f"{names[place]} = {text}" if names else text)
+        return shown
 
     def warnings(self) -> Iterator[str]:
         """What may be a slip, in an answer that can be read."""
@@ -179,7 +202,12 @@ def _passed_over(function: Any, taken: Collection[str]) -> dict[str, str]:
 
 def _lacking(function: Any, seen: set[str]) -> Iterator[str]:
     """The undefined names that a function, or one of the student's that it calls, may come to use."""
-    if not isinstance(function, FunctionType) or function.__module__ != "__main__":
+    if getattr(function, "__module__", None) != "__main__":
+        return
+    if isinstance(function, type):
+        for method in vars(function).values():
+            yield from _lacking(method, seen)
+    if not isinstance(function, FunctionType):
         return
     codes = [function.__code__]
     for code in codes:

@@ -30,9 +30,15 @@ class StudentCode(Protocol):
         """Right answers, or the numbers that the grader puts in place of a data cell."""
 
     def solved_function(
-        self, part: str, inputs: Sequence[str], solution: ModuleType, arguments: Mapping[str, object]
+        self, part: str, inputs: Sequence[str] | None, solution: ModuleType, arguments: Mapping[str, object]
     ) -> str:
-        """A right function. `arguments` holds what its reference takes: parameters, and None for inputs."""
+        """A right function. `arguments` holds what its reference takes: parameters, and None for inputs.
+
+        Without `inputs`, it is the reference as it stands, for a driver to use.
+        """
+
+    def mended_function(self, part: str, solved: str) -> str:
+        """Binds the part's name, and no other, to what `solved_function` wrote. Empty if that is a blank."""
 
     def stand_in(self, variants: Mapping[str, Mapping[str, object]]) -> str:
         """What the grader runs in place of the set-up cell."""

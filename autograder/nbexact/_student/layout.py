@@ -38,3 +38,8 @@ def checked_part(grade_id: str, source: str) -> tuple[str, str] | None:
     """The exercise and the part, if this is a check cell."""
     match = _CHECK.search(source)
     return (match[1], match[2]) if match and grade_id == check_id(match[1], match[2]) else None
+
+
+def second_run(part: str) -> str:
+    """Among an exercise's answers: what a function gave once the earlier ones were mended."""
+    return f"{part} mended"

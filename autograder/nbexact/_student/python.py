@@ -13,10 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from nbexact._answers import STUDENT_MODULES
+from nbexact._answers.arguments import GIVEN
 from nbexact._answers.reading import Reader
 from nbexact._catalogue import say, section
 from nbexact._student import helper, layout
-from nbexact._student.excerpt import excerpt
 
 #: The modules of this package that the set-up cell holds, in order.
 _PACKED = ("identity", "typed", "runs", "showing", "copied_cells", "checking", "helper")
@@ -24,7 +24,7 @@ _PACKED = ("identity", "typed", "runs", "showing", "copied_cells", "checking", "
 
 def words(language: str) -> dict[str, str]:
     """The part of the catalogue that `helper` uses."""
-    names = ("notebook", "checking", "reading", "language")
+    names = ("notebook", "checking", "reading", "language", "programs")
     return {f"{name}.{key}": entry[language] for name in names for key, entry in section(name).items()}
 
 
@@ -99,15 +99,25 @@ def _literal(value: object) -> str:
 
 
 def solved_function(
-    part: str, inputs: Sequence[str], solution: ModuleType, arguments: Mapping[str, object]
+    part: str, inputs: Sequence[str] | None, solution: ModuleType, arguments: Mapping[str, object]
 ) -> str:
     """In a scope of its own, as the other references bear the names of the notebook's answers."""
-    given = ", ".join(
-        f"{name}={name if name in inputs else _literal(value)}" for name, value in arguments.items()
-    )
-    body = f"{excerpt(solution, [part])}\n\n_reference = {part}\n"
-    body += f"return lambda {', '.join(inputs)}: _reference({given})"
+    from nbexact._kinds.function.excerpt import excerpt  # Late, as the grader itself loads no kind.
+
+    body = f"{excerpt(solution, [part])}\n\n"
+    if inputs is None:
+        body += f"return {part}"
+    else:
+        given = ", ".join(
+            f"{name}={name if name in inputs else _literal(value)}" for name, value in arguments.items()
+        )
+        body += f"_reference = {part}\nreturn lambda {', '.join(inputs)}: _reference({given})"
     return f"def _solution():\n{textwrap.indent(body, '    ')}\n\n\n{part} = _solution()"
+
+
+def mended_function(part: str, solved: str) -> str:
+    scope = {"__name__": GIVEN}
+    return f"{part} = (lambda scope: exec({solved!r}, scope) or scope[{part!r}])({scope!r})"
 
 
 def stand_in(variants: Mapping[str, Mapping[str, object]]) -> str:

@@ -25,7 +25,7 @@ _RESERVED = re.compile(
 
 def words(language: str) -> dict[str, str]:
     """The part of the catalogue that the R sources use."""
-    names = ("notebook", "checking", "reading", "language", "r")
+    names = ("notebook", "checking", "reading", "language", "programs", "r")
     keys = (f"{name}.{key}" for name in names for key in section(name))
     return {key: wording(key)[language] for key in keys if key.count(".") == 1}
 
@@ -166,12 +166,21 @@ def assign(values: Mapping[str, object]) -> str:
 
 
 def solved_function(
-    part: str, inputs: Sequence[str], solution: ModuleType, arguments: Mapping[str, object]
+    part: str, inputs: Sequence[str] | None, solution: ModuleType, arguments: Mapping[str, object]
 ) -> str:
     """A reference cannot be translated. The author may give the same function in R."""
     written = getattr(solution, "IN_R", {}).get(part)
-    untranslated = "".join(f"# {line}\n" for line in say("r.python_reference").values())
-    return inspect.cleandoc(written) if written else untranslated + blank_function(part, inputs)
+    return inspect.cleandoc(written) if written else _untranslated() + blank_function(part, inputs or ())
+
+
+def mended_function(part: str, solved: str) -> str:
+    if solved.startswith(_untranslated()):
+        return ""
+    return f"{part} <- base::local({{\n{solved}\n{part}\n}})"
+
+
+def _untranslated() -> str:
+    return "".join(f"# {line}\n" for line in say("r.python_reference").values())
 
 
 def stand_in(variants: Mapping[str, Mapping[str, object]]) -> str:

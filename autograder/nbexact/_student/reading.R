@@ -15,7 +15,7 @@ examine <- function(noted, reader) {
     FunctionReader = if (node[[1]] == "function") "" else reject("reading.want_function"),
     TableReader = examine_table(noted),
     ChoiceReader = examine_choice(node, reader),
-    MathsReader = , SetReader = , FormulaReader = , UnitReader = , BasisReader = examine_maths(node, reader),
+    MathsReader = , ArrayReader = , SetReader = , FormulaReader = , UnitReader = , BasisReader = examine_maths(node, reader),
     unsure("r.unchecked")
   ))
 }
@@ -112,6 +112,10 @@ examine_shape <- function(found, rank, reader) {
   crossed <- function(sizes) paste(sizes, collapse = " \u00d7 ")
   set <- reader$reader == "SetReader"
   if (is.null(rank)) rank <- length(long)
+  if (reader$reader == "ArrayReader" && rank > 2) {
+    if (!length(wanted) || identical(found, wanted)) return()
+    reject("reading.array_shape", found = crossed(if (length(found)) found else 1), wanted = crossed(wanted))
+  }
   if ((set || rank == 1) && length(long) > 1) reject("reading.want_flat", found = crossed(found))
   if (set) return()
   if (rank == 0 && length(long)) reject("reading.want_single", found = prod(found))

@@ -1,9 +1,10 @@
 """Turn a repaired notebook into steps for a runner, and put what came back into its cells."""
 
 import builtins
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, cast
 
 from nbformat import NotebookNode, from_dict
 
@@ -22,6 +23,8 @@ from nbexact._submission.template import Template
 Part = tuple[str, str]
 #: The key, in a cell's metadata, of the outputs that its student sees in the place of the real ones.
 SHOWN = "nbexact_shown"
+#: Beyond the time for a function's calls, for loading libraries and describing results.
+_SPARE_SECONDS = 10
 #: A blank answer, and a test that finds one or a wrong one, are no news.
 _EXPECTED = {"NotImplementedError"}
 _EXPECTED_OF_TESTS = {*_EXPECTED, "AssertionError", "NameError"}
@@ -34,6 +37,16 @@ def grade_id(cell: NotebookNode) -> str | None:
 def _is_test(cell: NotebookNode) -> bool:
     nbgrader = cell["metadata"].get("nbgrader", {})
     return bool(nbgrader.get("grade") and not nbgrader.get("solution"))
+
+
+def _capture(name: str, calls: str | None) -> Capture:
+    return Capture(name, calls, json.loads(calls)["total"] + _SPARE_SECONDS if calls else 0)
+
+
+def _answer(step: Capture, result: StepResult) -> str | None:
+    """Calls that the runner had to stop may have been right, and merely slow."""
+    stopped = step.calls and result.fault in (Fault.CELL_TIME, Fault.NOTEBOOK_TIME, Fault.MEMORY)
+    return '["unfinished"]' if stopped else result.answer
 
 
 @dataclass(frozen=True)
@@ -72,6 +85,8 @@ class Script:
         #: By grade id of an assert cell: the step that asks what the watch over it found, if any.
         self._inquiries: dict[str, int | None] = {}
         self._guard = guard
+        #: By part, once the notebook has run: the step whose capture counts.
+        self._counted: dict[Part, int] = {}
         steps: list[Step] = []
         finder = WorkFinder(template, [name for each in variants.values() for name in each])
         waiting: dict[Part, Capture] = {}
@@ -101,9 +116,9 @@ class Script:
                     )
                 finder.passed(cell)
                 continue
-            self._cells[add(own := Capture(part[1], calls.get(part)))] = number, cell
+            self._cells[add(own := _capture(part[1], calls.get(part)))] = number, cell
             work = finder.work(*part, is_function=own.calls is not None)
-            self._work[part] = work, {name: add(Capture(name, own.calls)) for name in work.names()}
+            self._work[part] = work, {name: add(replace(own, name=name)) for name in work.names()}
             if own.calls and (
                 supplied_below(finder.sources, [each.source for each in notebook.cells[number:]])
                 if template.dialect == "r"
@@ -137,13 +152,46 @@ class Script:
             ):
                 error = ": ".join(told(raised))[:300].removesuffix(": ")
             if part := self._parts.get(grade_id(cell)):
-                captured, (work, others) = result.answer, self._work[part]
-                if part in self._again and '["raised","NameError",' in (captured or ""):
-                    captured = run.steps[self._again[part]].answer or captured
+                work, others = self._work[part]
+                lacked_a_name = part in self._again and '["raised","NameError",' in (result.answer or "")
+                counted = self._again[part] if lacked_a_name and run.steps[self._again[part]].answer else step
+                self._counted[part] = counted
+                captured = _answer(cast(Capture, self.steps[counted]), run.steps[counted])
                 seen = work.sightings(captured, {name: run.steps[at].answer for name, at in others.items()})
                 answers[part] = Answer(captured, error, tuple(seen))
                 error = ""
         return answers
+
+    def mended(
+        self, repairs: Mapping[Part, str], retried: Collection[Part]
+    ) -> tuple[list[Step], dict[Part, int], list[int]]:
+        """The steps of a second run, with the places of its captures and of its repairs.
+
+        A function is mended once its own turn has passed, so that all which is then built on it gets the
+        right one. It is mended again before each capture, as students paste a definition into later cells.
+        """
+        parts = {step: part for part, step in self._counted.items()}
+        steps: list[Step] = []
+        captures: dict[Part, int] = {}
+        mends: list[int] = []
+        passed: list[Part] = []
+
+        def mend(part: Part) -> None:
+            mends.append(len(steps))
+            steps.append(repairs[part])
+
+        for index, step in enumerate(self.steps[: max(map(self._counted.__getitem__, retried)) + 1]):
+            part = parts.get(index)
+            if part and part in retried:
+                for earlier in (each for each in passed if each[0] == part[0]):
+                    mend(earlier)
+                captures[part] = len(steps)
+            if part in retried or not isinstance(step, Capture):
+                steps.append(step)
+            if part and part in repairs:
+                mend(part)
+                passed.append(part)
+        return steps, captures, mends
 
     def notes(self, run: Run, limits: Limits) -> Iterator[Note]:
         for step, (number, cell) in self._cells.items():

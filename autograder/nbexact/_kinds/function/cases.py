@@ -1,30 +1,27 @@
 """The inputs on which functions are called: drawn once, and kept as JSON so that every call gets a copy."""
 
+import copy
 import itertools
 import json
-import numbers
 import random
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any
 
-import numpy as np
-
-from nbexact._catalogue import DIALECT
+from nbexact._kinds.function.encoding import encoded
 
 CASES_PER_GROUP = 5
 #: Of each group, the cases that a submission meets alone, and the draws in which they are looked for.
 OWN_CASES, OWN_DRAWS = 2, 20
-#: The characters of one argument or result that a message shows.
-SHOWN = 240
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     group: str
-    #: In the order of the call, in the form that `_answers.capture.rebuild` takes.
+    #: In the order of the call, in the form that `_answers.arguments.rebuild` takes.
     arguments: dict[str, Any]
 
     @cached_property
@@ -42,15 +39,13 @@ class Cases:
     #: Those of one submission, which a table of the others cannot answer.
     own: tuple[Case, ...] = ()
 
-    @cached_property
-    def calls(self) -> str:
-        """The text for `_answers.capture.capture`."""
-        groups = (
-            [list(case.arguments.values()) for case in group]
+    def in_groups(self) -> list[list[Case]]:
+        """In the order of the calls."""
+        return [
+            list(group)
             for cases in (self.each, self.own)
             for _, group in itertools.groupby(cases, lambda case: case.group)
-        )
-        return json.dumps(list(groups))
+        ]
 
 
 Generators = Mapping[str, Callable[[random.Random], dict[str, Any]]]
@@ -85,26 +80,23 @@ def with_own_cases(cases: Cases, generators: Generators, seed: str) -> Cases:
 def encoded_case(group: str, arguments: Any) -> Case:
     if not isinstance(arguments, dict) or not all(isinstance(name, str) for name in arguments):
         raise ValueError(f"the group {group} must return one case's arguments by name, such as dict(x=1.5).")
-    return Case(group, {name: _encode(value) for name, value in arguments.items()})
+    return Case(group, {name: encoded(value, name) for name, value in arguments.items()})
 
 
-def _encode(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        return {"array": value.ravel().tolist(), "dtype": value.dtype.name, "shape": list(value.shape)}
-    if isinstance(value, np.generic):
-        value = value.item()
-    if value is None or isinstance(value, bool | str):
-        return value
-    if isinstance(value, numbers.Real):
-        return int(value) if isinstance(value, numbers.Integral) else float(value)
-    if isinstance(value, list | tuple):
-        items = [_encode(item) for item in value]
-        return items if isinstance(value, list) else {"tuple": items}
-    if isinstance(value, dict) and all(isinstance(key, str | int) for key in value):
-        return {"dict": [[key, _encode(item)] for key, item in value.items()]}
-    raise ValueError(
-        f"an argument cannot be a {type(value).__name__}: use numbers, text, lists, dicts or numeric arrays."
-    )
+def seeding_torch(draw: Callable[..., Any]) -> Callable[..., Any]:
+    """PyTorch's layers and `randn` draw from its global generator, which is made to follow `rng`."""
+
+    @wraps(draw)
+    def seeded(rng: random.Random, **parameters: Any) -> Any:
+        if not (torch := sys.modules.get("torch")):
+            return draw(rng, **parameters)
+        state = torch.default_generator.manual_seed(copy.copy(rng).getrandbits(32)).get_state()
+        case = draw(rng, **parameters)
+        if not torch.equal(state, torch.get_rng_state()):
+            rng.random()  # The next case must differ, even if this one took nothing from `rng`.
+        return case
+
+    return seeded
 
 
 def nudged(case: Case) -> dict[str, Any]:
@@ -115,25 +107,3 @@ def nudged(case: Case) -> dict[str, Any]:
         return float(text) * (1 + rng.uniform(-1e-15, 1e-15))
 
     return json.loads(json.dumps(case.arguments), parse_float=nudge)
-
-
-def brief(value: Any) -> str:
-    text = _show_in_r(value) if DIALECT.get() == "r" else _show(value)
-    return text if len(text) <= SHOWN else f"{text[:SHOWN]}…"
-
-
-def _show_in_r(value: Any) -> str:
-    value = value.tolist() if isinstance(value, np.ndarray) else value
-    if isinstance(value, list | tuple):
-        items = [_show_in_r(item) for item in value[:SHOWN]]
-        rows = {len(item) if isinstance(item, list) else None for item in value}
-        return f"{'list' if len(rows) > 1 else 'rbind' if any(rows) else 'c'}({', '.join(items)})"
-    return str(value).upper() if isinstance(value, bool) else _show(value).removesuffix(".0")
-
-
-def _show(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"array({_show(value.tolist())})"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_show, value[:SHOWN]))}]"
-    return repr(float(f"{value:.10g}") if isinstance(value, float) else value)

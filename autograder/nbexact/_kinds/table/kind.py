@@ -22,6 +22,7 @@ from nbexact._kinds.noise import without_noise
 from nbexact._kinds.numeric import Entries
 from nbexact._kinds.printing import MAX_SIDE, latex, text_latex
 from nbexact._kinds.symbolic import sympy_of
+from nbexact._kinds.table.column_types import ColumnTypes
 from nbexact._kinds.table.layout import (
     BLANK,
     Column,
@@ -85,17 +86,20 @@ class Cells(Value):
 
 
 class Table(Entries):
-    """Numbers and text under labels. Rows come in any order, unless they are `ordered`."""
+    """Numbers and text under labels. Rows come in any order, unless they are `ordered`.
+
+    `types` gives int, float or str for the columns whose type matters.
+    """
 
     _ask = "kinds.ask_table"
     by_entry = False
     control = "table"
 
-    def __init__(self, ordered: bool = False, **tolerance: Any) -> None:
+    def __init__(self, ordered: bool = False, *, types: Mapping[str, type] = {}, **tolerance: Any) -> None:
         super().__init__(**tolerance)
         if self._complex:
             raise ValueError("a Table holds real numbers and text: remove complex=, or ask for a Matrix.")
-        self._ordered = ordered
+        self._ordered, self.types = ordered, ColumnTypes(types)
 
     def reader(self, target: Value | None) -> Any:
         return TableReader()
@@ -114,6 +118,7 @@ class Table(Entries):
         layout = layout_of([Column(*column) for column in table.entries])
         values = tuple(each._replace(cells=tuple(map(cell, each.cells))) for each in layout.values)
         columns = tuple(Column(*column) for column in table.entries)
+        self.types.check_reference(columns)
         return Cells((), (), {}, columns, replace(layout, values=values), reference)
 
     def _settle(self, value: Value, target: Value | None) -> Cells:
@@ -168,6 +173,8 @@ class Table(Entries):
 
     def compare(self, value: Value, target: Value) -> Verdict:
         given, wanted = _cells(value), _cells(target)
+        if mistyped := self.types.fault(given.columns, wanted.columns):
+            return Verdict(Outcome.WRONG, 0.0, mistyped)
         labelled_alike = given.by_key.keys() == wanted.by_key.keys() and not wanted.layout.has_row_numbers
         if given.layout is not wanted.layout and not labelled_alike:
             given = self._settle(given, wanted)
@@ -237,6 +244,7 @@ class Table(Entries):
         headings = {tuple(column.name for column in _cells(each).layout.values) for each in targets}
         if len(headings) == 1 and 1 < len(names := headings.pop()) <= MAX_SIDE:
             text += say("kinds.ask_columns", names=", ".join(f"`{name.replace('`', '')}`" for name in names))
+        text += self.types.instruction()
         if not targets or any(_cells(each).numbers().entries for each in targets):
             text += self.precision()
         return text + say("kinds.ask_partial") if self._partial else text

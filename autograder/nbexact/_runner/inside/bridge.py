@@ -13,7 +13,7 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
-from nbexact._answers import capture, r_capture
+from nbexact._answers import capture, python_capture, r_capture
 from nbexact._runner.inside import secrecy, vigil
 from nbexact._runner.inside.link import OUTPUT_TYPES, Link
 from nbexact._runner.wire import Message
@@ -87,7 +87,7 @@ class Bridge:
 
     def _probe_python(self, name: str, calls: str | None) -> str | None:
         module = "{'__name__': 'builtins'}"
-        source = inspect.getsource(capture)
+        source = python_capture.source()
         expression = (
             f"(lambda m: exec({source!r}, m) or m['capture'])({module})(globals(), {name!r}, {calls!r})"
         )

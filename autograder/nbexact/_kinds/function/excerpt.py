@@ -5,19 +5,23 @@ import inspect
 import re
 import symtable
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from types import ModuleType
 
 
-def excerpt(module: ModuleType, names: Iterable[str]) -> str:
-    """Statements, fit for a function's body, that define the names and all that those use."""
+def excerpt(module: ModuleType, names: Iterable[str], admit: Callable[[ModuleType], object] = bool) -> str:
+    """Statements, fit for a function's body, that define the names and all that those use.
+
+    `admit` is called on each module that is cut from, and may raise.
+    """
+    admit(module)
     statements = [each for node in ast.parse(inspect.getsource(module)).body for each in _split(module, node)]
     tables = [symtable.symtable(ast.unparse(node), "", "exec") for node in statements]
     needed, kept = set(names), dict[int, str]()
     while found := [i for i, t in enumerate(tables) if i not in kept and needed & _set(statements[i], t)]:
         for place in found:
-            kept[place] = _source(module, statements[place])
+            kept[place] = _source(module, statements[place], admit)
             needed |= _used(tables[place])
     return "\n\n".join(kept[place] for place in sorted(kept))
 
@@ -31,7 +35,7 @@ def _split(module: ModuleType, node: ast.stmt) -> Iterator[ast.stmt]:
             aliases = [ast.alias(n) for n in getattr(source, "__all__", vars(source)) if n in vars(module)]
         yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in aliases)
         return
-    if isinstance(node, ast.FunctionDef):
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
         node.decorator_list = [each for each in node.decorator_list if not _is_ours(module, each)]
     yield node
 
@@ -52,6 +56,10 @@ def _set(node: ast.stmt, table: symtable.SymbolTable) -> set[str]:
     }
 
 
+def global_names(source: str) -> set[str]:
+    return _used(symtable.symtable(source, "", "exec"))
+
+
 def _used(table: symtable.SymbolTable) -> set[str]:
     own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
     return own.union(*map(_used, table.get_children()))
@@ -61,14 +69,14 @@ def _imported(module: ModuleType, node: ast.ImportFrom) -> ModuleType:
     return import_module("." * node.level + (node.module or ""), module.__package__)
 
 
-def _source(module: ModuleType, node: ast.stmt) -> str:
+def _source(module: ModuleType, node: ast.stmt, admit: Callable[[ModuleType], object]) -> str:
     """What comes from another of the course's files is copied in, within a scope of its own."""
     if not (isinstance(node, ast.ImportFrom) and node.level):
         return ast.unparse(node)
     source, (alias,) = _imported(module, node), node.names
     name, thing = alias.asname or alias.name, getattr(source, alias.name)
     if inspect.ismodule(thing) and thing.__name__.startswith(source.__name__):
-        body = f"{excerpt(thing, vars(thing))}\nimport types\nreturn types.SimpleNamespace(**locals())"
+        body = f"{excerpt(thing, vars(thing), admit)}\nimport types\nreturn types.SimpleNamespace(**locals())"
     else:
-        body = f"{excerpt(source, [alias.name])}\nreturn {alias.name}"
+        body = f"{excerpt(source, [alias.name], admit)}\nreturn {alias.name}"
     return f"def {name}():\n{textwrap.indent(body, '    ')}\n{name} = {name}()"
