@@ -60,7 +60,7 @@ def test_ways_to_write_a_basis(answer):
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        ([[1, 1, 1], [1, 1, 1.0001]], "not independent"),
+        ([[1, 1, 1], [1, 1, 1.0001]], "nearly parallel"),
         ([*PLANE, [1, 1, 1]], "not independent"),
         ([[1, 1, 1], [0, 0, 0]], "zero vector"),
         ([1, 1, 1], "whole space"),

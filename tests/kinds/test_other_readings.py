@@ -58,6 +58,7 @@ def told(kind, answer, expected):
         ("K", "8 degrees", 8, "temperature_difference"),
         ("K", "8 °C", 8, "temperature_difference"),
         ("degC", "8 K", 8, "temperature_difference"),
+        ("dBm", "100 mW", 20, "unit"),
         # Rates.
         ("1/s", "0.025 1/s", 0.025, "correct"),
         ("1/s", "0.025 1/s", 0.0251, "wrong"),
@@ -124,6 +125,7 @@ def test_units(unit, answer, expected, result):
         (Set(), "ln -(3, 4)", {3, 4}, "unreadable"),
         (Basis(), [[1, 2, 0], [50, 101, 4]], [[1, 2, 0], [0, 1, 3]], "whole_as_rounded"),
         (Basis(), [[1, 2, 0], [50, 101, 3]], [[1, 2, 0], [0, 1, 3]], "correct"),
+        (Basis(), [[1, 1.41, 0], [1, 1.42, 0.001]], [[1, 2**0.5, 0], [0, 0.3, 1]], "nearly_dependent"),
         (Vector(up_to="scale"), [99, 199], [1, 2], "whole_as_rounded"),
         (Vector(up_to="scale"), [1, 2, 3], [0.267, 0.535, 0.802], "correct"),
         (Choice(["convex", "concave"]), "réponse b", "b", "correct"),
@@ -197,6 +199,8 @@ ANTIDERIVATIVE = Formula("x", up_to="constant")
         (FACTORED, "(z + 5i)(z - 5i)", "z^2 + 25", "correct"),
         (Formula("z", form="factored"), "z^2 - 2", "(z - sqrt(2))(z + sqrt(2))", "wrong"),
         (Formula("z", form="factored"), "(z - √2)(z + √2)", "z^2 - 2", "correct"),
+        (Formula("x", "y", figures=3), "5.56x - 2y = 17.2", "2.78095x - y = 8.61274", ""),
+        (Formula("x", "y", figures=3), "5.56x - 2y = 12.7", "2.78095x - y = 8.61274", "wrong"),
         (Formula("x"), "log(x)", "log10(x)", "logarithm"),
     ],
 )

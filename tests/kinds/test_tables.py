@@ -268,6 +268,9 @@ BY_SHOP = ORDERS.groupby("shop").cost.mean()
         (MONTHS.set_axis(["Jan", "Feb", "Mar"]), MONTHS, "other_labels"),
         (MONTHS.set_axis(["Jan", "Feb", "Mar"]) + 1, MONTHS, "wrong"),
         ({"(0,5]": 2, "(5,40]": 3}, pd.cut(ORDERS.cost, [0, 5, 40]).value_counts(), "correct"),
+        (list(BY_SHOP), BY_SHOP, "other_labels"),
+        (list(DEAR.cost), RENUMBERED.cost, "other_labels"),
+        (list(BY_SHOP + 1), BY_SHOP, "unreadable"),
         # More than was asked for.
         (pd.crosstab(ORDERS.shop, ORDERS["size"], margins=True), GRID, "extra_cells"),
         (ORDERS.groupby("shop").cost.agg(["size", "mean"]), BY_SHOP, "extra_cells"),

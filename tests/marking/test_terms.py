@@ -148,6 +148,18 @@ def test_what_follows_from_a_slip_and_is_not_whole_may_be_rounded(asked):
     assert told(asked, count=4322, half=4324) == "wrong"
 
 
+def test_a_function_that_counts_is_exact_too(tmp_path):
+    declared = """
+        exercise = Exercise(en="Count.")
+        exercise.ask("pairs", Function(Number(), large=lambda rng: dict(n=rng.randint(200, 900))), en="?")
+    """
+    loaded = written(tmp_path, declared, "def pairs(n): return n * (n - 1) // 2")
+    sheet = Worksheet(on_terms(loaded, likely_terms(loaded)), {})
+    assert mark(sheet, {"pairs": lambda n: n * (n - 1) / 2})["pairs"].outcome == "correct"
+    assert mark(sheet, {"pairs": lambda n: n * (n - 1) / 2 + 1})["pairs"].outcome == "wrong"
+    assert "must be exact" in sheet.solved.parts["pairs"].kind.instruction([sheet.target("pairs")])["en"]
+
+
 def test_an_author_may_ask_for_a_solved_answer():
     kind = Formula("x", form="solved")
     assert kind.mark("2 > x", "x < 2")

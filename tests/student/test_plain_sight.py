@@ -42,6 +42,7 @@ CASES = {
     ],
     REVIEW: [
         ("slope", "answer = a / 300"),
+        ("slope", "slope = ...  # I get 0.01"),
         ("slope", "intercept = a / 300"),
         ("slope", "open('absent')\nslope = a / 300"),
         ("slope", "print(a)\nprint(a / 300)"),
@@ -56,6 +57,7 @@ CASES = {
     ],
     ZERO: [
         ("slope", "slope = ..."),
+        ("slope", "slope = ...  # I get 0.02"),
         ("slope", "Slope = 0.02"),
         ("slope", "print(0.02)"),
         ("slope", "step = 0.01\nslope = 2 * step"),

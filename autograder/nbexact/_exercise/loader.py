@@ -40,8 +40,8 @@ class Rule:
     arguments: tuple[str, ...]
     where: str
     hint: Text = Text()
-    #: Of a requirement: any slip breaks it, so later parts may still follow from an answer that does.
-    brittle: bool = False
+    #: A requirement on a product of factors. Any slip breaks it, so later parts may still follow through.
+    is_product: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -356,7 +356,7 @@ def _with_factors(part: SolvedPart, exercise: Exercise, sample: Parameters, name
         if problem := each.problem(kinds, sample):
             raise AuthorError(f"{where}: {problem}")
         rules += [
-            Rule("require", test, takes, where, hint, brittle=len(takes) > 1)
+            Rule("require", test, takes, where, hint, is_product=len(takes) > 1)
             for test, takes, hint in each.tests(part.name, kinds)
         ]
     if not (rules and isinstance(part, ValuePart)):

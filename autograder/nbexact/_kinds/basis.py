@@ -94,7 +94,9 @@ class Basis(Numeric):
         return super()._settle(value, target)
 
     def compare(self, value: Value, target: Value) -> Verdict:
-        if fault := self._fault(value, target):
+        if (fault := self._fault(value, target)) == "nearly_dependent":
+            return in_doubt(fault)
+        if fault:
             return Verdict(Outcome.WRONG, 0.0, say(f"kinds.basis_{fault}"))
         exact = [vector for vector in _vectors(value) if seems_exact(vector, target.entries)]
         if exact and not within(scaled(exact), space_of(scaled(_vectors(target))), PRECISIONS[-2]):
@@ -115,8 +117,11 @@ class Basis(Numeric):
             return "outside"
         # Vectors that are nearly parallel pin the space down only if they are given more precisely.
         precision = independent_at(columns) if columns.shape[1] <= space.shape[1] else None
-        if precision is None or (precision < PRECISIONS[0] and not within(columns, space, precision)):
+        if precision is None:
             return "dependent"
+        if precision < PRECISIONS[0] and not within(columns, space, precision):
+            could_be_right = columns.shape[1] == space.shape[1] and not self._orthonormal
+            return "nearly_dependent" if could_be_right else "dependent"
         if columns.shape[1] < space.shape[1]:
             return "short"
         return _not_orthonormal(value, columns) if self._orthonormal else None

@@ -119,7 +119,10 @@ def conversion(given: str, wanted: str) -> Conversion:
         if own.dimension == target.dimension:
             return _between(own, target)
     shown = "".join(filter(str.isprintable, given[:40]))
-    if not readings:
+    # A level in decibels is no multiple of any unit, and may still be the right power or ratio.
+    if not readings or any(
+        base in _LOGARITHMIC for each in (target, *readings) for base, _ in each.dimension
+    ):
         unknown = Doubt(Cause.UNREADABLE, "unit")
         raise NotRead(Verdict(Outcome.REVIEW, 0.0, say("kinds.unit_unknown", unit=shown), unknown))
     found, asked = _dimension(readings[0]), _dimension(target)

@@ -13,7 +13,7 @@ from nbexact._exercise.loader import Rule
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.verdict import WRONG, Outcome, Verdict
 from nbexact._marking.misreading import is_misread, neighbours
-from nbexact._marking.part import Marked, earns_full_marks
+from nbexact._marking.part import Footing, Marked, earns_full_marks
 from nbexact._marking.slips import distance, is_plain, numbers_in, one_in_so_many, recognise
 
 #: The answers are tried on this many other variants.
@@ -29,27 +29,32 @@ DIGITS = 4
 def earned(
     sheet: Worksheet, marked: Mapping[str, Marked], others: Iterable[Worksheet]
 ) -> Iterator[tuple[str, Marked]]:
-    """The parts whose follow-through does not stand, as they are marked instead."""
+    """The parts whose follow-through does not stand, as they are marked instead.
+
+    It stands if the work is in touch with the student's data, and rests on no placeholder and nothing in
+    doubt. Otherwise a step that leaves no work earns nothing, and any other goes to a person.
+    """
     work = _Work(sheet, marked, others)
     refused, doubted = set[str](), set[str]()
     for name, own in marked.items():
         if not (own.followed and own.value):
             continue
-        slips, on_nothing = work.slips_behind(name), bool(refused.intersection(own.follows))
-        trivial = on_nothing or (not all(map(work.is_explained, slips)) and work.is_trivial(name, own.value))
-        remote = any(marked[slip].remote for slip in slips)
-        shaky = on_nothing or remote or doubted.intersection(own.follows)
-        if not (shaky or work.rests_on_a_placeholder(name, trivial)) and work.in_touch(name):
-            continue
         parts = ", ".join(own.follows)
-        if trivial:
+        follows_refused = not refused.isdisjoint(own.follows)
+        no_work = follows_refused or work.leaves_no_work(name, own.value)
+        on_doubtful_footing = any(marked[x].footing is Footing.DOUBTFUL for x in work.slips_behind(name))
+        # A part stands no better than those that it follows from.
+        inherits_doubt = follows_refused or on_doubtful_footing or not doubted.isdisjoint(own.follows)
+        if not (inherits_doubt or work.rests_on_a_placeholder(name, no_work)) and work.in_touch(name):
+            continue
+        if no_work:
             refused.add(name)
             plain = sheet.solved.value_parts[name].kind.compare(own.value, sheet.target(name))
             nothing = replace(WRONG, text=say("marking.trivial", parts=parts))
             yield name, Marked(plain if plain.outcome is Outcome.PARTIAL else nothing, own.value)
         else:
             doubted.add(name)
-            reason = say("marking.remote" if remote else "marking.unearned", parts=parts)
+            reason = say("marking.remote" if on_doubtful_footing else "marking.unearned", parts=parts)
             yield name, replace(own, verdict=Verdict(Outcome.REVIEW, 0, reason))
 
 
@@ -72,8 +77,10 @@ class _Work:
     def is_explained(self, name: str) -> bool:
         return self.marked[name].accepted or self._misfit(self.sheet, name) < 3
 
-    def is_trivial(self, name: str, value: Value) -> bool:
-        """Whether the answer repeats a wrong one, is plain, or only moves numbers past a placeholder."""
+    def leaves_no_work(self, name: str, value: Value) -> bool:
+        """Whether the answer repeats an unexplained one, is plain, or moves numbers past a placeholder."""
+        if all(map(self.is_explained, self.slips_behind(name))):
+            return False
         slips = ((self.parts[slip].kind, self.marked[slip].value) for slip in self.marked[name].follows)
         inputs = [kind.essence(given) for kind, given in slips if given]
         if value in inputs or (self.parts[name].kind.by_entry and is_plain(value)):
@@ -82,14 +89,14 @@ class _Work:
         known = {0, 1}.union(*(numbers_in(given) for n in before if (given := self.marked[n].value)))
         return any(map(is_plain, inputs)) and numbers_in(value) <= known
 
-    def rests_on_a_placeholder(self, name: str, trivial: bool) -> bool:
+    def rests_on_a_placeholder(self, name: str, no_work: bool) -> bool:
         """Whether it is worked from zeros and ones, and shows no work on the student's data."""
         slips = [slip for slip in self.marked[name].follows if not self.marked[slip].accepted]
         plain = (slip for slip in slips if (value := self.marked[slip].value) and is_plain(value))
         takes_data = any(
             each in self.sheet.solved.parameters for each in self.parts[name].reference.arguments
         )
-        return (trivial or not takes_data) and not all(map(self.is_explained, plain))
+        return (no_work or not takes_data) and not all(map(self.is_explained, plain))
 
     def in_touch(self, name: str) -> bool:
         """Whether the answers suit the student's own data better than they suit nearly any other variant.

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import lru_cache, partial
 from typing import Any
 
@@ -30,6 +31,17 @@ _Slips = tuple[str, ...]
 _Premise = tuple[dict[str, Value], _Slips]
 
 
+class Footing(Enum):
+    """What the later parts that take an answer can earn by following it."""
+
+    #: Follow-through, if `earning` finds the work in touch with the student's data.
+    FIRM = auto()
+    #: A review. The answer fails a requirement, and by more than one slip in a product would explain.
+    DOUBTFUL = auto()
+    #: Nothing. The answer is a placeholder: a wrong array of zeros, or an identity that fails a requirement.
+    NONE = auto()
+
+
 @dataclass(frozen=True)
 class Marked:
     verdict: Verdict
@@ -42,10 +54,7 @@ class Marked:
     hint: Text = Text()
     #: It is right, and another answer than the reference's.
     choice: bool = False
-    #: It fails a requirement with mere zeros and ones, so nothing follows from it.
-    unsound: bool = False
-    #: It fails one by more than a slip in a product, so a person decides what follows from it.
-    remote: bool = False
+    footing: Footing = Footing.FIRM
     #: What else a wrong answer may mean. A later part may follow from any of these.
     readings: tuple[Value, ...] = ()
     #: For a wrong answer, the values that would have followed from the student's earlier answers.
@@ -69,15 +78,6 @@ class Marked:
         """Whether it is, or may rest on, typed text that only a person can read."""
         doubt = self.verdict.doubt
         return doubt is not None and doubt.cause in (Cause.UNREADABLE, Cause.AFTER_UNREADABLE)
-
-    @property
-    def is_placeholder(self) -> bool:
-        """A wrong vector or table of zeros leaves nothing to work out in the parts that take it."""
-        if self.value is None or self.outcome not in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE):
-            return False
-        cells = [entry[-1] if entry[0] == "key" else entry for entry in self.value.entries]
-        is_array = len(self.value.shape) == 2 or len(cells) > 1
-        return is_array and all(cell[:2] == ("number", 0) for cell in cells)
 
     def exact(self, target: Value) -> Value:
         """The most precise value that the student may have had."""
@@ -113,7 +113,8 @@ def mark_part(
         plain = marker.mark(captured)
     except NotRead as rejection:
         plain = marker.passed_over(rejection.verdict)
-    return marker.reconsider(plain, captured)
+    marked = marker.reconsider(plain, captured)
+    return replace(marked, footing=Footing.NONE) if _is_wrong_zeros(marked) else marked
 
 
 def marked_in_turn(sheet: Worksheet, captured: Mapping[str, str]) -> Iterator[tuple[str, Marked]]:
@@ -147,6 +148,15 @@ def least_precise(kind: ValueKind, value: Value) -> Value:
 @lru_cache(maxsize=16384)
 def _roundings(kind: ValueKind, value: Value) -> tuple[Value, ...]:
     return kind.roundings(value)
+
+
+def _is_wrong_zeros(marked: Marked) -> bool:
+    """A wrong vector or table of zeros leaves nothing to work out in the parts that take it."""
+    if marked.value is None or marked.outcome not in (Outcome.WRONG, Outcome.PARTIAL, Outcome.MISTAKE):
+        return False
+    cells = [entry[-1] if entry[0] == "key" else entry for entry in marked.value.entries]
+    is_array = len(marked.value.shape) == 2 or len(cells) > 1
+    return is_array and all(cell[:2] == ("number", 0) for cell in cells)
 
 
 def _mistaken(part: ValuePart, rule: Rule, best: Marked, earlier: Mapping[str, Marked]) -> Marked:
@@ -239,18 +249,29 @@ class _ValueMarker:
             if not all(self._failed(rules, form, given) for form in forms)
         ]
         if not met and (failed := self._failed(rules, value, {})):
-            firm = [rule for rule in rules if not rule.brittle]
-            unsound, lacks_a_property = is_plain(value), self._failed(firm, value, {}) is not None
-            # What is worked out from a factor without its properties cannot be expected to have its own.
-            excused = any(own.remote for name, own in self.earlier.items() if name in best.follows)
-            if best.followed and not unsound and (excused or not lacks_a_property):
-                return best
-            refused = Marked(WRONG, value) if best.verdict.credit else best
-            remote = not unsound and (lacks_a_property or self._wrong_entries(value) > 1)
-            return replace(refused, hint=refused.hint or failed.hint, unsound=unsound, remote=remote)
+            return self._failing(best, value, failed)
         if best.outcome is Outcome.CORRECT and all(met):
             return self._credited(best.verdict, value, best.unrounded, min(met, key=len))
         return best
+
+    def _failing(self, best: Marked, value: Value, failed: Rule) -> Marked:
+        """The mark of a value that fails a requirement, and the footing that it gives to later parts."""
+        properties = [rule for rule in self.part.requirements if not rule.is_product]
+        lacks_a_property = self._failed(properties, value, {}) is not None
+        if is_plain(value):
+            footing = Footing.NONE
+        elif best.followed and (not lacks_a_property or self._follows_a_doubtful_answer(best)):
+            # What is worked out from a factor without its properties cannot be expected to have its own.
+            return best
+        elif lacks_a_property or self._wrong_entries(value) > 1:
+            footing = Footing.DOUBTFUL
+        else:
+            footing = Footing.FIRM
+        refused = Marked(WRONG, value) if best.verdict.credit else best
+        return replace(refused, hint=refused.hint or failed.hint, footing=footing)
+
+    def _follows_a_doubtful_answer(self, marked: Marked) -> bool:
+        return any(self.earlier[name].footing is Footing.DOUBTFUL for name in marked.follows)
 
     def _wrong_entries(self, value: Value) -> int:
         pairs = zip(value.entries, self.target.entries, strict=False)
@@ -333,7 +354,7 @@ class _ValueMarker:
         """Each earlier answer that the rules take and may follow from, with its kind and its target."""
         parts = self.sheet.solved.value_parts
         for name in dict.fromkeys(name for rule in rules for name in rule.arguments):
-            if name in self.earlier and not (self.earlier[name].is_placeholder or self.earlier[name].unsound):
+            if name in self.earlier and self.earlier[name].footing is not Footing.NONE:
                 yield name, self.earlier[name], parts[name].kind, self.sheet.target(name)
 
     def _premise(self, given: dict[str, Value]) -> _Premise:

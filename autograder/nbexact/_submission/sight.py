@@ -1,4 +1,4 @@
-"""Find the values in plain sight near a part: under another name, without their quotes, printed or bare."""
+"""Find the values in plain sight near a part: under another name, unquoted, printed, bare or in a comment."""
 
 import builtins
 import json
@@ -29,6 +29,7 @@ _LABEL = re.compile(r"^[^\[{]*?[:=≈]\s*")
 _PIECE = re.compile(r"[\[({].*[\])}]|(?<![\w.])-?\d+(?:[./]\d+)?(?:e[-+]?\d+)?", re.DOTALL)
 #: A matrix as R prints it: a line of headings, then rows that may each have a label.
 _R_MATRIX = re.compile(r"(?m)^ ++[^\d\s-].*+((?:\n(?:[\[(]\S++|[^\W\d]\S*+)?(?: ++-?\d[-+\d.ei]*+)++ *+$)++)")
+_COMMENT = re.compile(r"#+(.{1,200})$", re.MULTILINE)
 _DOTTED = re.compile(r"(?m)^(\w++(?:\.\w++)++) *+(?:<-|=)")
 
 
@@ -101,11 +102,16 @@ class Work:
                 alone = len(whole_lines(re.sub(r"#.*", "", cell.source))) == 1
                 sure = misread or alone or not errors or "SyntaxError" in errors
                 # What ran as a list of two was no decimal, unless a person says so.
-                sure = sure and (errors or not _LIST_OF_TWO.fullmatch(typed))
+                sure = sure and (bool(errors) or not _LIST_OF_TWO.fullmatch(typed))
                 forms, spare = (_text(_QUOTED.sub(r"\1", typed)),), not (errors or misread)
                 yield Sighting(Rank.NAMED if sure else Rank.ASIDE, "unquoted", typed, forms, spare)
             elif stated := right_side(cell.source, self.part, _OTHER_SIGNS):
                 yield Sighting(Rank.NAMED, "unquoted", stated, (_text(_QUOTED.sub(r"\1", stated)),))
+        if own in (None, '["missing"]'):
+            source = "\n".join(cell.source for cell in self.cells)
+            comments = [text.strip() for text in _COMMENT.findall(source) if text not in self.stub]
+            for text in comments[-MOST:]:
+                yield Sighting(Rank.ASIDE, "shown", text, tuple(map(_text, _forms(text))))
         for rank, cells in ((Rank.ASIDE, self.before), (Rank.SHOWN, self.cells)):
             for line in [line for cell in cells for line in _shown(cell, self.in_r)][-MOST:]:
                 yield Sighting(rank, "shown", line, tuple(map(_text, _forms(line))))

@@ -180,6 +180,17 @@ def _only_rounded(answer: Tree, target: Tree, points: Points, budget: Budget) ->
     return bool(errors) and min(errors) > 1e-13
 
 
+def nearly_proportional(answer: Tree, target: Tree, variables: Variables) -> bool:
+    """Whether one equation is within 2% of a multiple of the other, at most points."""
+    ratios: list[Fraction] = []
+    for point in ordinary_points(variables)[:12] if answer[0] == target[0] == "=" else ():
+        with contextlib.suppress(Undefined, Unknown, Exhausted, ZeroDivisionError):
+            work = Evaluation(point, 100, Budget())
+            ratios.append(middle(work.value(gap(answer))) / middle(work.value(gap(target))))
+    usual = sorted(ratios)[len(ratios) // 2] if ratios else Fraction(0)
+    return sum(50 * abs(ratio - usual) < abs(usual) for ratio in ratios) >= 10
+
+
 def _lines(
     trees: list[Tree], variables: Variables, count: int, budget: Budget, scan_bits: int
 ) -> Iterator[tuple[Line, Variable, list[Root]]]:

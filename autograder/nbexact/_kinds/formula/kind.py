@@ -16,7 +16,7 @@ from nbexact._answers.tree import DECIMAL, FLOAT, Tree, combine, form_of, has_fl
 from nbexact._answers.value import Value
 from nbexact._catalogue import DIALECT, Text, say
 from nbexact._kinds.formula.coefficients import unrounded, with_numbers
-from nbexact._kinds.formula.equivalence import Variables, judge, judge_complex, worst
+from nbexact._kinds.formula.equivalence import Variables, judge, judge_complex, nearly_proportional, worst
 from nbexact._kinds.formula.families import constants_of, is_linear, same_family, up_to_a_constant
 from nbexact._kinds.formula.forms import FORMS, has_form, in_form
 from nbexact._kinds.formula.matrices.kind import MatrixFormula
@@ -188,7 +188,9 @@ class Formula(MathsKind):
         if restoring(tolerance.coarser().accepts):
             return tolerance.imprecise
         # It is near, but its numbers are not the reference's: it may have been rounded in another form.
-        return UNDECIDED if restored is EXACT_WANTED else restored
+        pairs = zip(value.entries, target.entries, strict=True)
+        scaled = not self._asks_solved and all(nearly_proportional(*pair, self._variables) for pair in pairs)
+        return UNDECIDED if restored is EXACT_WANTED or scaled else restored
 
     def _as_written(self, value: Value, target: Value) -> Verdict:
         if self._up_to == "constants":

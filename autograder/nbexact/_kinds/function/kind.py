@@ -4,10 +4,10 @@ import inspect
 import json
 import textwrap
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from nbexact._answers.arguments import built_function, rebuild
 from nbexact._answers.capture import describe
@@ -218,6 +218,18 @@ class Function(Kind):
             return describe(self.returns.packed([kind.written(value) for kind, value in pairs]))
 
         return json.dumps(["calls", list(map(node, target.each + target.own))], separators=(",", ":"))
+
+    def default_terms(self, targets: Sequence[Behaviour]) -> tuple[str, ...]:
+        """Results are exact if all of them are whole. The prompt gives one precision for them all."""
+        results = [result.values for target in targets for result in target.each if result.values]
+        kinds = enumerate(self.returns.kinds)
+        whole = all("whole" in kind.default_terms([each[place] for each in results]) for place, kind in kinds)
+        return ("whole",) if whole else ()
+
+    def on_terms(self, terms: Collection[str]) -> Self:
+        kind = super().on_terms(terms)
+        kind.returns = Returns(self.returns.packed([each.on_terms(terms) for each in self.returns.kinds]))
+        return kind
 
     def instruction(self, targets: Sequence[Any] = ()) -> Text:
         text = say("programs.ask_driven" if self.use else "programs.ask_function")

@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 
 from nbexact._answers.capture import describe
-from nbexact._answers.reading import MathsReader
+from nbexact._answers.reading import MathsReader, checked
 from nbexact._answers.tree import Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
@@ -206,6 +206,11 @@ class Table(Entries):
     def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
         yield from super().other_readings(node, value, target)
         if value is None:
+            # A plain list has lost its labels, and may have the right values in the reference's order.
+            if checked(node)[0] in ("list", "tuple"):
+                node = ["labelled", ["list", node[1]], {"rows": [], "levels": [], "columns": []}]
+                yield from self._reread("other_labels", node, target)
+                yield from self.other_readings(node, self.read_node(node, target), target)
             return
         given, wanted = _cells(value), _cells(target)
         found, cells = given.found(), wanted.by_key
@@ -216,7 +221,8 @@ class Table(Entries):
         ]
         # Where both tables have the same numbers in an index of their own, those are labels.
         same_labels = wanted.layout.levels[0].sort == "index" and given.rows.keys() == wanted.rows.keys()
-        if wanted.layout.has_row_numbers and not same_labels:
+        done = _has_records(wanted.layout) and _rows_will_do(given.columns, wanted)
+        if wanted.layout.has_row_numbers and not (same_labels or done):
             rows = self._cells_like(in_rows(given.columns, wanted.layout), wanted)
             others.append(("row_numbers", by_content(rows, cells, self._surely_agree)))
         yield from (
