@@ -12,6 +12,9 @@ from commands import SECONDS, forked
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 from nbgrader.api import Gradebook
 
+from nbexact._grading.status import read_status
+from nbexact._nbgrader.course import Course
+from nbexact._reports.feedback import feedback_page
 from nbexact._setup.creating import create_course
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -152,6 +155,11 @@ class TestCourse:
         with self.gradebook() as gradebook:
             submissions = gradebook.assignment_submissions(assignment)
             return {s.student_id: s.score - s.late_submission_penalty for s in submissions}
+
+    def page(self, assignment, student):
+        """The feedback, as nbgrader's own command asks for it."""
+        course = Course.open(self.root)
+        return feedback_page(course, read_status(course, assignment), student, assignment)
 
     def verdicts(self, assignment, student):
         return json.loads((self.root / "verdicts" / student / assignment / "verdicts.json").read_text())

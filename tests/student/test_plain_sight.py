@@ -5,10 +5,6 @@ from courses import cell_of
 from nbformat.v4 import new_code_cell
 from quiz import RIGHT, quiz_course, worked
 
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
-from nbexact._reports.feedback import feedback_page
-
 NUMPY = "import numpy as np\n"
 CREDIT, REVIEW, ZERO = (1, False), (None, True), (0, False)
 CASES = {
@@ -101,8 +97,7 @@ def test_a_value_outside_its_variable(course, number):
 
 
 def test_the_student_is_told_where_the_answer_was_found_and_the_instructor_what_to_look_at(course):
-    opened = Course.open(course.root)
-    page = feedback_page(opened, read_status(opened, "ps"), "s0", "ps")
+    page = course.page("ps", "s0")
     assert '"message">Your answer was taken from Slope' in page and "Correct." not in page
     doubted = verdict(course, f"s{len(CASES[CREDIT])}", "slope")
     assert doubted["cause"] == "in_sight" and "“answer”" in doubted["reason"]["en"]
