@@ -12,7 +12,8 @@ SCRIPT = r"""
 import json, pathlib
 from nbexact._catalogue import LANGUAGES
 from nbexact._exercise.variant import Worksheet
-from nbexact._release.cells import data_latex, exercise_cells, helper_entry, opening_cells
+from nbexact._pages.statements import data_latex
+from nbexact._release.cells import exercise_cells, helper_entry, opening_cells
 from worksheets import mark, written
 
 solved = written(

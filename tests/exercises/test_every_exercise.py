@@ -17,7 +17,7 @@ from nbexact import Choice
 from nbexact._exercise.files import exercise_names
 from nbexact._exercise.worked import worked
 from nbexact._marking.exercise import mark_exercise
-from nbexact._reports.maths import mathml
+from nbexact._pages.maths import mathml
 
 NAMES = exercise_names(ROOT)
 DRAWN = [name for name in NAMES if bundled(name).figure]

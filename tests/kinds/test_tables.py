@@ -13,7 +13,7 @@ from nbexact import Matrix, Table, Vector
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_pool
-from nbexact._reports.maths import mathml
+from nbexact._pages.maths import mathml
 
 
 def sample(seed):

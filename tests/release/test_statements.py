@@ -18,12 +18,12 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.parameters import datasets_in, plain_parameters
 from nbexact._marking.audit import draw_pool
-from nbexact._release.fields import filled, split
+from nbexact._pages.fields import filled, split
+from nbexact._pages.question import question
+from nbexact._pages.statements import Wording
+from nbexact._pages.typesetting import typeset
 from nbexact._release.proofreading import proofread
 from nbexact._release.sizing import ROOM, Weight, pool_size, weigh
-from nbexact._release.statements import Wording
-from nbexact._release.typesetting import typeset
-from nbexact._reports.question import question
 
 y = sympy.Function("y")(x)
 

@@ -3,8 +3,8 @@
 import pytest
 from browser import chromium, visit  # noqa: F401
 
-from nbexact._reports.markup import formula
-from nbexact._reports.pages import font
+from nbexact._pages.markup import formula
+from nbexact._pages.templating import font
 
 # ruff: noqa: F811
 

@@ -4,7 +4,7 @@ import pytest
 from courses import answer, asserts
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from nbexact._reports.disclosure import disclose
+from nbexact._pages.disclosure import disclose
 
 SHOWN = "\nassert f(1) == 1\nassert f(2) == 4"
 RAN = "\nassert f(1) == 1\n# BEGIN\nassert f(31) < 962\n# END\nassert f(2) == 4"

@@ -9,8 +9,8 @@ from nbexact._catalogue import Text
 from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
 from nbexact._nbgrader.course import Course
+from nbexact._pages import advice
 from nbexact._records import PartRecord
-from nbexact._reports import advice
 from nbexact._reports.feedback import feedback_page, write_feedback
 
 

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from worksheets import written
 
 from nbexact._exercise.variant import Worksheet
-from nbexact._reports.figures import draw
-from nbexact._reports.svg import _Renderer, new_figure, to_svg
+from nbexact._pages.figures import draw
+from nbexact._pages.svg import _Renderer, new_figure, to_svg
 
 
 def placed(ax):

@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbexact._reports import markup
-from nbexact._reports.markup import code_lines, comment, formula, markdown
+from nbexact._pages import markup
+from nbexact._pages.markup import code_lines, comment, formula, markdown
 
 LATEX = r"""$ $$ { } \text{ \href{ \style{ \class{ \unicode{ \color{ \operatorname{ \frac \left \right ^ _ &
 \begin{pmatrix} \end{pmatrix} \\ x ' [ ]( ) ` &#x3c; &lt;"""

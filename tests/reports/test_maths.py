@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbexact._reports.markup import formula, markdown, preambles
+from nbexact._pages.markup import formula, markdown, preambles
 
 
 def soup(html):

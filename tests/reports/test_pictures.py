@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from nbexact._reports.disclosure import MAX_IMAGE, Output, ShownCell
-from nbexact._reports.markup import MAX_EMBEDDED, markdown
-from nbexact._reports.pictures import with_pictures
+from nbexact._pages.disclosure import MAX_IMAGE, Output, ShownCell
+from nbexact._pages.markup import MAX_EMBEDDED, markdown
+from nbexact._pages.pictures import with_pictures
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 

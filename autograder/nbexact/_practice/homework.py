@@ -9,8 +9,8 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._pages.templating import Templates
 from nbexact._practice.likeness import likeness
-from nbexact._practice.templating import render
 
 
 class Homework:
@@ -63,7 +63,7 @@ def not_marked(language: str) -> dict[str, object]:
         "credit": 0,
         "mistake": None,
         "tone": "open",
-        "html": render("verdict", language, told=told, credit=0),
+        "html": Templates(__file__).render("verdict", language, told=told, credit=0),
         "markdown": f"**? {label[language]}**\n\n{why[language]}",
         "plain": f"? {label[language]}\n{why[language]}",
     }

@@ -13,10 +13,9 @@ from nbexact._exercise.datasets import ARRAY, FRAME
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._practice.templating import render
-from nbexact._release.cells import data_latex
-from nbexact._release.statements import Passage, Wording
-from nbexact._reports.markup import markdown
+from nbexact._pages.markup import markdown
+from nbexact._pages.statements import Passage, Wording, data_latex
+from nbexact._pages.templating import Templates
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def html(solved: Solved, parameters: Parameters, language: str) -> str:
     statement = wording.statement()
     # The page has the title as its own heading.
     untitled = re.sub(r"\A#.*\n?", "", statement.markdown)
-    return render(
+    return Templates(__file__).render(
         "sheet",
         language,
         statement=shown(Passage(untitled, statement.images)),
@@ -85,4 +84,6 @@ def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collecti
         labels = [label[language] for key, label in kind.options.items() if ("key", key) in target.entries]
         return "\n\n".join(labels) or rf"$\displaystyle {kind.reference_latex(target, language)}$"
 
-    return render("solution", language, worked=worked, answers={number: shown(number) for number in answers})
+    return Templates(__file__).render(
+        "solution", language, worked=worked, answers={number: shown(number) for number in answers}
+    )

@@ -16,6 +16,8 @@ from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_one
 from nbexact._marking.exercise import mark_exercise, unattended
 from nbexact._marking.time_limit import OutOfTime, time_bound
+from nbexact._pages.figures import draw
+from nbexact._pages.markup import formula, markdown
 from nbexact._practice import forgetting, homework, notebooks, sheet_view, verdicts
 from nbexact._practice.messages import Message
 from nbexact._practice.numbers import Numbers, numbers_of
@@ -23,8 +25,6 @@ from nbexact._practice.offer import Offer, Refused
 from nbexact._practice.statistics import Try
 from nbexact._practice.tables import as_table
 from nbexact._records import PartRecord
-from nbexact._reports.figures import draw
-from nbexact._reports.markup import formula, markdown
 
 
 @dataclass(frozen=True)

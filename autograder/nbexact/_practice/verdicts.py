@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from nbexact._catalogue import Text, say
 from nbexact._exercise.variant import Worksheet
-from nbexact._practice.templating import render
+from nbexact._pages import advice
+from nbexact._pages.templating import Templates
 from nbexact._records import PartRecord
-from nbexact._reports import advice
 
 #: By outcome: the class of the feedback's style, and its sign.
 _TONES = {
@@ -61,7 +61,7 @@ def _summary(record: PartRecord) -> dict[str, object]:
 
 
 def for_page(sheet: Worksheet, record: PartRecord, language: str) -> dict[str, object]:
-    html = render("verdict", language, told=_told(sheet, record), credit=record.credit)
+    html = Templates(__file__).render("verdict", language, told=_told(sheet, record), credit=record.credit)
     return _summary(record) | {"tone": _tone(record)[0], "html": html}
 
 

@@ -15,16 +15,15 @@ from tornado import web
 from tornado.log import app_log
 
 from nbexact._catalogue import LANGUAGES, NOTATION, Text, say, section
+from nbexact._pages.templating import SHARED, Templates
 from nbexact._practice.limits import WINDOW_SECONDS, Gate, Limits
 from nbexact._practice.messages import Message
 from nbexact._practice.offer import STATUS, Refused
-from nbexact._practice.templating import render
 
 _HERE = Path(__file__).parent
-_SHARED = _HERE.parent / "_reports" / "templates"
 _FILES = {
-    "page.css": (_SHARED, "text/css; charset=utf-8"),
-    "maths.woff2": (_SHARED, "font/woff2"),
+    "page.css": (SHARED, "text/css; charset=utf-8"),
+    "maths.woff2": (SHARED, "font/woff2"),
     "practice.css": (_HERE / "static", "text/css; charset=utf-8"),
     **dict.fromkeys(
         ["index.js", "exercise.js", "memory.js"], (_HERE / "static", "text/javascript; charset=utf-8")
@@ -105,7 +104,7 @@ class _Handler(web.RequestHandler):
 
     def page(self, template: str, **values: object) -> None:
         languages = {code: name for code, name in NOTATION["name"].items() if code != self.language}
-        self.write(render(template, self.language, languages=languages, **values))
+        self.write(Templates(__file__).render(template, self.language, languages=languages, **values))
 
     def log_exception(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         if not isinstance(error, Refused | web.HTTPError):

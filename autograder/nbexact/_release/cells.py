@@ -5,43 +5,17 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nbexact._catalogue import is_singular, localised, say
+from nbexact._catalogue import say
 from nbexact._exercise.context import context
 from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._pages.statements import Wording, around_prompt, common_statement, text_of, varies
 from nbexact._release.samples import samples
-from nbexact._release.statements import Passage, Wording, common_statement, text_of, varies
-from nbexact._student import helper, layout, python
+from nbexact._student import layout, python
 from nbexact._student.code import StudentCode
 
 CellJson = dict[str, Any]
-
-
-def _around_prompt(
-    solved: Solved, name: str, language: str, points: float | None, sheets: Sequence[Worksheet]
-) -> tuple[str, list[str]]:
-    """What stands before the author's words, and the paragraphs after them, for all of these variants."""
-    heading = f"{list(solved.parts).index(name) + 1}."
-    if points is not None:
-        shown = f"{round(points, 2):g}"
-        unit = "notebook.point" if is_singular(shown, language) else "notebook.points"
-        heading += f" ({say(unit, points=localised(shown, language))[language]})"
-    where = say(solved.parts[name].naming, part=name)
-    instruction = solved.parts[name].kind.instruction([sheet.target(name) for sheet in sheets])
-    return f"**{heading}** ", [instruction[language], where[language]]
-
-
-def own_prompt(
-    solved: Solved, name: str, parameters: Parameters, language: str, points: float | None
-) -> Passage:
-    around = _around_prompt(solved, name, language, points, [Worksheet(solved, parameters)])
-    return Wording(solved, parameters, language).prompt(name, *around)
-
-
-def data_latex(solved: Solved, parameters: Parameters, language: str) -> str:
-    given = {name: value for name, value in parameters.items() if name not in solved.hidden}
-    return r" \qquad ".join(helper.parameters_latex(given, dict(solved.symbols), python.words(language)))
 
 
 def part_points(solved: Solved, total: float | None) -> list[float]:
@@ -76,7 +50,7 @@ def exercise_cells(
     def prompt(key: str, points: float) -> CellJson:
         if varies(solved, key, language):
             return _cell("code", layout.prompt_id(name, key), code.prompt(name, key, language))
-        before, after = _around_prompt(solved, key, language, points, sheets)
+        before, after = around_prompt(solved, key, language, points, sheets)
         text = "\n\n".join([before + text_of(solved, key, language), *after])
         return _cell("markdown", layout.prompt_id(name, key), text)
 
@@ -108,7 +82,7 @@ def helper_entry(
             readers[name] |= context(solved, name, language)
     given = [name for name in solved.parameters if name not in solved.hidden]
     around = {
-        name: _around_prompt(solved, name, language, points, sheets)
+        name: around_prompt(solved, name, language, points, sheets)
         for name, points in zip(solved.parts, part_points(solved, total), strict=True)
         if varies(solved, name, language)
     }

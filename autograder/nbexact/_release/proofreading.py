@@ -13,8 +13,8 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._marking.time_limit import OutOfTime, time_bound
-from nbexact._release.fields import FIELD, misread
-from nbexact._release.statements import Passage, Wording, text_of
+from nbexact._pages.fields import FIELD, misread
+from nbexact._pages.statements import Passage, Wording, text_of
 
 #: With fewer different values than this, a hidden number may be in every text by chance.
 TELLING = 3

@@ -12,8 +12,8 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.function.encoding import nodes_in
 from nbexact._marking.exercise import mark_exercise
+from nbexact._pages.statements import text_of
 from nbexact._release.cells import exercise_cells, helper_entry
-from nbexact._release.statements import text_of
 from nbexact._runner.job import Capture, Job, RunnerError, Setup
 from nbexact._runner.local import LocalRunner
 from nbexact._student import r

@@ -1,1 +1,1 @@
-"""The pages: student feedback, the class report and previews."""
+"""Student feedback, the class report and previews: each is one self-contained HTML file."""

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._catalogue import Text, say
+from nbexact._pages import advice
+from nbexact._pages.disclosure import ShownCell
+from nbexact._pages.markup import NO_PREAMBLE, Preamble
+from nbexact._pages.titles import is_generated
 from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
-from nbexact._reports import advice
-from nbexact._reports.disclosure import ShownCell
 from nbexact._reports.extras import Extras
-from nbexact._reports.markup import NO_PREAMBLE, Preamble
-from nbexact._reports.questions import is_generated
 from nbexact._student import layout
 
 _SCAFFOLDING = {layout.SETUP, layout.IDENTITY, layout.INTRODUCTION}

@@ -8,6 +8,8 @@ from math import fsum
 from pathlib import Path
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from nbexact._book.book import Book
 from nbexact._book.facts import GradedCell, Person
 from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, SubmissionMarks
@@ -15,12 +17,12 @@ from nbexact._book.status import ClassStatus, Status
 from nbexact._errors import CourseError
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
+from nbexact._pages.disclosure import read_cells
+from nbexact._pages.templating import Templates, script_source
+from nbexact._pages.titles import questions
 from nbexact._reports import statistics
 from nbexact._reports.attention import FOR_INFORMATION, cases, matters
-from nbexact._reports.disclosure import read_cells
 from nbexact._reports.mistakes import named_mistakes, unexplained, wrong_answers
-from nbexact._reports.pages import render
-from nbexact._reports.questions import questions
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,13 @@ def write_report(course: Course, status: ClassStatus) -> Path:
     found = list(cases(status))
     rows = {name: _student_row(course, book, own, path.parent) for name, own in everyone.items()}
     wrong = wrong_answers(everyone)
-    page = render(
+    templates = Templates(__file__)
+    sorting = (templates.folder / "sorting.js").read_text(encoding="utf-8")
+    page = templates.render(
         "report",
         course.language,
+        sorting=Markup(sorting),
+        sorting_source=script_source(sorting),
         book=book,
         submissions=submissions,
         zone=course.shown_zone,

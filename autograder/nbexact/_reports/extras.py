@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.pool import read_frozen
 from nbexact._marking.time_limit import OutOfTime, time_bound
+from nbexact._pages.advice import positions
 from nbexact._records import ExerciseRecord
-from nbexact._reports.advice import positions
 from nbexact._student import layout
 
 if TYPE_CHECKING:
@@ -53,9 +53,8 @@ def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, so
     from nbexact._exercise.errors import explain
     from nbexact._exercise.variant import Worksheet
     from nbexact._exercise.worked import worked
-    from nbexact._release.cells import data_latex, own_prompt
-    from nbexact._release.statements import Wording, varies
-    from nbexact._reports.figures import draw
+    from nbexact._pages.figures import draw
+    from nbexact._pages.statements import Wording, data_latex, own_prompt, varies
 
     try:
         solved = _as_asked(root, frozen, exercise.name)

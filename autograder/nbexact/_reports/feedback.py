@@ -20,13 +20,13 @@ from nbexact._marking.workers import Workers
 from nbexact._nbgrader.attempt_files import folders_of
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
+from nbexact._pages.disclosure import Notebook, disclose, read_cells
+from nbexact._pages.pictures import with_pictures
+from nbexact._pages.templating import Templates
+from nbexact._pages.titles import questions
 from nbexact._records import ExerciseRecord, NotebookRecord
 from nbexact._reports.blocks import arrange, is_open, settled
-from nbexact._reports.disclosure import Notebook, disclose, read_cells
 from nbexact._reports.extras import Extras, extras
-from nbexact._reports.pages import render
-from nbexact._reports.pictures import with_pictures
-from nbexact._reports.questions import questions
 from nbexact._reports.solutions import Solutions, sending
 from nbexact._storage import write_whole
 from nbexact._student.code import dialect_of
@@ -233,7 +233,7 @@ class _Writer:
         closed = [n for n in notes if n.level == "review" and n.cause != "kept" and not is_open(n, marks)]
         # A doubt about one cell is told on its card.
         cards = marks.cells if marks and marks.raw_score < marks.maximum else {}
-        page = render(
+        page = Templates(__file__).render(
             "feedback",
             self.course.language,
             assignment=self.assignment,

@@ -15,9 +15,9 @@ from nbexact._exercise.worked import worked
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._nbgrader.course import Course
-from nbexact._reports.figures import draw
-from nbexact._reports.pages import render
-from nbexact._reports.question import question
+from nbexact._pages.figures import draw
+from nbexact._pages.question import question
+from nbexact._pages.templating import Templates
 from nbexact._student import python
 
 
@@ -77,7 +77,7 @@ def preview_page(solved: Solved, parameters: Parameters, language: str, origin: 
     """`origin` says which variant it is. An error in the author's code is an `AuthorError`."""
     sheet = Worksheet(solved, parameters)
     right = {name: sheet.target(name) for name in solved.value_parts}
-    return render(
+    return Templates(__file__).render(
         "preview",
         language,
         name=solved.name,

@@ -24,8 +24,8 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import BookKeeper
 from nbexact._nbgrader.gradebook.templates import read_templates
 from nbexact._nbgrader.sharing import shared_with_graders
+from nbexact._pages.titles import questions
 from nbexact._records import NotebookRecord, PartRecord
-from nbexact._reports.questions import questions
 from nbexact._submission.template import Template
 
 

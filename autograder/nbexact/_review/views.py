@@ -1,36 +1,41 @@
 """Fill in the desk's templates."""
 
-import base64
-import hashlib
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from math import fsum
-from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
 from nbexact._book.by_hand import score_and_comment
 from nbexact._book.decisions import Scored
 from nbexact._book.witness import Hold
 from nbexact._catalogue import Text, localised, say
+from nbexact._pages.templating import Templates, script_source
+from nbexact._pages.titles import is_generated
 from nbexact._records import Note
-from nbexact._reports import pages
 from nbexact._reports.attention import variant_owners
-from nbexact._reports.questions import is_generated
 from nbexact._review import cases, forms, history, work, written
 from nbexact._review.desk import Desk, Paper, Place, Question
 
 #: How many students are named in a sentence.
 _NAMES = 8
-_TEMPLATES = Path(__file__).with_name("templates")
-_SCRIPT = (_TEMPLATES / "desk.js").read_text(encoding="utf-8")
+_TEMPLATES = Templates(
+    __file__,
+    cases=cases,
+    forms=forms,
+    history=history,
+    work=work,
+    written=written,
+    Paper=Paper,
+    is_generated=is_generated,
+)
+_SCRIPT = (_TEMPLATES.folder / "desk.js").read_text(encoding="utf-8")
 #: Nothing runs but our own script, and nothing is loaded: a second guard, after the sanitiser.
 POLICY = (
     "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
-    f"script-src 'sha256-{base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()}'"
+    f"script-src {script_source(_SCRIPT)}"
 )
 
 
@@ -137,24 +142,5 @@ class View:
         return localised(f"{number:g}", self.language)
 
 
-@cache
-def _environment(language: str) -> jinja2.Environment:
-    shared = pages.environment(language)
-    made = shared.overlay(
-        loader=jinja2.FileSystemLoader([_TEMPLATES, Path(pages.__file__).with_name("templates")])
-    )
-    made.globals = shared.globals | {"script": Markup(_SCRIPT), "font": Markup(pages.font())}
-    made.globals |= {
-        "cases": cases,
-        "forms": forms,
-        "history": history,
-        "Paper": Paper,
-        "work": work,
-        "written": written,
-        "is_generated": is_generated,
-    }
-    return made
-
-
 def render(template: str, language: str, **values: object) -> str:
-    return _environment(language).get_template(f"desk-{template}.html").render(values)
+    return _TEMPLATES.render(f"desk-{template}", language, script=Markup(_SCRIPT), **values)

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from nbexact._errors import CourseError
-from nbexact._reports.disclosure import ShownCell, disclose, read_cells
+from nbexact._pages.disclosure import ShownCell, disclose, is_for_markers, read_cells
 from nbexact._review.desk import Desk, Paper, Place, Question
 from nbexact._student import layout
 from nbexact._submission.files import is_notebook, list_files
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import Refusal
 from nbexact._submission.reading import read_notebook
-from nbexact._submission.scores import is_for_markers
 from nbexact._submission.work import Work, grade_id
 
 #: How many of a submission's notebooks are offered.

@@ -10,6 +10,10 @@ IDENTITY = "nbexact--id"
 #: By this the set-up cell is known, even in a copy that has lost its metadata.
 UNPACK = "exec(_zlib.decompress(_base64.b64decode("
 UNPACK_R = ".digits <- match(utf8ToInt("
+#: The metadata of a cell that grading adds for markers. No page shows such a cell.
+FOR_MARKERS = {"nbexact": "for markers"}
+#: The key, in a graded cell's metadata, of the outputs that a page shows in place of the cell's own.
+SHOWN_OUTPUTS = "nbexact_shown"
 
 _CHECK = re.compile(r'^(?:_nbexact\.|\.nbexact\$)check\("(\w+)", "(\w+)"\)$', re.MULTILINE)
 

@@ -2,18 +2,16 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from nbexact._catalogue import Text, say
 from nbexact._records import Note, PartRecord
+from nbexact._student import layout
 from nbexact._submission.notes import note
 
-_MARKERS = "for markers"
 #: Results that were meant as a score or a failure. Anything else is just something displayed.
 _MEANT = re.compile(
     r"\bFalse_?\b|^-?(\d[\d./e+-]*|nan|inf)$|^[\w.]+\(\[?'?-?(\d|nan|inf)[^\[\]]*\]?[^\[\]]*\)$"
@@ -71,17 +69,13 @@ def show_text(cell: NotebookNode, *lines: str) -> None:
 def tell_markers(notebook: NotebookNode, grade_id: str, text: Text, language: str) -> None:
     """In a cell of its own under a graded one, which may be a written answer and so have no output."""
     cell = NotebookNode(
-        cell_type="markdown", metadata=NotebookNode(nbexact=_MARKERS), source=f"**{text[language]}**"
+        cell_type="markdown", metadata=NotebookNode(layout.FOR_MARKERS), source=f"**{text[language]}**"
     )
     for index, other in enumerate(notebook.cells):
         if other.metadata.get("nbgrader", {}).get("grade_id") == grade_id:
             cell.update({"id": f"nbexact--markers-{len(notebook.cells)}"} if "id" in other else {})
             notebook.cells.insert(index + 1, cell)
             return
-
-
-def is_for_markers(cell: Mapping[str, Any]) -> bool:
-    return cell["metadata"] == {"nbexact": _MARKERS} and cell["cell_type"] == "markdown"
 
 
 def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float | None:

@@ -21,8 +21,6 @@ from nbexact._submission.sight import Sighting, Work, WorkFinder, awaits_names, 
 from nbexact._submission.template import Template
 
 Part = tuple[str, str]
-#: The key, in a cell's metadata, of the outputs that its student sees in the place of the real ones.
-SHOWN = "nbexact_shown"
 #: Beyond the time for a function's calls, for loading libraries and describing results.
 _SPARE_SECONDS = 10
 #: A blank answer, and a test that finds one or a wrong one, are no news.
@@ -96,7 +94,7 @@ class Script:
             return len(steps) - 1
 
         for number, cell in enumerate(notebook.cells, 1):
-            cell.metadata.pop(SHOWN, None)
+            cell.metadata.pop(layout.SHOWN_OUTPUTS, None)
             if cell.cell_type != "code":
                 continue
             if variants and (layout.UNPACK in cell.source or layout.UNPACK_R in cell.source):
@@ -144,7 +142,7 @@ class Script:
             cell.outputs, cell.execution_count = from_dict(list(result.outputs)), result.execution_count
             shown = _shown(result, rehearsed[step]) if step in rehearsed else result.outputs
             if shown != result.outputs:
-                cell.metadata[SHOWN] = from_dict(list(shown))
+                cell.metadata[layout.SHOWN_OUTPUTS] = from_dict(list(shown))
             if (
                 not error
                 and (raised := _error(StepResult(shown)))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import puremagic
 
-from nbexact._reports.disclosure import MAX_IMAGE, ShownCell
-from nbexact._reports.markup import FILE, MAX_EMBEDDED, images_in
+from nbexact._pages.disclosure import MAX_IMAGE, ShownCell
+from nbexact._pages.markup import FILE, MAX_EMBEDDED, images_in
 
 _TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 #: Further files are not looked for.

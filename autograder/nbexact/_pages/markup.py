@@ -19,8 +19,8 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Number, String
 
 from nbexact._catalogue import say
-from nbexact._reports.latex import DEFINING, Macro, Scope, labels_of
-from nbexact._reports.maths import Style, mathml
+from nbexact._pages.latex import DEFINING, Macro, Scope, labels_of
+from nbexact._pages.maths import Style, mathml
 
 #: Longer Markdown and code are shown as plain text: the parsers are not linear on all input.
 MAX_CHARACTERS = 30_000

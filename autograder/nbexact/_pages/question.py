@@ -6,9 +6,8 @@ from markupsafe import Markup
 
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
-from nbexact._release.cells import data_latex, own_prompt
-from nbexact._release.statements import Passage, Wording
-from nbexact._reports.markup import formula, markdown
+from nbexact._pages.markup import formula, markdown
+from nbexact._pages.statements import Passage, Wording, data_latex, own_prompt
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from nbexact._reports.disclosure import Notebook
+from nbexact._pages.disclosure import Notebook
 from nbexact._student import layout
 
 #: A longer question is cut at the next space outside its maths and code.

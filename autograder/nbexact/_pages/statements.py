@@ -2,20 +2,21 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from nbexact._catalogue import localised, say
+from nbexact._catalogue import is_singular, localised, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import ARRAY, FRAME, is_dataset, rebuilt
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import Plot, Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._release.fields import filled, split
-from nbexact._release.typesetting import in_decimals
+from nbexact._pages.fields import filled, split
+from nbexact._pages.typesetting import in_decimals
+from nbexact._student import helper, python
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 8
 
@@ -47,6 +48,32 @@ def common_statement(solved: Solved, language: str) -> str:
     """For the Markdown cell, which is the same for everyone."""
     head, rest = split(solved.statement[language], solved.fields)
     return f"{head}\n\n*{say('notebook.continued')[language]}*".lstrip() if rest else head
+
+
+def around_prompt(
+    solved: Solved, name: str, language: str, points: float | None, sheets: Sequence[Worksheet]
+) -> tuple[str, list[str]]:
+    """What stands before the author's words, and the paragraphs after them, for all of these variants."""
+    heading = f"{list(solved.parts).index(name) + 1}."
+    if points is not None:
+        shown = f"{round(points, 2):g}"
+        unit = "notebook.point" if is_singular(shown, language) else "notebook.points"
+        heading += f" ({say(unit, points=localised(shown, language))[language]})"
+    where = say(solved.parts[name].naming, part=name)
+    instruction = solved.parts[name].kind.instruction([sheet.target(name) for sheet in sheets])
+    return f"**{heading}** ", [instruction[language], where[language]]
+
+
+def own_prompt(
+    solved: Solved, name: str, parameters: Parameters, language: str, points: float | None
+) -> Passage:
+    around = around_prompt(solved, name, language, points, [Worksheet(solved, parameters)])
+    return Wording(solved, parameters, language).prompt(name, *around)
+
+
+def data_latex(solved: Solved, parameters: Parameters, language: str) -> str:
+    given = {name: value for name, value in parameters.items() if name not in solved.hidden}
+    return r" \qquad ".join(helper.parameters_latex(given, dict(solved.symbols), python.words(language)))
 
 
 class Wording:

@@ -1,7 +1,8 @@
-"""Fill in the templates: one self-contained HTML file for each page."""
+"""Fill in the templates of any page, with the filters and macros that all pages share."""
 
 import base64
 import hashlib
+import math
 from datetime import UTC, datetime, tzinfo
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -10,10 +11,29 @@ import jinja2
 from markupsafe import Markup
 
 from nbexact._catalogue import Text, localised, say
-from nbexact._reports import advice, markup
+from nbexact._pages import advice, markup
 
-_TEMPLATES = Path(__file__).with_name("templates")
+SHARED = Path(__file__).with_name("templates")
 _FONT_PLACE = "<!--font-->"
+
+
+class Templates:
+    """The `templates` folder beside a module, and then the shared one. Each template can use `names`."""
+
+    def __init__(self, module_file: str, **names: object) -> None:
+        self.folder = Path(module_file).with_name("templates")
+        self._names = names
+
+    def render(self, template: str, language: str, **values: object) -> str:
+        found = _environment(self.folder, language).get_template(f"{template}.html")
+        page = found.render(self._names | values)
+        return page.replace(_FONT_PLACE, str(font()) if "<math" in page else "", 1)
+
+
+def script_source(script: str) -> Markup:
+    """The source by which a content security policy allows this inline script."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return Markup(f"'sha256-{digest}'")
 
 
 def _number(value: float, language: str, places: int, style: str) -> str:
@@ -22,15 +42,15 @@ def _number(value: float, language: str, places: int, style: str) -> str:
 
 
 def _duration(seconds: float, language: str) -> str:
-    minutes = -int(-seconds // 60)
+    minutes = math.ceil(seconds / 60)
     units = {say("feedback.days")[language]: minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
     return " ".join(f"{count}\N{NO-BREAK SPACE}{unit}" for unit, count in units.items() if count)
 
 
 @cache
-def environment(language: str) -> jinja2.Environment:
+def _environment(folder: Path, language: str) -> jinja2.Environment:
     made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader([folder, SHARED]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -38,21 +58,13 @@ def environment(language: str) -> jinja2.Environment:
         auto_reload=False,
         finalize=lambda value: value[language] if isinstance(value, Text) else value,
     )
-    script = (_TEMPLATES / "sorting.js").read_text(encoding="utf-8")
     made.globals.update(
-        language=language,
-        say=lru_cache(1024, typed=True)(say),
-        followed=advice.followed,
-        sorting=Markup(script),
-        sorting_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        language=language, say=lru_cache(1024, typed=True)(say), font=font, followed=advice.followed
     )
 
     def moment(when: datetime, zone: tzinfo = UTC) -> str:
-        return (
-            when.replace(tzinfo=when.tzinfo or UTC)
-            .astimezone(zone)
-            .strftime(say("feedback.moment")[language])
-        )
+        local = when.replace(tzinfo=when.tzinfo or UTC).astimezone(zone)
+        return local.strftime(say("feedback.moment")[language])
 
     made.filters.update(
         clean=partial(markup.clean, language=language),
@@ -72,12 +84,8 @@ def environment(language: str) -> jinja2.Environment:
 
 
 @cache
-def font() -> str:
+def font() -> Markup:
     """Brackets stretch only in a font made for maths, and most phones have none."""
-    data = base64.b64encode((_TEMPLATES / "maths.woff2").read_bytes()).decode()
-    return f'<style>@font-face{{font-family:"Page Math";src:url(data:font/woff2;base64,{data})}}</style>'
-
-
-def render(template: str, language: str, **values: object) -> str:
-    page = environment(language).get_template(f"{template}.html").render(values)
-    return page.replace(_FONT_PLACE, font() if "<math" in page else "", 1)
+    data = base64.b64encode((SHARED / "maths.woff2").read_bytes()).decode()
+    face = f'font-family:"Page Math";src:url(data:font/woff2;base64,{data})'
+    return Markup(f"<style>@font-face{{{face}}}</style>")

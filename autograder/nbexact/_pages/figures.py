@@ -10,7 +10,7 @@ import matplotlib
 
 from nbexact._exercise.plots import STYLE, is_blank, localise_ticks
 from nbexact._exercise.variant import Worksheet
-from nbexact._reports.svg import new_figure, to_svg
+from nbexact._pages.svg import new_figure, to_svg
 
 
 def draw(sheet: Worksheet, values: Mapping[str, Any], language: str) -> str:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, t
 
 from math_core import LatexError, LatexToMathML
 
-from nbexact._reports.latex import Scope, Unsupported, standard
+from nbexact._pages.latex import Scope, Unsupported, standard
 
 Style = Literal["text", "large", "block"]
 

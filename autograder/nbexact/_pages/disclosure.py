@@ -20,10 +20,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nbexact._errors import CourseError
-from nbexact._reports.markup import NO_PREAMBLE, Preamble, preambles
+from nbexact._pages.markup import NO_PREAMBLE, Preamble, preambles
 from nbexact._runner.outputs import told
-from nbexact._submission.scores import is_for_markers
-from nbexact._submission.script import SHOWN
+from nbexact._student import layout
 
 #: Text kept of one output.
 MAX_OUTPUT = 10_000
@@ -87,6 +86,10 @@ class ShownCell:
     preamble: Preamble = NO_PREAMBLE
     #: An answer that is as it was released.
     untouched: bool = False
+
+
+def is_for_markers(cell: Mapping[str, Any]) -> bool:
+    return cell["metadata"] == layout.FOR_MARKERS and cell["cell_type"] == "markdown"
 
 
 def read_cells(path: Path, remedy: str) -> Notebook:
@@ -191,7 +194,7 @@ def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
     outputs = view.cell.get("outputs", [])
     errors = [output for output in outputs if output["output_type"] == "error"]
     # Grading put these there if the real ones came after a hidden test or case, and could tell of it.
-    rehearsed = view.cell["metadata"].get(SHOWN, outputs)
+    rehearsed = view.cell["metadata"].get(layout.SHOWN_OUTPUTS, outputs)
     others = [output for output in rehearsed if output["output_type"] != "error" and not view.has_hidden]
     attachments = view.cell.get("attachments", {})
     return ShownCell(
