@@ -5,8 +5,9 @@ from courses import TestCourse, exercise
 from r_kernel import KERNEL, needs_r
 from worksheets import written
 
+from nbexact._catalogue import in_dialect
 from nbexact._errors import AuthorError
-from nbexact._release.r_audit import audit_in_r
+from nbexact._release.cells import helper_entry
 
 EXERCISE = """
 case = lambda rng: dict(x=[rng.uniform(1, 2) for _ in range(3)])
@@ -112,4 +113,12 @@ def test_what_is_for_python_alone_is_refused_in_r_by_name(tmp_path, more, argume
         tmp_path, f"exercise = Exercise(en='R.')\nexercise.ask('f', {kind}, en='f')", "f = lambda x: 1"
     )
     with pytest.raises(AuthorError, match=words):
-        audit_in_r(solved, [{}], "en", "ir")
+        in_dialect("r", helper_entry, solved, [{}])
+
+
+@needs_r
+def test_the_release_itself_refuses_it(tmp_path):
+    course = TestCourse(tmp_path)
+    written(course.root, EXERCISE.replace("some=case", "forbid='math', some=case"), SOLUTION)
+    course.source("ps", [exercise("quiz")], kernel=KERNEL)
+    assert "centre has forbid=. That is for Python alone." in course.nbexact("release", "ps", status=1)

@@ -88,7 +88,7 @@ def test_an_exercise_is_done_through_its_notebook(server, student):
     assert answer("run_adam", ADAM[dialect]) == "✓ Correct"
     uncorrected = ADAM[dialect].replace("**k", "**1e9").replace("^k", "^1e9")
     shown = answer("run_adam", uncorrected)
-    assert "A known mistake" in shown and "Hint: " in shown and "the function returned" in shown
+    assert "A known mistake" in shown and "Hint: " in shown and "Your code returned" in shown
 
     assert "Not correct" in answer("m_2", f"m_2 = -({STEPS['m_2']})")
     assert "your own answer to question 2" in answer("adam_2", f"adam_2 = {STEPS['adam_2']}")

@@ -11,10 +11,12 @@ The plan is JSON from the grader:
 The reply is `["calls", results]`, and may have a third item: the earlier functions that it `uses`, and
 the `forbidden` call that it made. Beside a described value, a result may be `["raised", name, message]`,
 `["slow"]`, `["unfinished"]` or `["printed", text]`. The first two may end with the student's own line.
+If it is our own part that fails, the reply is `["uncalled", error]`.
 """
 
 import contextlib
 import io
+import itertools
 import os
 import random
 import signal
@@ -22,12 +24,15 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from types import GeneratorType
 from typing import Any
 
 from nbexact._answers.arguments import built_function, rebuild
 from nbexact._answers.forbidding import Watch
 from nbexact._answers.inspecting import DRIVER, functions_reached, is_empty, own_line
 
+#: A generator is cut off here, which is past what any result may hold.
+_MOST_YIELDED = 20_000
 #: The driver of a part that has none. It stands between us and the answer, as the student's code would.
 _PLAIN_CALL = {"code": "call = lambda answer, *arguments: answer(*arguments)", "name": "call", "scope": {}}
 
@@ -63,15 +68,17 @@ class _Clock:
 
 
 def call_all(answer: Any, namespace: Any, plan: dict[str, Any], describe: Callable[[Any], Any]) -> list[Any]:
-    if is_empty(answer) and plan.get("use"):
+    # Without a driver an empty function returns nothing, but a driver may make a result of that.
+    if plan.get("use") and is_empty(answer):
         return ["calls", [["missing"] for cases in plan["groups"] for _ in cases]]
-    with contextlib.ExitStack() as closing:
-        caller = _Caller(answer, namespace, plan, describe, closing)
-        results = [result for cases in plan["groups"] for result in caller.group(cases)]
-    found = {
-        "uses": functions_reached(answer, namespace, plan.get("earlier", [])),
-        "forbidden": caller.watch.found,
-    }
+    try:
+        with contextlib.ExitStack() as closing:
+            caller = _Caller(answer, namespace, plan, describe, closing)
+            results = [result for cases in plan["groups"] for result in caller.group(cases)]
+        uses = functions_reached(answer, namespace, plan.get("earlier", []))
+    except Exception as error:  # A library that the arguments need is missing here, say.
+        return ["uncalled", ": ".join(_raised_node(error)[1:3])]
+    found = {"uses": uses, "forbidden": caller.watch.found}
     return ["calls", results, found] if any(found.values()) else ["calls", results]
 
 
@@ -119,6 +126,8 @@ class _Caller:
                     result = self._driver(answer, **dict(zip(self._plan["inputs"], arguments)))  # noqa: B905
                 else:
                     result = self._driver(answer, *arguments)
+                if isinstance(result, (map, filter, zip, GeneratorType)):
+                    result = list(itertools.islice(result, _MOST_YIELDED))
             return self._describe(result)
 
         with contextlib.ExitStack() as undo:
@@ -182,10 +191,11 @@ def _seed_generators(seed: int, undo: contextlib.ExitStack) -> None:
     """Code that draws from a library's global generator then gives the same results at every regrading."""
     undo.callback(random.setstate, random.getstate())
     random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    if numpy and hasattr(numpy, "random"):
         undo.callback(numpy.random.set_state, numpy.random.get_state())
         numpy.random.seed(seed)
-    if torch := sys.modules.get("torch"):
+    if torch and hasattr(torch, "default_generator"):
         undo.callback(torch.set_rng_state, torch.get_rng_state())
         torch.default_generator.manual_seed(seed)
 

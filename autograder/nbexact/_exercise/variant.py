@@ -18,7 +18,7 @@ from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import FunctionPart, Rule, Solved, SolvedPart, ValuePart
 from nbexact._exercise.parameters import Parameters
-from nbexact._kinds.function.behaviour import Behaviour, Condition, Terms
+from nbexact._kinds.function.behaviour import Behaviour, Condition, Setting
 from nbexact._kinds.function.cases import Cases, Generators, draw_cases, with_own_cases
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.numeric import Number
@@ -207,13 +207,13 @@ def _behaviour(
     solved: Solved, part: FunctionPart, rule: Rule, drawn_from: _Arguments, parameters: _Arguments
 ) -> Behaviour:
     cases = _cases(part, drawn_from)
-    terms = Terms(
+    setting = Setting(
         tuple(Condition(_on_inputs(each, parameters), each.hint) for each in part.conditions),
         part.earlier,
         partial(_starter_behaviour, solved, part, drawn_from) if part.starter else None,
     )
     function = part.kind.driven(rule.function) if part.kind.use else _on_inputs(rule, parameters)
-    return part.kind.behaviour(cases, function, terms)
+    return part.kind.behaviour(cases, function, setting)
 
 
 @_remember

@@ -21,7 +21,7 @@ def audit_function(sheet: Worksheet, part: FunctionPart) -> None:
         raise AuthorError(f"{where}: {error}") from None
     if ROOM * len(json.dumps([result.node for result in target.each], separators=(",", ":"))) > MAX_BYTES:
         raise AuthorError(f"{where}: the results of {part.name} are too large to send: draw smaller cases.")
-    if target.terms.starter and part.kind.compare(target.terms.starter(), target):
+    if target.setting.starter and part.kind.compare(target.setting.starter(), target):
         raise AuthorError(
             f"{where}: {part.name} earns full marks as it is handed out. Leave more out of its starter, or "
             "draw cases on which doing nothing is wrong."

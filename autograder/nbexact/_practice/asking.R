@@ -21,12 +21,13 @@ check <- function(exercise, part) {
   invisible()
 }
 
-# Other functions are not called again: their last results stand.
+# Of the other functions, only those that this one may call are tried and sent.
 ask <- function(practice, part) {
   answers <- list()
+  needed <- c(part, names_reached(get0(part, globalenv(), inherits = FALSE)))
   for (name in names(practice$calls)) {
     calls <- practice$calls[[name]]
-    answers[[name]] <- if (!is.null(calls) && name != part) sent[[name]] else capture(name, calls)
+    if (is.null(calls) || name %in% needed) answers[[name]] <- capture(name, calls)
   }
   message <- list(visitor = visitor, ticket = practice$ticket, dialect = "r", part = part, answers = answers)
   if (!identical(answers[[part]], sent[[part]])) message$tried <- structure(list(is.null(sent[[part]])), names = part)

@@ -11,6 +11,7 @@ from http.client import HTTPException
 from typing import Any
 
 from nbexact._answers.capture import capture
+from nbexact._answers.inspecting import functions_reached
 from nbexact._student.checking import Unfit
 from nbexact._student.helper import Helper
 
@@ -46,11 +47,14 @@ class PracticeHelper(Helper):
                 print(warning)
 
     def _ask(self, part: str) -> dict[str, Any]:
-        """Other functions are not called again: their last results stand."""
+        """Of the other functions, only those that this one may call are tried and sent."""
+        plans = self._practice["calls"]
+        earlier = json.loads(plans[part] or "{}").get("earlier", [])
+        needed = [part, *functions_reached(self._namespace.get(part), self._namespace, earlier)]
         answers = {
-            name: self._sent[name] if calls and name != part else capture(self._namespace, name, calls)
-            for name, calls in self._practice["calls"].items()
-            if not calls or name == part or name in self._sent
+            name: capture(self._namespace, name, plan)
+            for name, plan in plans.items()
+            if not plan or name in needed
         }
         message = {
             "visitor": self._visitor,

@@ -15,6 +15,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._practice import asking
 from nbexact._practice.offer import Refused
 from nbexact._release.cells import exercise_cells, helper_entry
+from nbexact._release.samples import PythonOnly
 from nbexact._student import python, r
 from nbexact._student.code import CODES
 
@@ -44,7 +45,10 @@ def notebook(solved: Solved, parameters: Parameters, ticket: str, page: str, lan
         "words": {key: wording(entry)[language] for key, entry in _WORDS.items()},
         "most": MOST_FROM_R,
     }
-    entries = {solved.name: helper_entry(solved, [parameters], language) | {"practice": practice}}
+    try:
+        entries = {solved.name: helper_entry(solved, [parameters], language) | {"practice": practice}}
+    except PythonOnly:
+        raise Refused("not_in_r") from None
     address = f"# {say('practice.address')[language]}\n{code.assign({'PRACTICE_PAGE': page})}"
     setup = (_setup_in_r if dialect == "r" else _setup_in_python)(entries, language)
     new = nbformat.v4

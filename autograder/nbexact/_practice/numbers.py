@@ -47,6 +47,8 @@ class Numbers:
         taken = {name for part in self.solved.parts.values() for r in _rules(part) for name in r.arguments}
         #: Two variants that differ only in what the statement shows have the same answers.
         self._deciding = tuple(name for name in self.solved.parameters if name in taken)
+        #: Its answers take no numbers, and it is practised on other cases than the graded ones.
+        self._by_cases = bool(self.solved.function_parts) and not self._deciding
         self._sample = cache(self._draw_sample)
         self._files: _Files | None = None
         #: By the parameters that they have: an exercise may have gained one since it was released.
@@ -83,7 +85,8 @@ class Numbers:
         """A ticket and its numbers. If there is a choice, they are not those of the ticket `after`."""
         last, again = after and self._drawn(after.partition(".")[0]), None
         faults: dict[str, str] = {}
-        candidates = self._candidates() if self.solved.parameters and not self._exhausted else []
+        can_draw = (self.solved.parameters or self._by_cases) and not self._exhausted
+        candidates = self._candidates() if can_draw else []
         for name, parameters in candidates:
             if (text := json.dumps(parameters)) in faults:
                 continue
@@ -166,6 +169,8 @@ class Numbers:
         return [(parameters, Worksheet(self.solved, parameters, language)) for parameters in drawn.values()]
 
     def _is_graded(self, parameters: Parameters) -> bool:
+        if self._by_cases:
+            return False
         return any(likeness(parameters, names) in graded for names, graded in self._graded.items())
 
     def _drawn(self, name: str) -> Parameters:

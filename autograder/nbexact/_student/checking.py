@@ -118,6 +118,8 @@ class Check:
         node = reply[1][0] if reply[0] == "calls" else reply
         if node[0] == "missing" or node[:2] == ["raised", "NotImplementedError"]:
             raise Unfit(self._say("checking.stub"), self._near_name())
+        if node[0] == "uncalled":
+            raise Unfit(self._say("programs.uncalled"), node[1])
         if node[0] == "printed":
             raise Unfit(self._say("checking.prints"))
         tried = self._say("checking.tried", call=shortened(f"{self._part}({sample['shown']})"))

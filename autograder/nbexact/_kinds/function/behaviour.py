@@ -36,7 +36,7 @@ class Forbidden(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terms:
+class Setting:
     """What an exercise and its solution add to the kind."""
 
     #: If there are any, they decide in place of the reference's results.
@@ -47,7 +47,7 @@ class Terms:
     starter: Callable[[], "Behaviour"] | None = None
 
 
-NO_TERMS = Terms()
+NO_SETTING = Setting()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Behaviour:
     each: tuple[Returned, ...]
     #: For an author's function, calls it on other arguments.
     call: Callable[[Mapping[str, Any]], Returned] | None = None
-    terms: Terms = NO_TERMS
+    setting: Setting = NO_SETTING
     #: For a student's function: what it gave on `cases.own`, and the earlier functions that it may call.
     given_own: tuple[Returned, ...] = ()
     uses: tuple[str, ...] = ()

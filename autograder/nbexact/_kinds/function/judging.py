@@ -101,7 +101,7 @@ class Judge:
         if result.failure:
             return replace(miss, doubt="slow") if result.failure in UNFINISHED else miss
         agrees = self._returns.agree(result, wanted)
-        if self._target.terms.conditions:
+        if self._target.setting.conditions:
             return self._by_conditions(miss, wanted, agrees is not False)
         if agrees:
             return None
@@ -127,7 +127,7 @@ class Judge:
         return None
 
     def _failed_condition(self, case: Case, result: Returned) -> Condition | None:
-        for condition in self._target.terms.conditions:
+        for condition in self._target.setting.conditions:
             inputs = {name: rebuild(node) for name, node in case.arguments.items()}
             if not condition.test(**inputs | {"result": self._returns.plain(result)}):
                 return condition
@@ -137,7 +137,7 @@ class Judge:
         """Why the groups that it passes are passed by chance, if they are."""
         if len(set(value.each)) == 1 and len(set(self._target.each)) > 1:
             return say("programs.constant")
-        starter = self._target.terms.starter
+        starter = self._target.setting.starter
         if starter and all(map(self._returns.agree, value.each, starter().each)):
             return say("programs.unchanged")
         return Text()

@@ -15,7 +15,7 @@ from nbexact._answers.reading import Reader
 from nbexact._answers.tree import Rejected
 from nbexact._answers.value import Value
 from nbexact._catalogue import LANGUAGES, Text, say
-from nbexact._kinds.function.behaviour import CALL_SECONDS, NO_TERMS, Behaviour, Forbidden, Terms
+from nbexact._kinds.function.behaviour import CALL_SECONDS, NO_SETTING, Behaviour, Forbidden, Setting
 from nbexact._kinds.function.cases import Case, Cases, seeding_torch
 from nbexact._kinds.function.encoding import beyond_r, encoded, nodes_in
 from nbexact._kinds.function.judging import Judge, Judgement, for_a_person
@@ -98,7 +98,9 @@ class Function(Kind):
     def mark(self, answer: object, expected: object) -> Verdict:
         raise TypeError("a Function is marked only in an exercise: call the function, and mark its result.")
 
-    def behaviour(self, cases: Cases, function: Callable[..., Any], terms: Terms = NO_TERMS) -> Behaviour:
+    def behaviour(
+        self, cases: Cases, function: Callable[..., Any], setting: Setting = NO_SETTING
+    ) -> Behaviour:
         def call(arguments: Mapping[str, Any]) -> Returned:
             inputs = {name: rebuild(node) for name, node in arguments.items()}
             began = time.process_time()
@@ -109,7 +111,27 @@ class Function(Kind):
             seconds = time.process_time() - began
             return replace(self.returns.of_author(result), seconds=seconds)
 
-        return Behaviour(cases, tuple(call(case.arguments) for case in cases.each), call, terms)
+        return Behaviour(cases, tuple(call(case.arguments) for case in cases.each), call, setting)
+
+    def default_terms(self, targets: Sequence[Behaviour]) -> tuple[str, ...]:
+        """Those of each result's kind, after its place among the results."""
+        results = [result for target in targets for result in target.each if not result.failure]
+        if any(target.setting.conditions for target in targets):
+            return ()
+        return tuple(
+            f"{place}:{term}"
+            for place, kind in enumerate(self.returns.kinds)
+            for term in kind.default_terms([result.values[place] for result in results])
+        )
+
+    def on_terms(self, terms: Collection[str]) -> Self:
+        function = super().on_terms(terms)
+        kinds = [
+            kind.on_terms([term.partition(":")[2] for term in terms if term.startswith(f"{place}:")])
+            for place, kind in enumerate(self.returns.kinds)
+        ]
+        function.returns = Returns(self.returns.packed(kinds))
+        return function
 
     def _allowance(self, target: Behaviour) -> tuple[float, float]:
         if self._seconds:
@@ -122,7 +144,7 @@ class Function(Kind):
         wanted = target()
         seconds, total = self._allowance(wanted)
         plan = self._plan(wanted.cases.in_groups(), seconds, total)
-        return json.dumps(plan | {"earlier": wanted.terms.earlier})
+        return json.dumps(plan | {"earlier": wanted.setting.earlier})
 
     def trial(self, case: Case) -> dict[str, Any]:
         """A check cell's plan. Its time is not measured, so that each release makes the same notebook."""
@@ -154,13 +176,17 @@ class Function(Kind):
         shared, own = len(target.each), len(target.cases.own)
         match node:
             case ["calls", list(nodes), *found] if len(nodes) == shared + own:
-                if all(map(_is_unwritten, nodes)):
-                    raise NotRead(Verdict(Outcome.MISSING, 0.0, say("programs.returns_nothing")))
                 results = tuple(map(self.returns.of_student, nodes, target.each + target.own))
                 behaviour = Behaviour(target.cases, results[:shared], given_own=results[shared:])
-                return self._with_findings(behaviour, found, target)
+                behaviour = self._with_findings(behaviour, found, target)
+                # One that calls an earlier function may only be passing on that one's blank.
+                if all(map(_is_unwritten, nodes)) and not behaviour.uses:
+                    raise NotRead(Verdict(Outcome.MISSING, 0.0, say("programs.returns_nothing")))
+                return behaviour
             case ["unfinished"]:  # The runner stopped the calls.
                 raise NotRead(for_a_person("slow"))
+            case ["uncalled", str(error)]:
+                raise NotRead(for_a_person("uncalled", Text.untranslated(ascii(error[:200]))))
             case ["limit", "bytes"]:
                 raise NotRead(for_a_person("too_large"))
         self.reader(target).read(node)
@@ -169,7 +195,7 @@ class Function(Kind):
     def _with_findings(self, behaviour: Behaviour, found: list[Any], target: Behaviour) -> Behaviour:
         match found:
             case [{"uses": list(names)}]:
-                behaviour = replace(behaviour, uses=tuple(n for n in target.terms.earlier if n in names))
+                behaviour = replace(behaviour, uses=tuple(n for n in target.setting.earlier if n in names))
         match found:
             case [{"forbidden": {"name": name, "directly": bool(directly), "line": line}}]:
                 if name in self.forbid:
@@ -212,7 +238,7 @@ class Function(Kind):
         def node(result: Returned) -> Any:
             if result.failure:
                 return ["missing"] if result.failure == "unreadable" else ["raised", result.failure, ""]
-            if target.terms.conditions:  # They are not written to allow for rounding.
+            if target.setting.conditions:  # They are not written to allow for rounding.
                 return result.node
             pairs = zip(self.returns.kinds, result.values, strict=True)
             return describe(self.returns.packed([kind.written(value) for kind, value in pairs]))
@@ -243,7 +269,7 @@ class Function(Kind):
         if self.returns.names:
             text += say("programs.ask_names", names=", ".join(f"`{name}`" for name in self.returns.names))
         text = sum((kind.types.instruction() for kind in self.returns.kinds if isinstance(kind, Table)), text)
-        if any(target.terms.conditions for target in targets):
+        if any(target.setting.conditions for target in targets):
             return text
         return sum(dict.fromkeys(kind.precision() for kind in self.returns.kinds), text)
 

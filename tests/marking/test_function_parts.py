@@ -14,6 +14,7 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.exercise import mark_exercise
+from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._student.layout import second_run
 
 VECTORS = "some=lambda rng: dict(x=np.array([rng.uniform(1, 2) for _ in range(3)]))"
@@ -140,6 +141,28 @@ def test_a_constant_earns_nothing_from_the_group_that_it_happens_to_suit(asked):
     )
     assert record(sheet, lambda n: n & 1).outcome == "correct"
     assert record(sheet, lambda n: True).credit == 0
+
+
+def test_a_count_is_exact_by_default(asked):
+    sheet = asked(
+        "Function((Number(), Number()), some=lambda rng: dict(n=rng.randint(5000, 9000)))",
+        "f = lambda n: (10 * n, n / 7)",
+    )
+    sheet = Worksheet(on_terms(sheet.solved, likely_terms(sheet.solved)), {})
+    assert record(sheet, lambda n: (10.0 * n, round(n / 7, 1))).outcome == "correct"
+    assert record(sheet, lambda n: (10 * n + 1, n / 7)).outcome == "wrong"
+
+
+def test_a_generator_counts_as_its_items_and_an_endless_one_is_cut_off(asked):
+    sheet = asked(f"Function(Vector(), {VECTORS})", "f = lambda x: 2 * x")
+    assert record(sheet, lambda x: (2 * each for each in x)).outcome == "correct"
+    assert record(sheet, lambda x: map(abs, range(10**6))).outcome == "wrong"
+
+
+def test_a_failure_of_ours_to_make_the_arguments_costs_the_student_nothing(asked):
+    sheet = asked("Function(Number(), one=lambda rng: dict(g=np.tanh))", "f = lambda g: g(1)")
+    plan = sheet.calls(sheet.solved.parts["f"]).replace("numpy:", "not_installed:")
+    assert mark_exercise(sheet, {"f": capture({"f": abs}, "f", plan)})["f"].cause == "program:uncalled"
 
 
 def test_results_by_name(asked):
@@ -359,6 +382,10 @@ def test_a_function_that_calls_a_faulty_one_waits_for_a_second_run(chain, code):
     assert waiting.cause == "program:relies" and "It calls square" in waiting.message["en"]
     followed = chain(code, MENDED)["norm"]
     assert (followed.outcome, followed.credit, followed.follows) == ("follow_through", 1, ("square",))
+
+
+def test_a_function_is_not_blank_for_calling_a_blank_one(chain):
+    assert chain("def square(x): raise NotImplementedError\n" + NORM)["norm"].cause == "program:relies"
 
 
 def test_a_fault_of_its_own_is_not_excused_and_the_second_run_is_never_quoted(chain):
