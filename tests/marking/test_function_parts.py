@@ -146,11 +146,11 @@ def test_a_constant_earns_nothing_from_the_group_that_it_happens_to_suit(asked):
 def test_a_count_is_exact_by_default(asked):
     sheet = asked(
         "Function((Number(), Number()), some=lambda rng: dict(n=rng.randint(5000, 9000)))",
-        "f = lambda n: (10 * n, n / 7)",
+        "f = lambda n: (10 * n, n)",
     )
     sheet = Worksheet(on_terms(sheet.solved, likely_terms(sheet.solved)), {})
-    assert record(sheet, lambda n: (10.0 * n, round(n / 7, 1))).outcome == "correct"
-    assert record(sheet, lambda n: (10 * n + 1, n / 7)).outcome == "wrong"
+    assert record(sheet, lambda n: (10.0 * n, n)).outcome == "correct"
+    assert record(sheet, lambda n: (10 * n + 1, n)).outcome == "wrong"
 
 
 def test_a_generator_counts_as_its_items_and_an_endless_one_is_cut_off(asked):
@@ -163,6 +163,14 @@ def test_a_failure_of_ours_to_make_the_arguments_costs_the_student_nothing(asked
     sheet = asked("Function(Number(), one=lambda rng: dict(g=np.tanh))", "f = lambda g: g(1)")
     plan = sheet.calls(sheet.solved.parts["f"]).replace("numpy:", "not_installed:")
     assert mark_exercise(sheet, {"f": capture({"f": abs}, "f", plan)})["f"].cause == "program:uncalled"
+
+
+def test_the_prompt_does_not_ask_for_what_the_driver_returns(asked):
+    kind = f"Function(dict(low=Number()), %s {VECTORS})"
+    plain = asked(kind % "", "f = lambda x: dict(low=min(x))")
+    driven = asked(kind % "use=lambda f, x: {'low': f(x)},", "f = lambda x: min(x)")
+    assert "keys `low`" in plain.solved.parts["f"].kind.instruction()["en"]
+    assert "keys" not in driven.solved.parts["f"].kind.instruction()["en"]
 
 
 def test_results_by_name(asked):

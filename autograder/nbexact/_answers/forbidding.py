@@ -161,7 +161,7 @@ class Watch:
             if is_supplied(frame) or "importlib" in frame.f_code.co_filename:
                 return
             if not is_library(frame.f_code.co_filename):
-                line = own_line([(frame, frame.f_lineno)])
+                line = own_line(traceback.walk_stack(frame))
                 self.found = {"name": name, "directly": directly, "line": line}
                 return
 

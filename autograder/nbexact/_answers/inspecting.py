@@ -31,13 +31,15 @@ def is_supplied(frame: FrameType) -> bool:
 
 def own_line(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
     """The function's name and the text of the first of these lines that the student wrote, if any."""
-    for frame, number in frames:
-        code = frame.f_code
-        if not (is_supplied(frame) or is_library(code.co_filename)):
-            text = linecache.getline(code.co_filename, number or 0).strip()
-            if text:
-                return [code.co_name[:60], text[:200]]
-    return []
+    own = [
+        (frame.f_code, linecache.getline(frame.f_code.co_filename, number or 0).strip())
+        for frame, number in frames
+        if not (is_supplied(frame) or is_library(frame.f_code.co_filename))
+    ]
+    texts = [text for _, text in own if text]
+    # A comprehension has a frame of its own, under a name that the student never wrote.
+    names = [code.co_name for code, _ in own if not code.co_name.endswith(("comp>", "<genexpr>"))]
+    return [(names or ["…"])[0][:60], texts[0][:200]] if texts else []
 
 
 def is_empty(answer: Any) -> bool:

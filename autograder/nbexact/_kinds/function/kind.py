@@ -113,26 +113,6 @@ class Function(Kind):
 
         return Behaviour(cases, tuple(call(case.arguments) for case in cases.each), call, setting)
 
-    def default_terms(self, targets: Sequence[Behaviour]) -> tuple[str, ...]:
-        """Those of each result's kind, after its place among the results."""
-        results = [result for target in targets for result in target.each if not result.failure]
-        if any(target.setting.conditions for target in targets):
-            return ()
-        return tuple(
-            f"{place}:{term}"
-            for place, kind in enumerate(self.returns.kinds)
-            for term in kind.default_terms([result.values[place] for result in results])
-        )
-
-    def on_terms(self, terms: Collection[str]) -> Self:
-        function = super().on_terms(terms)
-        kinds = [
-            kind.on_terms([term.partition(":")[2] for term in terms if term.startswith(f"{place}:")])
-            for place, kind in enumerate(self.returns.kinds)
-        ]
-        function.returns = Returns(self.returns.packed(kinds))
-        return function
-
     def _allowance(self, target: Behaviour) -> tuple[float, float]:
         if self._seconds:
             return self._seconds, max(self._seconds, 1) * (len(target.cases.each) + len(target.cases.own))
@@ -247,6 +227,8 @@ class Function(Kind):
 
     def default_terms(self, targets: Sequence[Behaviour]) -> tuple[str, ...]:
         """Results are exact if all of them are whole. The prompt gives one precision for them all."""
+        if any(target.setting.conditions for target in targets):
+            return ()
         results = [result.values for target in targets for result in target.each if result.values]
         kinds = enumerate(self.returns.kinds)
         whole = all("whole" in kind.default_terms([each[place] for each in results]) for place, kind in kinds)
@@ -258,20 +240,33 @@ class Function(Kind):
         return kind
 
     def instruction(self, targets: Sequence[Any] = ()) -> Text:
-        text = say("programs.ask_driven" if self.use else "programs.ask_function")
-        if self.use and self.use.__name__ == "<lambda>":
-            text = say("programs.ask_driver", call=self.driver["shown"].partition(": ")[2].replace("`", ""))
-        cases = [case for target in targets[:1] for case in target.cases.each]
-        tags = {tag for case in cases for node in nodes_in(list(case.arguments.values())) for tag in node}
-        text = sum((say(f"programs.{key}") for tag, key in _INPUTS.items() if tag in tags), text)
+        """What a driver is given and returns is not what the student's code is, so that goes unsaid."""
+        if not self.use:
+            text = say("programs.ask_function") + _types_of_inputs(targets) + self._form_of_results()
+        elif self.use.__name__ == "<lambda>":
+            call = self.driver["shown"].partition(": ")[2].replace("`", "")
+            text = say("programs.ask_driver", call=call) + _types_of_inputs(targets)
+        else:
+            text = say("programs.ask_driven")
         if self.forbid:
             text += say("programs.ask_forbid", names=", ".join(f"`{name}`" for name in self.forbid))
-        if self.returns.names:
-            text += say("programs.ask_names", names=", ".join(f"`{name}`" for name in self.returns.names))
         text = sum((kind.types.instruction() for kind in self.returns.kinds if isinstance(kind, Table)), text)
         if any(target.setting.conditions for target in targets):
             return text
-        return sum(dict.fromkeys(kind.precision() for kind in self.returns.kinds), text)
+        # A value's own sentence goes on to say how to type fractions and roots.
+        exact = {say("kinds.ask_exact"): say("programs.ask_exact")}
+        precisions = dict.fromkeys(kind.precision() for kind in self.returns.kinds)
+        return sum((exact.get(each, each) for each in precisions), text)
+
+    def _form_of_results(self) -> Text:
+        names = ", ".join(f"`{name}`" for name in self.returns.names)
+        return say("programs.ask_names", names=names) if names else Text()
+
+
+def _types_of_inputs(targets: Sequence[Behaviour]) -> Text:
+    cases = [case for target in targets[:1] for case in target.cases.each]
+    tags = {tag for case in cases for node in nodes_in(list(case.arguments.values())) for tag in node}
+    return sum((say(f"programs.{key}") for tag, key in _INPUTS.items() if tag in tags), Text())
 
 
 def _is_unwritten(node: Any) -> bool:

@@ -9,8 +9,8 @@ from nbexact._answers.arguments import rebuild
 from nbexact._answers.results import results_by_name
 from nbexact._catalogue import DIALECT
 
-#: The characters of one argument or result that a message shows.
-SHOWN = 240
+#: A message shows an argument or a result whole up to so many characters, and else only its start.
+SHOWN, CUT = 240, 120
 
 
 class _Code(str):
@@ -72,7 +72,10 @@ def _result(node: Any) -> Any:
 
 def _brief(value: Any) -> str:
     text = _show_in_r(value) if DIALECT.get() == "r" else _show(value)
-    return text if len(text) <= SHOWN else f"{text[:SHOWN]}…"
+    if len(text) <= SHOWN:
+        return text
+    sizes = " × ".join(map(str, getattr(value, "shape", ())))
+    return f"{text[:CUT]}… ({sizes})" if sizes else f"{text[:CUT]}…"
 
 
 def _show_in_r(value: Any) -> str:
