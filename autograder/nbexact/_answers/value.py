@@ -51,7 +51,8 @@ def flattened(tree: Tree) -> tuple[list[int], list[Tree]]:
         return [], [tree]
     inner = [flattened(item) for item in tree[1:]]
     if any(sizes != inner[0][0] for sizes, _ in inner):
-        raise Rejected("ragged")
+        # Only rows of numbers can have been lengthened by a decimal comma.
+        raise Rejected("ragged" if all(len(sizes) == 1 for sizes, _ in inner) else "several_things")
     return [len(inner), *(inner[0][0] if inner else [])], [leaf for _, leaves in inner for leaf in leaves]
 
 

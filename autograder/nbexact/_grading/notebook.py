@@ -160,7 +160,7 @@ class NotebookGrading:
         self, matching: Matching, ran: NotebookNode, parts: Mapping[str, PartRecord]
     ) -> dict[str | None, Note]:
         """By grade id: why a person should look, if the cell loses marks."""
-        doubts = {name: note("review", "guessed", name) for name in doubtful(matching, ran)}
+        doubts = {name: note("review", cause, name) for name, cause in doubtful(matching, ran).items()}
         for name, error in lacking(matching, ran, parts):
             doubts[name] = note("review", "lacking", name, error=error)
             self._session.assignment.note_lacking(MODULE.findall(error))

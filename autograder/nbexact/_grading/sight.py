@@ -1,5 +1,6 @@
 """Let a value in plain sight stand for an answer where it has one reading, and else show it to a person."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,8 @@ from nbexact._submission.sight import Rank, Sighting
 
 #: More values than this of one rank are a shotgun, or a table of working: only the last one is looked at.
 FEW = 3
+#: How Python and R say that a cell could not be parsed.
+_NEVER_RAN = re.compile(r"SyntaxError|.*\d:\d+: unexpected ")
 _UNREAD = ("missing", "unreadable")
 _MAY_BE_RIGHT = ("unearned", "undecided", "other_reading", "program")
 
@@ -88,7 +91,7 @@ def _only_reading(own: PartRecord, plainest: list[_Reading], error: str) -> _Rea
     if own.outcome != "missing" and not (own.outcome == "unreadable" and one.sighting.how == "unquoted"):
         return None
     # Where code broke off, a wrong value is likely a step on the way, and the error says more.
-    return one if one.promising or not error or error.startswith("SyntaxError") else None
+    return one if one.promising or not error or _NEVER_RAN.match(error) else None
 
 
 def _quoted(sighting: Sighting) -> str:

@@ -102,7 +102,7 @@ def recognise_bug(behaviour: Behaviour, target: Behaviour) -> Slip | None:
         if slip and slip.name not in ("digit", "near"):
             return slip
     if not any(given):
-        return None
+        return Slip("no_result") if all(result.failure == "unreadable" for result in behaviour.each) else None
     return Slip("same_results", digest(map(_roughly, given))[:8])
 
 

@@ -134,7 +134,11 @@ class Returns:
                     values.append(kind.read_node(each, target))
                     break
                 except Rejected as rejection:
-                    if rejection.key == "ragged" and node[0] == "tuple" and not self.several:
+                    if (
+                        rejection.key in ("ragged", "several_things")
+                        and node[0] == "tuple"
+                        and not self.several
+                    ):
                         text = say("programs.returned_tuple", count=len(node[1]))
                     text = text or _unreadable(refusal(rejection), self._label(place))
             else:
