@@ -65,8 +65,9 @@ def test_a_plain_run_regrades_what_changed_and_keeps_manual_marks(course):
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("ps", duedate=datetime(2026, 1, 2))
     shutil.rmtree(course.root / "autograded" / "b")
-    assert "Graded 1; 2 unchanged." in course.nbexact("grade", "ps")
-    assert course.totals("ps") == {"a": 0, "b": 1.5, "c": 2}
+    # The late work of `a` falls back on the one on time, which the corrected solution has yet to reach.
+    assert "Graded 2; 1 unchanged." in course.nbexact("grade", "ps")
+    assert course.totals("ps") == {"a": 2, "b": 1.5, "c": 2}
     assert course.grades("ps")["b"]["test"] == (0, False)
     with course.gradebook() as gradebook:
         assert gradebook.find_comment("work", "ps", "ps", "b").comment == "Nearly."

@@ -1,3 +1,4 @@
+import shutil
 import statistics
 
 import pytest
@@ -71,7 +72,7 @@ def test_a_plain_course_of_one_student_gets_a_report_without_statistics(plain):
 def test_the_report_follows_the_gradebook_and_the_folders(graded, copy_of):
     course = copy_of(graded)
     course.hand_in("ps", "new", {})
-    course.write("verdicts/late/ps/verdicts.json", "{")
+    shutil.rmtree(course.root / "submitted/late")
     with course.gradebook() as gradebook:
         for grade in gradebook.find_submission_notebook("ps", "ps", "copied").grades:
             grade.manual_score, grade.needs_manual_grade = 0, grade.name == "tidy"
@@ -81,7 +82,7 @@ def test_the_report_follows_the_gradebook_and_the_folders(graded, copy_of):
     assert not page.select("#other_variant")
     assert texts(page, "#confirm .matter") == ["copied tidy Be tidy."]
     assert texts(page, "#ungraded li") == ["late", "new"]
-    assert "is damaged" in texts(page, "#ungraded")[0]
+    assert "is gone" in texts(page, "#ungraded")[0]
 
     (course.root / "solutions/areas.py").unlink()
     course.nbexact("report", "ps", status=1)

@@ -11,9 +11,6 @@ from courses import TestCourse, answer, asserts, cell_of, essay, exercise
 from matplotlib.image import imsave
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nbexact._nbgrader.course import Course
-from nbexact._reports.feedback import feedback_page
-
 EXERCISE = r"""
 from nbexact import Exercise, Function, Matrix, Number
 
@@ -265,5 +262,5 @@ def test_a_mark_to_confirm_has_its_reason_in_the_formgrader_and_not_on_the_page(
     other.hand_in("ps", "over-3", RIGHT | {"areas-area-answer": "area = 5"})
     other.nbexact("grade", "ps", "--student", "over-3")
     assert "rendu une nouvelle version" in " ".join(c.source for c in formgrader(other, "over-3", "ps").cells)
-    shown = feedback_page(Course.open(other.root), "ps", "over-3", "ps")
+    shown = other.page("ps", "over-3")
     assert "Provisoire" in shown and "Resolve" not in shown

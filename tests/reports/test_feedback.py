@@ -11,7 +11,7 @@ from nbexact._grading.status import read_status
 from nbexact._nbgrader.course import Course
 from nbexact._pages import advice
 from nbexact._records import PartRecord
-from nbexact._reports.feedback import feedback_page, write_feedback
+from nbexact._reports.feedback import write_feedback
 
 
 def html(course, student, notebook="ps"):
@@ -96,7 +96,7 @@ def test_a_review_is_provisional_until_a_person_settles_it(graded, copy_of):
             if grade.needs_manual_grade:
                 grade.manual_score, grade.needs_manual_grade = 1, False
         gradebook.db.commit()
-    page = feedback_page(Course.open(course.root), "ps", "copied", "ps")
+    page = course.page("ps", "copied")
     assert text(page, ".total") == "5.5 / 8"
     assert "Marked by your instructor area 1 / 2" in text(page, "#cell-areas-area")
     assert "will look at it" not in page
@@ -104,7 +104,7 @@ def test_a_review_is_provisional_until_a_person_settles_it(graded, copy_of):
     solution = course.root / "solutions/areas.py"
     solution.write_text(solution.read_text().replace("ax.legend()", "return False"))
     assert "<figure" in page
-    assert "<figure" not in feedback_page(Course.open(course.root), "ps", "copied", "ps")
+    assert "<figure" not in course.page("ps", "copied")
 
 
 def test_a_refused_notebook_gets_a_page_that_names_the_cause(graded):

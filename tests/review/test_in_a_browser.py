@@ -211,8 +211,14 @@ def test_written_answers_are_marked_from_the_keyboard_with_a_shared_rubric(marke
     first.page.locator(".rubric summary").click()
     first.page.get_by_label("Points of the item 2").fill("1")
     first.keys()
+    assert "This changes other marks: 3" in first.text and "6.5 → 6 / 7" in first.text
+    first.page.get_by_role("button", name="Go back").click()
+    assert first.page.get_by_label("Points of the item 2").input_value() == "1"
+    first.page.get_by_role("button", name="Save and go on").click()
+    first.page.get_by_role("button", name="Change these marks").click()
+    first.page.wait_for_url(re.compile("done="))
     first.keys(then="h")
-    assert "Rubric changed" in first.text and "undone by Marker A" in first.text
+    assert "Changed to: Concludes (+1)" in first.text and "undone by Marker A" in first.text
 
 
 #: Of 0.5 + 0.5 + 2, and 3 of the written answer's 4 where there is one.
