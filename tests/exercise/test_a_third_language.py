@@ -12,7 +12,7 @@ SCRIPT = r"""
 import json, pathlib
 from nbexact._catalogue import LANGUAGES
 from nbexact._exercise.variant import Worksheet
-from nbexact._pages.statements import data_latex
+from nbexact._pages.question import ShownExercise
 from nbexact._release.cells import exercise_cells, helper_entry, opening_cells
 from worksheets import mark, written
 
@@ -38,7 +38,8 @@ exec(opening_cells({"quiz": helper_entry(solved, [variant])}, "de", None)[2]["so
 records = mark(Worksheet(solved, variant), {"half": 2.5, "sign": "ja"})
 cells = [cell["source"] for cell in exercise_cells(solved, None, "de", variant, filled=False)]
 texts = [records["half"].hint, records["half"].answer, records["sign"].message]
-print(json.dumps([LANGUAGES, cells, data_latex(solved, variant, "de"), [text["de"] for text in texts]]))
+data = ShownExercise(solved, variant, "de").data
+print(json.dumps([LANGUAGES, cells, data, [text["de"] for text in texts]]))
 """
 GERMAN = {
     "language": {"name": "Deutsch", "decimal": ",", "latex_decimal": "{,}", "latex_list": ";"},

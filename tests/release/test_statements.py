@@ -19,7 +19,8 @@ from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.parameters import datasets_in, plain_parameters
 from nbexact._marking.audit import draw_pool
 from nbexact._pages.fields import filled, split
-from nbexact._pages.question import question
+from nbexact._pages.markup import markdown
+from nbexact._pages.question import ShownExercise
 from nbexact._pages.statements import Wording
 from nbexact._pages.typesetting import typeset
 from nbexact._release.proofreading import proofread
@@ -179,6 +180,10 @@ def test_a_functions_cases_cannot_carry_a_hidden_parameter(tmp_path):
         )
 
 
+def as_html(passage):
+    return BeautifulSoup(markdown(passage.markdown, passage.images), "html.parser")
+
+
 def test_a_question_is_html_for_numbers_of_no_pool_with_its_figure_where_they_put_it(tmp_path):
     more = (
         "exercise.show(b=lambda a: a * x - 1)\n"
@@ -188,9 +193,9 @@ def test_a_question_is_html_for_numbers_of_no_pool_with_its_figure_where_they_pu
     solved = quiz(tmp_path, "Let ${{b}}$.", more)
 
     def red_pixels(a):
-        asked = question(solved, {"a": a}, "en")
-        assert BeautifulSoup(asked.statement, "html.parser").math.get_text() == f"{a}x−1"
-        image = BeautifulSoup(asked.prompts["result"], "html.parser").img
+        asked = ShownExercise(solved, {"a": a}, "en")
+        assert as_html(asked.statement).math.get_text() == f"{a}x−1"
+        image = as_html(asked.notebook_prompt("result")).img
         assert image["alt"] == f'A "bar" <b>{a}*x - 1</b>'
         pixels = Image.open(io.BytesIO(base64.b64decode(image["src"].partition(",")[2])))
         assert not pixels.info
@@ -236,7 +241,7 @@ def test_a_preview_is_short_and_its_text_stays_text(tmp_path):
     solved = quiz(tmp_path, draw="a=pd.DataFrame({'n': [1]})", answer="1")
     odd = ["<b>x</b> | *y*", "$1 or $2", None]
     table = pd.DataFrame({"a|b": odd * 100, **{f"c{n}": 1.5 for n in range(20)}})
-    page = BeautifulSoup(question(solved, stored(table), "fr").statement, "html.parser")
+    page = as_html(ShownExercise(solved, stored(table), "fr").statement)
     rows = [[cell.get_text() for cell in row.select("th, td")] for row in page.select("tr")]
     assert "300 × 21" in page.get_text() and [len(row) for row in rows] == [9] * 7
     assert [row[0] for row in rows[:4]] == ["a|b", *odd[:2], "(manquant)"] and rows[1][1] == "1,5"

@@ -23,14 +23,7 @@ _ENTRY_OF = {slip: entry for entry, slips in _SLIPS.items() for slip in slips}
 def why_reviewed(part: PartRecord) -> Text:
     """In words for the student: the instructor's reason may name classmates and files."""
     entry = f"why_{part.cause or ('fits' if part.other_variant else '')}"
-    return say(f"advice.{entry if entry in section('advice') else 'why_other'}")
-
-
-def followed(part: PartRecord, parts: Text | str) -> Text:
-    """How it stands to the earlier `parts`. Follow-through has a hint where it repeats their mistake."""
-    if part.outcome != "follow_through":
-        return say("feedback.followed_in_part", parts=parts)
-    return say("feedback.repeated" if part.hint else "feedback.followed", parts=parts)
+    return say(f"advice.{entry}" if entry in section("advice") else "advice.why_other")
 
 
 def positions(part: PartRecord) -> list[int]:

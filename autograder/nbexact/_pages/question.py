@@ -1,36 +1,82 @@
-"""A question as HTML, on any numbers: they need be in no pool."""
+"""An exercise and its questions as one student reads them. `question.html` puts them on a page."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from markupsafe import Markup
-
+from nbexact._catalogue import Text
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
-from nbexact._pages.markup import formula, markdown
-from nbexact._pages.statements import Passage, Wording, data_latex, own_prompt
+from nbexact._exercise.variant import Worksheet
+from nbexact._pages.statements import Passage, Wording, around_prompt
+from nbexact._student import helper, python
 
 
 @dataclass(frozen=True)
-class Question:
-    """All that a student reads, figures and previews of data sets included. It has no hidden parameter."""
+class ShownQuestion:
+    """A part that is answered on the page."""
 
-    statement: Markup
-    #: The parameters other than data sets; empty if there are none.
-    data: Markup
-    prompts: dict[str, Markup]
+    name: str
+    prompt: Passage
+    #: The kind's own, or "notebook" for a function, which cannot be typed.
+    control: str
+    #: Markdown: the form and the precision that are asked for.
+    instruction: str = ""
+    options: dict[str, Text] = field(default_factory=dict)
 
 
-def question(solved: Solved, parameters: Parameters, language: str) -> Question:
-    """This runs the author's code, and an error in it is an `AuthorError`."""
+class ShownExercise:
+    """On any numbers, which need be in no pool. No hidden parameter is shown.
 
-    def html(passage: Passage) -> Markup:
-        return markdown(passage.markdown, passage.images)
+    Each piece runs the author's code when it is asked for, and an error there is an `AuthorError`.
+    """
 
-    return Question(
-        html(Wording(solved, parameters, language).statement()),
-        formula(data_latex(solved, parameters, language)),
-        {
-            name: html(own_prompt(solved, name, parameters, language, part.part.points))
-            for name, part in solved.parts.items()
-        },
-    )
+    def __init__(self, solved: Solved, parameters: Parameters, language: str) -> None:
+        self._solved, self._parameters, self._language = solved, parameters, language
+        self._sheet = Worksheet(solved, parameters)
+        self._wording = Wording(solved, parameters, language)
+
+    @cached_property
+    def statement(self) -> Passage:
+        """With its figures, and previews of the data sets."""
+        return self._wording.statement()
+
+    @property
+    def untitled(self) -> Passage:
+        """The statement, for a page that has the title as its own heading."""
+        return replace(self.statement, markdown=re.sub(r"\A#.*\n?", "", self.statement.markdown))
+
+    @property
+    def title(self) -> str:
+        return self.statement.markdown.removesuffix(self.untitled.markdown).strip("# \n") or self._solved.name
+
+    @property
+    def data(self) -> str:
+        """The parameters other than data sets, as LaTeX."""
+        solved = self._solved
+        given = {name: value for name, value in self._parameters.items() if name not in solved.hidden}
+        return r" \qquad ".join(
+            helper.parameters_latex(given, dict(solved.symbols), python.words(self._language))
+        )
+
+    @property
+    def data_sets(self) -> list[str]:
+        return [name for name in self._solved.datasets if name not in self._solved.hidden]
+
+    def notebook_prompt(self, part: str, points: float | None = None) -> Passage:
+        """The prompt as a notebook has it: numbered, with its instruction and the variable to set."""
+        before, after = around_prompt(self._solved, part, self._language, points, [self._sheet])
+        return self._wording.prompt(part, before, after)
+
+    def questions(self) -> list[ShownQuestion]:
+        return [self._question(part) for part in self._solved.parts]
+
+    def _question(self, part: str) -> ShownQuestion:
+        prompt = self._wording.prompt(part, "", [])
+        if part not in self._solved.value_parts:
+            return ShownQuestion(part, prompt, "notebook")
+        kind = self._solved.value_parts[part].kind
+        instruction = kind.instruction([self._sheet.target(part)])[self._language]
+        # The options get controls in place of their list, and in a field an example needs no quotes.
+        first_line = instruction.partition("\n")[0].replace('"', "")
+        return ShownQuestion(part, prompt, kind.control, first_line, dict(kind.options))

@@ -16,7 +16,6 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._pages.fields import filled, split
 from nbexact._pages.typesetting import in_decimals
-from nbexact._student import helper, python
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 8
 
@@ -62,18 +61,6 @@ def around_prompt(
     where = say(solved.parts[name].naming, part=name)
     instruction = solved.parts[name].kind.instruction([sheet.target(name) for sheet in sheets])
     return f"**{heading}** ", [instruction[language], where[language]]
-
-
-def own_prompt(
-    solved: Solved, name: str, parameters: Parameters, language: str, points: float | None
-) -> Passage:
-    around = around_prompt(solved, name, language, points, [Worksheet(solved, parameters)])
-    return Wording(solved, parameters, language).prompt(name, *around)
-
-
-def data_latex(solved: Solved, parameters: Parameters, language: str) -> str:
-    given = {name: value for name, value in parameters.items() if name not in solved.hidden}
-    return r" \qquad ".join(helper.parameters_latex(given, dict(solved.symbols), python.words(language)))
 
 
 class Wording:

@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from nbexact._catalogue import Text, localised, say
-from nbexact._pages import advice, markup
+from nbexact._pages import markup
 
 SHARED = Path(__file__).with_name("templates")
 _FONT_PLACE = "<!--font-->"
@@ -59,7 +59,7 @@ def _environment(folder: Path, language: str) -> jinja2.Environment:
         finalize=lambda value: value[language] if isinstance(value, Text) else value,
     )
     made.globals.update(
-        language=language, say=lru_cache(1024, typed=True)(say), font=font, followed=advice.followed
+        language=language, say=lru_cache(1024, typed=True)(say), font=font, NO_PREAMBLE=markup.NO_PREAMBLE
     )
 
     def moment(when: datetime, zone: tzinfo = UTC) -> str:

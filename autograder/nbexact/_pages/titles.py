@@ -1,4 +1,8 @@
-"""What each graded cell asks, in one line, from the instructor's own text."""
+"""What each graded cell asks, in one line.
+
+It is taken from the released notebook, which is the only source of a question that was written by hand,
+and which tells what was asked even after an exercise has been edited.
+"""
 
 import re
 
@@ -18,20 +22,23 @@ def is_generated(grade_id: str) -> bool:
     return bool(_GENERATED.fullmatch(grade_id))
 
 
-def questions(released: Notebook) -> dict[str, str]:
+def question_titles(released: Notebook) -> dict[str, str]:
     """Inline Markdown, by grade id: a task's own text, or else the last text above the cell."""
-    found, last, author = {}, "", ""
+    titles = {}
+    last_text, last_id = "", ""
     for cell in released["cells"]:
         role = cell["metadata"].get("nbgrader", {})
         name = role.get("grade_id", "")
         if cell["cell_type"] == "markdown" and not role.get("solution"):
-            last, author = _line(cell["source"]) or last, name
+            last_text, last_id = _line(cell["source"]) or last_text, name
         if role.get("grade") or role.get("task"):
             part = layout.checked_part(name, cell["source"])
-            # A prompt that differs by student is a code cell.
-            found[name] = "" if part and author != layout.prompt_id(*part) else last
-            last = "" if part or role.get("task") else last
-    return found
+            # A prompt that differs by student is a code cell, so the last text is not about this part.
+            has_no_text = part and last_id != layout.prompt_id(*part)
+            titles[name] = "" if has_no_text else last_text
+            if part or role.get("task"):
+                last_text = ""
+    return titles
 
 
 def _line(source: str) -> str:
@@ -41,8 +48,9 @@ def _line(source: str) -> str:
     )
     *before, rest = re.split(r"(?m)^#{1,6} +(.*)$", source)
     paragraph = _PROMPT_HEADING.sub("", rest.strip().partition("\n\n")[0], 1)
+    whole = " — ".join(filter(None, [*before[-1:], paragraph]))
     text = ""
-    for word in _PIECE.findall(" ".join(" — ".join(filter(None, [*before[-1:], paragraph])).split())):
+    for word in _PIECE.findall(" ".join(whole.split())):
         if len(text) > LENGTH:
             return f"{text.strip()}…".replace("$$", "$")
         text += f" {word}"

@@ -4,12 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from nbexact._catalogue import say
 from nbexact._errors import AuthorError
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._pages.templating import Templates
 from nbexact._practice.likeness import likeness
 
 
@@ -52,18 +50,3 @@ def without(solved: Solved, withheld: Collection[str]) -> Solved:
         return solved
     steps = (step for step in solved.steps if step.rule.name in solved.parts.keys() - values)
     return replace(solved, steps=tuple(steps), worked=None)
-
-
-def not_marked(language: str) -> dict[str, object]:
-    """What stands for a verdict, on the page and in a notebook."""
-    label, why = say("practice.is_review"), say("practice.in_homework")
-    told = {"label": label, "messages": [why], "hint": "", "next_step": ""}
-    return {
-        "outcome": "withheld",
-        "credit": 0,
-        "mistake": None,
-        "tone": "open",
-        "html": Templates(__file__).render("verdict", language, told=told, credit=0),
-        "markdown": f"**? {label[language]}**\n\n{why[language]}",
-        "plain": f"? {label[language]}\n{why[language]}",
-    }

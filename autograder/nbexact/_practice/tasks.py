@@ -146,7 +146,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
     sheet = Worksheet(numbers.solved, parameters, language)
     withheld = message.answers.keys() & numbers.withheld(parameters)
     if message.dialect != "browser" and message.part in withheld:
-        return Reply(homework.not_marked(language))
+        return Reply(verdicts.withheld(language))
     # Without these answers, or a later part's verdict would tell whether they are right.
     answers = {name: each for name, each in message.answers.items() if name not in withheld}
     marked = mark_exercise(sheet, answers, numbers.others(parameters, language))
@@ -161,7 +161,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
         content = {
             "parts": {name: verdicts.for_page(sheet, each, language) for name, each in records.items()}
         }
-        content["parts"] |= {name: homework.not_marked(language) for name in withheld}
+        content["parts"] |= {name: verdicts.withheld(language) for name in withheld}
         try:
             content["figure"] = _figure(sheet, records, language) if any(_values(sheet, records)) else ""
         except AuthorError as error:

@@ -10,6 +10,7 @@ from nbexact._pages import advice
 from nbexact._pages.disclosure import ShownCell
 from nbexact._pages.markup import NO_PREAMBLE, Preamble
 from nbexact._pages.titles import is_generated
+from nbexact._pages.verdict import ShownVerdict, in_feedback
 from nbexact._records import ExerciseRecord, Note, NotebookRecord, PartRecord
 from nbexact._reports.extras import Extras
 from nbexact._student import layout
@@ -33,7 +34,12 @@ class Standing:
             return "void"
         if self.mark.cell.maximum == 0:
             return "full" if self.status in ("correct", "follow_through", "passed", "marked") else "none"
-        return "full" if self.mark.score >= self.mark.cell.maximum else "some" if self.mark.score else "none"
+        if self.mark.score >= self.mark.cell.maximum:
+            return "full"
+        return "some" if self.mark.score else "none"
+
+    def labelled(self, verdict: ShownVerdict) -> ShownVerdict:
+        return replace(verdict, label=say(f"feedback.is_{self.status}"), tone=self.tone)
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,7 @@ class CellBlock:
     comments: tuple[str, ...] = ()
     #: What it asks, as Markdown, where its id says nothing.
     title: Text = Text()
-    #: Plain text: why a person had to look.
-    reviewed: tuple[Text, ...] = ()
-    #: Markdown.
-    next_step: Text = Text()
+    verdict: ShownVerdict | None = None
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,7 @@ class PartBlock:
     #: The answer cell, with the cells that the student added around it.
     work: tuple[ShownCell, ...]
     comments: tuple[str, ...]
-    reviewed: tuple[Text, ...]
-    next_step: Text
+    verdict: ShownVerdict
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,7 @@ def arrange(
     record: NotebookRecord,
     extras: Mapping[str, Extras],
     questions: Mapping[str, str],
+    solutions: bool,
 ) -> list[CellBlock | ExerciseBlock]:
     """In the notebook's order. An exercise runs from its first cell to its last."""
     cells = [cell for cell in cells if not {cell.grade_id, cell.id} & _SCAFFOLDING]
@@ -160,7 +163,9 @@ def arrange(
     blocks = [
         _cell_block(item.grade_id, item, marks, record, titles, explained, answered)
         if isinstance(item, ShownCell)
-        else _exercise_block(item, gathered.get(item.name, []), marks, record, extras[item.name], quiet)
+        else _exercise_block(
+            item, gathered.get(item.name, []), marks, record, extras[item.name], quiet, solutions
+        )
         for item in order
     ]
     shown = {cell.grade_id for cell in cells} | owners.keys()
@@ -191,7 +196,7 @@ def _titles(names: Sequence[str], questions: Mapping[str, str]) -> dict[str, Tex
 
 
 def _explained(cells: Sequence[ShownCell], marks: NotebookMarks, answered: Mapping[str, str]) -> set[str]:
-    """The cells that a comment may be about. That on a test is kept on the answer above it."""
+    """The cells that a comment may be about. A comment on a test is stored on the answer above it."""
     tests = {c.grade_id for c in cells if c.kind == "code" and answered[c.grade_id] in marks.comments}
     return tests | marks.comments.keys()
 
@@ -233,9 +238,11 @@ def _cell_block(
     explained: set[str],
     answered: Mapping[str, str],
 ) -> CellBlock:
-    if not (mark := marks.cells.get(name)):
+    mark = marks.cells.get(name)
+    if not mark:
         return CellBlock(cell, comments=_comments(marks, name))
-    failure, step = cell.failure if cell else None, ""
+    failure = cell.failure if cell else None
+    step = ""
     if cell and lost_points(mark):
         if _stopped(record, name, answered.get(name, name)) and not mark.cell.manual:
             step = "stopped"
@@ -247,14 +254,11 @@ def _cell_block(
             step = "" if name in explained else "no_comment"
         else:
             step = "hidden_test" if cell.has_hidden else "visible_test"
-    return CellBlock(
-        cell,
-        standing(mark, failed=bool(failure)),
-        _comments(marks, name),
-        titles.get(name, Text()),
-        _reviewed(mark, record),
-        say(f"advice.{step}") if step else Text(),
+    stands = standing(mark, failed=bool(failure))
+    verdict = ShownVerdict(
+        reviewed=_reviewed(mark, record), next_step=say(f"advice.{step}") if step else Text()
     )
+    return CellBlock(cell, stands, _comments(marks, name), titles.get(name, Text()), stands.labelled(verdict))
 
 
 def _exercise_block(
@@ -264,6 +268,7 @@ def _exercise_block(
     record: NotebookRecord,
     extras: Extras,
     quiet: bool,
+    solutions: bool,
 ) -> ExerciseBlock:
     name = exercise.name
     named = {cell.grade_id: cell for cell in cells}
@@ -289,8 +294,6 @@ def _exercise_block(
         if part.outcome == "missing":
             # The interruption is the grader's, and no error of the student's.
             part = replace(part, message=_why_missing(part, worked_on, quiet or stopped))
-        elif part.outcome in ("correct", "follow_through"):
-            part = replace(part, message=_beyond_the_badge(part.message))
         reviewed, step = _reviewed(mark, record), Text()
         if lost_points(mark):
             step = advice.after_part(part, extras.columns.get(part.name), worked_on)
@@ -301,9 +304,11 @@ def _exercise_block(
             if not comments and (part.outcome == "review" or mark.score < (mark.auto_score or 0)):
                 step += say("advice.no_comment")
         prompt = source(layout.prompt_id(name, part.name))
-        return PartBlock(
-            prompt, _as_it_stands(part, mark), standing(mark, part), own, comments, reviewed, step
+        stands = standing(mark, part)
+        verdict = replace(
+            in_feedback(_as_it_stands(part, mark), solutions), reviewed=reviewed, next_step=step
         )
+        return PartBlock(prompt, part, stands, own, comments, stands.labelled(verdict))
 
     parts = [
         part_block(part, mark)
@@ -332,13 +337,8 @@ def _why_missing(part: PartRecord, worked_on: bool, quiet: bool) -> Text:
     return Text.each(lambda code: (message or plain)[code].replace(plain[code], exact[code], 1))
 
 
-def _beyond_the_badge(message: Text) -> Text:
-    """What is said of a right answer, but that it is right: where it was found, if not in its variable."""
-    return Text.each(lambda code: message[code].removeprefix(say("kinds.correct")[code]).strip())
-
-
 def _as_it_stands(part: PartRecord, mark: CellMark) -> PartRecord:
-    """Without the words that a person's decision has overtaken."""
+    """The record without the words that a person's decision has overtaken."""
     settled = part.outcome == "review" and not mark.needs_manual_grade
     overruled = mark.manual_score is not None and mark.manual_score != mark.auto_score
     if settled or (overruled and (mark.score >= mark.cell.maximum or part.credit == 1)):

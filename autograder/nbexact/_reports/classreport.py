@@ -19,7 +19,7 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
 from nbexact._pages.disclosure import read_cells
 from nbexact._pages.templating import Templates, script_source
-from nbexact._pages.titles import questions
+from nbexact._pages.titles import question_titles
 from nbexact._reports import statistics
 from nbexact._reports.attention import FOR_INFORMATION, cases, matters
 from nbexact._reports.mistakes import named_mistakes, unexplained, wrong_answers
@@ -83,7 +83,7 @@ def write_report(course: Course, status: ClassStatus) -> Path:
 
 def _questions(course: Course, assignment: str, notebook: str) -> dict[str, str]:
     try:
-        return questions(read_cells(course.released(assignment) / f"{notebook}.ipynb", ""))
+        return question_titles(read_cells(course.released(assignment) / f"{notebook}.ipynb", ""))
     except CourseError:
         return {}
 

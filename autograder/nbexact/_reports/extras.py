@@ -54,16 +54,18 @@ def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, so
     from nbexact._exercise.variant import Worksheet
     from nbexact._exercise.worked import worked
     from nbexact._pages.figures import draw
-    from nbexact._pages.statements import Wording, data_latex, own_prompt, varies
+    from nbexact._pages.question import ShownExercise
+    from nbexact._pages.statements import varies
 
     try:
         solved = _as_asked(root, frozen, exercise.name)
     except AuthorError as error:
         return Extras(problems=(str(error),))
     sheet = Worksheet(solved, exercise.parameters, language)
+    shown = ShownExercise(solved, exercise.parameters, language)
     failures: dict[str, BaseException] = {}
 
-    def attempt(what: str, make: Callable[[], str]) -> str:
+    def bounded(what: str, make: Callable[[], str]) -> str:
         try:
             with time_bound():
                 return make()
@@ -76,10 +78,7 @@ def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, so
         return draw(sheet, {part.name: sheet.read(part.name, part.captured) for part in drawn}, language)
 
     def wording(part: str | None) -> str:
-        if part:
-            passage = own_prompt(solved, part, exercise.parameters, language, None)
-        else:
-            passage = Wording(solved, exercise.parameters, language).statement()
+        passage = shown.notebook_prompt(part) if part else shown.statement
         images.update(passage.images)
         return passage.markdown
 
@@ -95,12 +94,12 @@ def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, so
     # It could show a hidden parameter.
     has_figure = solved.figure and (solutions or set(solved.hidden).isdisjoint(solved.figure.arguments))
     return Extras(
-        texts={grade_id: attempt("question", partial(wording, part)) for grade_id, part in own.items()},
+        texts={grade_id: bounded("question", partial(wording, part)) for grade_id, part in own.items()},
         images=images,
         columns=columns,
-        data=attempt("data", lambda: data_latex(solved, exercise.parameters, language)),
-        figure=attempt("figure", figure) if has_figure else "",
-        worked=attempt("worked solution", lambda: worked(sheet, language)) if solutions else "",
+        data=bounded("data", lambda: shown.data),
+        figure=bounded("figure", figure) if has_figure else "",
+        worked=bounded("worked solution", lambda: worked(sheet, language)) if solutions else "",
         problems=tuple(
             f"The {what} of {exercise.name} is left out: {explain(error, root)}"
             for what, error in failures.items()

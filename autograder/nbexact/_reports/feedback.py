@@ -23,7 +23,7 @@ from nbexact._nbgrader.outputs import Output
 from nbexact._pages.disclosure import Notebook, disclose, read_cells
 from nbexact._pages.pictures import with_pictures
 from nbexact._pages.templating import Templates
-from nbexact._pages.titles import questions
+from nbexact._pages.titles import question_titles
 from nbexact._records import ExerciseRecord, NotebookRecord
 from nbexact._reports.blocks import arrange, is_open, settled
 from nbexact._reports.extras import Extras, extras
@@ -143,7 +143,7 @@ class _Writer:
         self.stuck: Counter[str] = Counter()
         self.recall = Recall(course, self.assignment)
         self.released = {name: self._released(name) for name in self.book.notebooks}
-        self.questions = {name: questions(released) for name, released in self.released.items()}
+        self.titles = {name: question_titles(released) for name, released in self.released.items()}
 
     def _released(self, notebook: str) -> Notebook:
         path = self.course.released(self.assignment) / f"{notebook}.ipynb"
@@ -213,19 +213,20 @@ class _Writer:
         scored = marks and any(mark.auto_score for mark in marks.cells.values())
         graded = (scored or record.exercises) and not (record.kept or record.refused)
         if marks and (graded or path.exists()):
+            solutions = self.solutions is not Solutions.NONE
             autograded = read_cells(path, f"Run `nbexact grade {self.assignment} --force` to write it again.")
             cells = with_pictures(
                 disclose(
                     autograded,
                     self.released[notebook],
                     self.course.settings.show_hidden_messages,
-                    self.solutions is not Solutions.NONE,
+                    solutions,
                 ),
                 submitted,
                 self.course.released(self.assignment),
                 (record.renamed or "").rpartition("/")[0],
             )
-            blocks = arrange(cells, marks, record, made, self.questions[notebook])
+            blocks = arrange(cells, marks, record, made, self.titles[notebook], solutions)
         # The page tells of these in their place. An error's name may also come from a hidden test.
         notes = tuple(note for note in record.notes if note.cause not in ("error", "lacking", "absent"))
         if submission is None and not record.refused:
@@ -251,7 +252,6 @@ class _Writer:
             looked_at=[settled(note) for note in closed if cards and note.cell not in cards],
             blocks=blocks,
             absent=not (record.kept or record.refused),
-            solutions=self.solutions is not Solutions.NONE,
             purpose=self.solutions,
         )
         return page, [problem for found in made.values() for problem in found.problems]

@@ -16,7 +16,7 @@ from nbexact._marking.audit import draw_pool
 from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._nbgrader.course import Course
 from nbexact._pages.figures import draw
-from nbexact._pages.question import question
+from nbexact._pages.question import ShownExercise
 from nbexact._pages.templating import Templates
 from nbexact._student import python
 
@@ -32,6 +32,7 @@ class _Mistake:
 @dataclass(frozen=True)
 class _Part:
     name: str
+    points: float
     mistakes: list[_Mistake]
     #: LaTeX; empty for a function.
     reference: str = ""
@@ -82,7 +83,7 @@ def preview_page(solved: Solved, parameters: Parameters, language: str, origin: 
         language,
         name=solved.name,
         origin=origin,
-        question=question(solved, parameters, language),
+        exercise=ShownExercise(solved, parameters, language),
         parts=[_part(sheet, part, language) for part in solved.parts.values()],
         figure=draw(sheet, right, language),
         worked=worked(sheet, language),
@@ -93,7 +94,7 @@ def _part(sheet: Worksheet, part: SolvedPart, language: str) -> _Part:
     conditions = [(rule.name, rule.hint) for rule in part.conditions]
     if not isinstance(part, ValuePart):
         mistakes = [_Mistake(rule.name, rule.hint, None) for rule in part.mistakes]
-        return _Part(part.name, mistakes, code=part.blank(python), conditions=conditions)
+        return _Part(part.name, part.part.points, mistakes, code=part.blank(python), conditions=conditions)
     latex = partial(part.kind.reference_latex, language=language)
     mistakes = [_Mistake(r.name, r.hint, [*map(latex, sheet.values(part, r))]) for r in part.mistakes]
-    return _Part(part.name, mistakes, latex(sheet.target(part.name)), conditions=conditions)
+    return _Part(part.name, part.part.points, mistakes, latex(sheet.target(part.name)), conditions=conditions)

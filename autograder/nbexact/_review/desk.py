@@ -24,7 +24,7 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import BookKeeper
 from nbexact._nbgrader.gradebook.templates import read_templates
 from nbexact._nbgrader.sharing import shared_with_graders
-from nbexact._pages.titles import questions
+from nbexact._pages.titles import question_titles
 from nbexact._records import NotebookRecord, PartRecord
 from nbexact._submission.template import Template
 
@@ -97,7 +97,7 @@ def _questions(template: Template, book: Book) -> Iterator[Question]:
     released = [
         {"cell_type": s.cell_type, "source": s.released, "metadata": s.metadata} for s in template.slots
     ]
-    titles = questions({"cells": released})
+    titles = question_titles({"cells": released})
     last_text, asked = "", ""
     for slot in template.slots:
         cell = cells.get(slot.grade_id or "")

@@ -13,6 +13,7 @@ from nbexact._book.witness import Hold
 from nbexact._catalogue import Text, localised, say
 from nbexact._pages.templating import Templates, script_source
 from nbexact._pages.titles import is_generated
+from nbexact._pages.verdict import ShownVerdict, at_the_desk
 from nbexact._records import Note
 from nbexact._reports.attention import variant_owners
 from nbexact._review import cases, forms, history, work, written
@@ -79,7 +80,15 @@ class View:
         return list({note.cause: note for note in reversed(doubts)}.values())
 
     def reason(self, place: Place) -> Text:
-        return part.reason if (part := self.desk.part(place)) else Text()
+        part = self.desk.part(place)
+        return part.reason if part else Text()
+
+    def verdict(self, place: Place, sort: str) -> ShownVerdict:
+        part = self.desk.part(place)
+        if part is None:
+            return ShownVerdict()
+        # A group of like wrong answers has their slip as its heading.
+        return at_the_desk(part, self.mask(place.paper.student), with_slip=sort != "wrong")
 
     def lenders(self, places: list[Place]) -> list[str]:
         """Those who have the variant that these answers fit, in the most exercises."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from nbexact._catalogue import Text, say
+from nbexact._catalogue import Text
+from nbexact._pages.verdict import in_formgrader
 from nbexact._records import Note, PartRecord
 from nbexact._student import layout
 from nbexact._submission.notes import note
@@ -39,9 +40,9 @@ def score_cell(cell: NotebookNode) -> tuple[float | None, Note | None]:
         points = utils.determine_grade(cell)[0]
     except ValueError:
         # Adding up tenths can end one rounding step above the maximum.
-        return maximum, None if float(result) <= maximum * (1 + 1e-9) else note(
-            "review", "above_maximum", name
-        )
+        if float(result) <= maximum * (1 + 1e-9):
+            return maximum, None
+        return maximum, note("review", "above_maximum", name)
     except KeyError:
         return maximum, None
     if points == 0 and utils.has_failed(cell):
@@ -84,14 +85,11 @@ def show_verdict(cell: NotebookNode, part: PartRecord, language: str) -> float |
     points = min(maximum, round(maximum * part.credit, 6))
     review = part.outcome == "review"
     cell.outputs = []
-    message = part.reason or part.message
-    if part.follows and not review:
-        followed = say("report.follows", parts=", ".join(part.follows))
-        message = followed if part.outcome == "follow_through" else message + followed
-    texts = (message, part.slip_text, part.hint)
-    show_text(cell, f"{part.name}: {part.outcome}", *(text[language] for text in texts))
-    if part.reference:
-        answer, reference = part.answer["en"] or "?", part.reference["en"]
+    verdict = in_formgrader(part)
+    texts = (verdict.label, *verdict.messages, verdict.slip, verdict.hint)
+    show_text(cell, *(text[language] for text in texts))
+    if verdict.reference:
+        answer, reference = verdict.answer["en"] or "?", verdict.reference["en"]
         maths = rf"\text{{answer: }} {answer} \qquad \text{{reference: }} {reference}"
         cell.outputs.append(
             NotebookNode(output_type="display_data", data={"text/latex": f"${maths}$"}, metadata={})
