@@ -13,8 +13,8 @@ from unittest import mock
 from nbexact._answers.capture import capture
 from nbexact._exercise.variant import Worksheet
 from nbexact._practice import numbers
-from nbexact._practice.limits import Limits
-from nbexact._practice.server import Place, serving
+from nbexact._practice.limits import RequestLimits
+from nbexact._practice.server import Endpoint, serving
 
 _visitors = itertools.count()
 
@@ -60,7 +60,10 @@ def started(offer, names, prefix):
 
     async def serve():
         try:
-            async with serving(offer, names, "en", Place(prefix=prefix), 1, Limits()) as (address, _):
+            async with serving(offer, names, "en", Endpoint(prefix=prefix), 1, RequestLimits()) as (
+                address,
+                _,
+            ):
                 ready.put(address)
                 await asyncio.to_thread(stop.wait)
         except Exception as error:

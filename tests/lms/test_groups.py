@@ -6,8 +6,8 @@ import pytest
 from grading.terms import Term
 
 from nbexact._book.lateness import extension
-from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_extensions, record_groups
+from nbexact._lms.notices import Notices
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import read_book
 from nbexact._student.layout import IDENTITY
@@ -40,7 +40,7 @@ def hand_in(term, holder, worked_as, typed, timestamp="2026-01-01 10:00:00 UTC")
 def test_a_group_has_one_set_of_numbers_and_one_mark(term):
     course = Course.open(term.root)
     groups = {"A": ["ben", "ann"], "B": ["cy", "di"], "C": ["ed", "flo"]}
-    holders = record_groups(course, "ps", groups, Account())
+    holders = record_groups(course, "ps", groups, Notices())
     assert (holders["ben"], holders["di"]) == ("ann", "cy")
     assert hand_in(term, "ann", "ann", "ann") != hand_in(term, "ann", "ben", " Ben")
     assert hand_in(term, "cy", "cy", None) != hand_in(term, "cy", "di", None)
@@ -52,13 +52,13 @@ def test_a_group_has_one_set_of_numbers_and_one_mark(term):
     term.mark_by_hand("cy", "twice-double", 1)
     assert term.exported()["di"] == ("graded", 3)
 
-    assert record_groups(course, "ps", groups | {"A": ["al", "ann", "ben"]}, Account())["al"] == "ann"
+    assert record_groups(course, "ps", groups | {"A": ["al", "ann", "ben"]}, Notices())["al"] == "ann"
     assert term.exported()["al"] == ("outdated", 3)
 
 
 def test_lateness_counts_from_the_latest_extension_in_the_group(term):
     course = Course.open(term.root)
-    record_groups(course, "ps", {"A": ["ann", "bob"]}, Account())
+    record_groups(course, "ps", {"A": ["ann", "bob"]}, Notices())
     hand_in(term, "ann", "ann", "ann", "2026-01-04 13:00:00 UTC")
     term.grade()
 

@@ -16,7 +16,7 @@ from practising import Server
 from worksheets import ROOT
 
 from nbexact._nbgrader.course import Course
-from nbexact._practice.limits import Gate, Limits
+from nbexact._practice.limits import Gate, RequestLimits
 from nbexact._practice.offer import Refused, offer_of
 from nbexact._practice.statistics import read_statistics, rows
 
@@ -117,7 +117,7 @@ def test_an_address_has_its_own_rate_and_its_own_queue():
         async with gate.admitted("hall", "c"):
             assert not gate.crowded
 
-    gate = Gate(Limits(per_address=2, waiting_per_address=2, waiting=3, waiting_for_previews=2), 1)
+    gate = Gate(RequestLimits(per_address=2, waiting_per_address=2, waiting=3, waiting_for_previews=2), 1)
     asyncio.run(crowd())
     for address in ("hall", "hall", "home"):
         gate.count(address)

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from nbexact._pages.disclosure import MAX_IMAGE, Output, ShownCell
+from nbexact._pages.disclosure import MAX_IMAGE, ShownCell, ShownOutput
 from nbexact._pages.markup import MAX_EMBEDDED, markdown
 from nbexact._pages.pictures import with_pictures
 
@@ -57,7 +57,7 @@ def test_nothing_else_is_embedded(folders, tmp_path, path):
 
 
 def test_an_output_may_name_a_file(folders):
-    cell = ShownCell("", "", "code", "", outputs=(Output("html", '<img src="both.png">'),))
+    cell = ShownCell("", "", "code", "", outputs=(ShownOutput("html", '<img src="both.png">'),))
     assert list(with_pictures([cell], *folders)[0].images) == ["file:both.png"]
 
 

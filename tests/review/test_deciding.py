@@ -8,8 +8,8 @@ from desks import DOUBLE, RIGHT, SQUARE
 from nbexact._book.decisions import Signature
 from nbexact._book.rubrics import Item, Rubric
 from nbexact._grading.status import read_status
-from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_groups
+from nbexact._lms.notices import Notices
 from nbexact._nbgrader.course import Course
 from nbexact._review import cases, deciding, forms, history, written
 from nbexact._review.desk import Declined, Paper, reading, writing
@@ -198,7 +198,7 @@ def test_a_case_is_scored_question_by_question(marking):
 
 
 def test_whose_numbers_a_group_used_is_asked_before_its_answers_are_doubted(marking, course):
-    record_groups(marking.course, "ps", {"A": ["finn", "zed"]}, Account())
+    record_groups(marking.course, "ps", {"A": ["finn", "zed"]}, Notices())
     course.grade("--student", "finn")
     assert {sort for sort, student in marking.waiting() if student == "finn"} == {"whose"}
     marking.open("whose")("keep")

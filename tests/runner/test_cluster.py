@@ -110,5 +110,5 @@ def test_a_returned_path_cannot_leave_the_folder(tmp_path, name):
     outside.mkdir()
     (folder / "link").symlink_to(outside)
     with pytest.raises(RunnerError):
-        transfer.unpack({name.format(outside=outside): transfer.Entry(b"x")}, folder)
+        transfer.unpack({name.format(outside=outside): transfer.PackedFile(b"x")}, folder)
     assert not list(outside.iterdir())

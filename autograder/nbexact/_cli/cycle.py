@@ -119,10 +119,12 @@ def _is_imported(course: "Course", assignment: str) -> bool:
     from nbgrader.exchange import ExchangeFactory
     from nbgrader.exchange.default import ExchangeCollect
 
-    from nbexact._lms.history import History
+    from nbexact._lms.history import SubmissionArchive
 
     students = course.students(assignment)
-    if not students or not all(History(course, assignment, each).folder.exists() for each in students):
+    if not students or not all(
+        SubmissionArchive(course, assignment, each).folder.exists() for each in students
+    ):
         return False
     # Only collecting tells what an exchange plugin holds.
     in_folder = issubclass(ExchangeFactory(parent=course.parent).collect, ExchangeCollect)
@@ -163,9 +165,9 @@ def _release(course: "Course", status: "ClassStatus") -> None:
 
 
 def _end_with(problems: list[str]) -> None:
-    from nbexact._lms.account import Account
+    from nbexact._lms.notices import Notices
 
-    tell(Account(problems=problems))
+    tell(Notices(problems=problems))
 
 
 def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from nbexact._cli.teaching import open_course
 from nbexact._cli.terminal import table
 
 if TYPE_CHECKING:
-    from nbexact._practice.tasks import Listing
+    from nbexact._practice.tasks import OfferedExercise
 
 
 @click.command()
@@ -54,9 +54,9 @@ def serve(
     from nbexact._clock import cores
     from nbexact._practice.deadlines import closed_folders
     from nbexact._practice.offer import offer_of
-    from nbexact._practice.server import Place, until_stopped
+    from nbexact._practice.server import Endpoint, until_stopped
 
-    def announce(address: str, listings: dict[str, "Listing"]) -> None:
+    def announce(address: str, listings: dict[str, "OfferedExercise"]) -> None:
         for name, listing in listings.items():
             if listing.withheld or listing.unvarying:
                 click.echo(_note(name, listing))
@@ -67,13 +67,13 @@ def serve(
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    place = Place(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
+    place = Endpoint(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
     offer = offer_of(course, not no_solutions)
     workers, closed = min(max(2, cores()), 4), partial(closed_folders, course)
     asyncio.run(until_stopped(offer, wanted, course.language, place, workers, closed, announce))
 
 
-def _note(name: str, listing: "Listing") -> str:
+def _note(name: str, listing: "OfferedExercise") -> str:
     if listing.withheld:
         return (
             f"Note: {name} is set in homework that is open or has no due date. Until that has passed, "

@@ -103,10 +103,10 @@ def init(folder: Path, lang: str, exchange: Path | None) -> None:
 def doctor() -> None:
     """Show what this host can confine, and whether the course is set up right."""
     from nbexact._nbgrader.course import Course
-    from nbexact._runner.host_check import Finding, check_host
+    from nbexact._runner.host_check import Diagnosis, check_host
     from nbexact._setup.doctor import examine_course
 
-    def show(title: str, findings: list[Finding]) -> bool:
+    def show(title: str, findings: list[Diagnosis]) -> bool:
         click.secho(title, bold=True)
         for finding in findings:
             detail = f": {finding.detail}" if finding.detail else ""

@@ -14,13 +14,13 @@ from nbexact._cli.teaching import assignment_argument, before_deadline_option, o
 from nbexact._cli.terminal import progress
 
 if TYPE_CHECKING:
-    from nbexact._lms.account import Account
-    from nbexact._lms.sync.site import Site
+    from nbexact._lms.notices import Notices
+    from nbexact._lms.sync.remote import LmsAssignment
     from nbexact._nbgrader.course import Course
     from nbexact._reports.solutions import Solutions
 
 
-def open_site(course: "Course", assignment: str) -> "Site":
+def open_site(course: "Course", assignment: str) -> "LmsAssignment":
     from nbexact._lms.sync.connecting import connect
     from nbexact._nbgrader.settings import TOKEN
 
@@ -49,16 +49,16 @@ def token() -> None:
 def pull(assignment: str) -> None:
     """Fetch the roster, due dates, groups and new work from Canvas or Moodle."""
     course = open_course()
-    account = pull_from(open_site(course, assignment), course, assignment)
-    account.done.append(f"Next: `nbexact cycle {assignment}`.")
-    tell(account)
+    notices = pull_from(open_site(course, assignment), course, assignment)
+    notices.done.append(f"Next: `nbexact cycle {assignment}`.")
+    tell(notices)
 
 
-def pull_from(site: "Site", course: "Course", assignment: str) -> "Account":
+def pull_from(lms: "LmsAssignment", course: "Course", assignment: str) -> "Notices":
     from nbexact._lms.sync.pulling import pull
 
-    with progress(f"Pulling from {site.name}", None) as advance:
-        return pull(course, assignment, site, advance)
+    with progress(f"Pulling from {lms.name}", None) as advance:
+        return pull(course, assignment, lms, advance)
 
 
 @click.command()
@@ -82,21 +82,21 @@ def push(
 ) -> None:
     """Send final marks and their feedback to Canvas or Moodle."""
     course = open_course()
-    site = open_site(course, assignment)
-    allowed = allowed_solutions(course, assignment, site, solutions, before_deadline)
-    tell(push_to(site, course, assignment, allowed, overwrite, drafts, dry_run=dry_run, ask=not yes)[0])
+    lms = open_site(course, assignment)
+    allowed = allowed_solutions(course, assignment, lms, solutions, before_deadline)
+    tell(push_to(lms, course, assignment, allowed, overwrite, drafts, dry_run=dry_run, ask=not yes)[0])
 
 
 def allowed_solutions(
-    course: "Course", assignment: str, site: "Site | None", asked: bool, confirmed: bool
+    course: "Course", assignment: str, lms: "LmsAssignment | None", asked: bool, confirmed: bool
 ) -> "Solutions":
     """The LMS is asked too, as a teacher may have given more time there since the last pull."""
     from nbexact._reports.solutions import sending
 
     def deadlines() -> list[datetime | None]:
-        if not site:
+        if not lms:
             return []
-        listing = site.listing()
+        listing = lms.listing()
         return [listing.due, *(who.deadline for who in listing.participants)]
 
     allowed = sending(course, assignment, asked, confirmed, deadlines)
@@ -106,7 +106,7 @@ def allowed_solutions(
 
 
 def push_to(
-    site: "Site",
+    lms: "LmsAssignment",
     course: "Course",
     assignment: str,
     solutions: "Solutions",
@@ -114,30 +114,30 @@ def push_to(
     drafts: bool = False,
     dry_run: bool = False,
     ask: bool = False,
-) -> tuple["Account", list[str]]:
+) -> tuple["Notices", list[str]]:
     """Shows the plan. Returns the outcome, and those whose final mark is held back until a person acts."""
     from nbexact._clock import cores
     from nbexact._grading.status import read_status
-    from nbexact._lms.account import Account
+    from nbexact._lms.notices import Notices
     from nbexact._lms.sync.ledger import open_ledger
     from nbexact._lms.sync.pushing import Push
     from nbexact._reports.feedback import current_pages, rewrite_for_sending
 
-    with open_ledger(course, assignment, site.address) as ledger:
+    with open_ledger(course, assignment, lms.address) as ledger:
         delivered = [sent.feedback for sent in ledger.sent.values()]
         unwritten = rewrite_for_sending(
             course, read_status(course, assignment, update_gradebook=True), solutions, cores(), delivered
         )
         pages = partial(current_pages, course, assignment)
-        plan = Push(course, assignment, site, ledger, pages, overwrite, drafts)
+        plan = Push(course, assignment, lms, ledger, pages, overwrite, drafts)
         # They end the command, so they wait until the rest is sent.
-        problems, plan.account.problems = plan.account.problems, []
-        tell(plan.account)
-        outcome = Account()
+        problems, plan.notices.problems = plan.notices.problems, []
+        tell(plan.notices)
+        outcome = Notices()
         if plan.changes and not dry_run:
             if ask:
-                click.confirm(f"Send these to {site.address}?", abort=True)
-            with progress(f"Pushing to {site.name}", len(plan.changes)) as advance:
+                click.confirm(f"Send these to {lms.address}?", abort=True)
+            with progress(f"Pushing to {lms.name}", len(plan.changes)) as advance:
                 outcome = plan.send(advance)
     outcome.problems += [*problems, *(f"{student}: {why}" for student, why in sorted(unwritten.items()))]
     return outcome, plan.stuck

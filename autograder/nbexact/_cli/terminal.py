@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 
 
 @contextmanager
@@ -40,12 +40,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     console.print(drawn)
 
 
-def tell(account: Account) -> None:
-    for line in account.done:
+def tell(notices: Notices) -> None:
+    for line in notices.done:
         click.echo(line)
-    for line in account.warnings:
+    for line in notices.warnings:
         click.echo(f"Warning: {line}", err=True)
-    for line in account.problems:
+    for line in notices.problems:
         click.echo(f"Problem: {line}", err=True)
-    if account.problems:
+    if notices.problems:
         raise SystemExit(1)

@@ -22,7 +22,7 @@ from nbexact._exercise.errors import explain, suggestion
 from nbexact._exercise.files import FOLDERS, exercise_names
 from nbexact._exercise.parameters import Parameters, datasets_in, plain_parameters
 from nbexact._exercise.rounding import quicken_rounding
-from nbexact._exercise.several import ANSWER, EXPECTED, Reference, Working
+from nbexact._exercise.several import ANSWER, EXPECTED, Reference, Reworking
 from nbexact._kinds import Function
 from nbexact._kinds.function.starter import skeleton
 from nbexact._kinds.kind import ValueKind
@@ -297,7 +297,7 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
                     f"@{role.role}({role.part}) names no part. {suggestion(role.part, exercise._parts)}"
                 )
     parts: dict[str, SolvedPart] = {}
-    working = Working(list(sample), list(exercise._parts))
+    working = Reworking(list(sample), list(exercise._parts))
     values = [part.name for part in exercise._parts.values() if isinstance(part.kind, ValueKind)]
     for part in exercise._parts.values():
         asked = f"exercises/{name}.py, line {part.line}"
@@ -371,7 +371,7 @@ def _tie_part(
     sample: Parameters,
     earlier: Mapping[str, SolvedPart],
     values: list[str],
-    working: Working,
+    working: Reworking,
 ) -> SolvedPart:
     kind = part.kind
     known = [*sample, *(name for name in earlier if name in values)]

@@ -22,7 +22,7 @@ class Reference:
     convert: Callable[[Any], Any] | None
 
 
-class Working:
+class Reworking:
     """The references of an exercise, to be worked through again on changed data."""
 
     def __init__(self, parameters: Collection[str], parts: Collection[str]) -> None:

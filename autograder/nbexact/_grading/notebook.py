@@ -38,7 +38,7 @@ from nbexact._submission.notes import note
 from nbexact._submission.reading import Submitted
 from nbexact._submission.repair import is_unrelated, repair
 from nbexact._submission.scores import Score, score_cell, show_text, show_verdict
-from nbexact._submission.script import Answer, Part, Script, grade_id
+from nbexact._submission.script import CapturedAnswer, Part, Script, grade_id
 from nbexact._submission.template import Template
 from nbexact._submission.typed_id import typed_id
 
@@ -80,7 +80,7 @@ class NotebookGrading:
         #: By exercise: what draws the cases that this submission alone meets.
         self._seeds: dict[str, str] = {}
         self._notes: list[Note] = []
-        self._answers: dict[Part, Answer] = {}
+        self._answers: dict[Part, CapturedAnswer] = {}
         #: By grade id: why a person should look, if the assert cell gives points.
         self._unearned: dict[str, Note] = {}
         self._second_run: SecondRun | None = None

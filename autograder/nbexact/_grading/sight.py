@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from nbexact._catalogue import say
 from nbexact._marking.exercise import unattended
 from nbexact._records import PartRecord
-from nbexact._submission.script import Answer
+from nbexact._submission.script import CapturedAnswer
 from nbexact._submission.sight import Rank, Sighting
 
 #: More values than this of one rank are a shotgun, or a table of working: only the last one is looked at.
@@ -33,7 +33,7 @@ class _Reading:
         return record.outcome in ("correct", "follow_through") or cause in _MAY_BE_RIGHT
 
 
-def mark_with_sightings(answers: Mapping[str, Answer], mark: Marker) -> dict[str, PartRecord]:
+def mark_with_sightings(answers: Mapping[str, CapturedAnswer], mark: Marker) -> dict[str, PartRecord]:
     captured = {part: answer.captured for part, answer in answers.items()}
     marked = mark(captured)
     taken: dict[str, Sighting] = {}

@@ -8,7 +8,7 @@ from nbexact._answers.reading import MathsReader
 from nbexact._answers.tree import Rejected, Tree
 from nbexact._answers.value import Value, flattened, shaped
 from nbexact._catalogue import NOTATION
-from nbexact._kinds.numeric import Entries
+from nbexact._kinds.numeric import EntriesKind
 from nbexact._kinds.symbolic import sympy_of
 
 #: How many slices along an axis a page shows.
@@ -37,7 +37,7 @@ class ArrayReader(MathsReader):
         return Value(tuple(found), tuple(leaves))
 
 
-class Array(Entries):
+class Array(EntriesKind):
     """An array of any rank, each entry judged as a `Number`. With `partial`, each earns its share."""
 
     _ask = "programs.ask_array"

@@ -420,7 +420,7 @@ class Number(Measurable):
         return self._maths_reader()
 
 
-class Entries(Numeric):
+class EntriesKind(Numeric):
     """Several numbers, each in a place of its own. With `partial`, each earns its share."""
 
     def __init__(self, *, partial: bool = False, **keywords: Any) -> None:
@@ -452,7 +452,7 @@ class Entries(Numeric):
         return window.radius / window.scale if x or self._tolerance.absolute else 0
 
 
-class Matrix(Entries):
+class Matrix(EntriesKind):
     """Rows of numbers, each judged as a `Number`. With `partial`, each earns its share."""
 
     _ask = "kinds.ask_matrix"

@@ -9,12 +9,12 @@ from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.multiples import is_multiple, is_zero, multiple_meant, times
-from nbexact._kinds.numeric import Entries, Measurable
+from nbexact._kinds.numeric import EntriesKind, Measurable
 from nbexact._kinds.tolerance import FINEST, is_rounded, seems_exact
 from nbexact._kinds.verdict import CORRECT, Outcome, Verdict
 
 
-class Vector(Measurable, Entries):
+class Vector(Measurable, EntriesKind):
     """A row or column of numbers, each judged as a `Number`. With `partial`, each earns its share.
 
     `up_to="sign"` also accepts the opposite vector, and `up_to="scale"` any multiple but zero.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from nbexact._book.people import is_pseudonym
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._nbgrader.course import Course
 from nbexact._student.identity import id_key
 from nbexact._submission.notes import Refusal
@@ -13,7 +13,7 @@ from nbexact._submission.reading import read_notebook
 from nbexact._submission.typed_id import typed_id
 
 
-def warn_of_shared_ids(course: Course, assignment: str, students: Iterable[str], account: Account) -> None:
+def warn_of_shared_ids(course: Course, assignment: str, students: Iterable[str], notices: Notices) -> None:
     claims = defaultdict(set)
     for student in filter(is_pseudonym, students):
         for path in course.submitted(assignment, student).rglob("*.ipynb"):
@@ -22,4 +22,4 @@ def warn_of_shared_ids(course: Course, assignment: str, students: Iterable[str],
     for typed, sharing in claims.items():
         if typed and len(sharing) > 1:
             what = "Anonymous notebooks with the same STUDENT_ID, and so the same numbers"
-            account.warn_of(sorted(sharing), what, "One may be a copy of another.")
+            notices.warn_of(sorted(sharing), what, "One may be a copy of another.")

@@ -8,7 +8,7 @@ from nbexact._book import decisions as acts
 from nbexact._book.book import Book
 from nbexact._book.decisions import Act, Signature
 from nbexact._book.facts import Team
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import changing
 
@@ -24,7 +24,7 @@ def _arranging(course: Course, assignment: str) -> Iterator[tuple[Book, list[Act
 
 
 def record_groups(
-    course: Course, assignment: str, groups: Mapping[str, Collection[str]], account: Account
+    course: Course, assignment: str, groups: Mapping[str, Collection[str]], notices: Notices
 ) -> dict[str, str]:
     """Replace the assignment's groups by these, given as students' ids by the group's name.
 
@@ -37,7 +37,7 @@ def record_groups(
             # Marks given by hand belong to a folder, so the work stays where it is.
             holder = min(placed or members, key=lambda each: (each not in earlier, each))
             teams[holder] = Team(name, tuple(sorted(set(members))))
-            account.warn_of(
+            notices.warn_of(
                 [each for each in placed if each != holder],
                 f"In {name!r}, whose work is under {holder}, but with a submission of their own",
                 "They get the group's mark: move their folders out of submitted/.",

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
 from nbexact._lms.archive import Member
 from nbexact._lms.copies import earlier_names
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import key, words
 
@@ -65,7 +65,7 @@ class _File(NamedTuple):
 
 
 def sort_out(
-    members: list[Member], roster: Roster, released: Collection[str], account: Account
+    members: list[Member], roster: Roster, released: Collection[str], notices: Notices
 ) -> list[Delivery]:
     owners: dict[tuple[str, str], list[_File]] = defaultdict(list)
     students = {student.lms_id: student for student in roster.students}
@@ -78,7 +78,7 @@ def sort_out(
             file = _reread(file, students) if file.form == "canvas" else file
             owners[file.lms_id, file.name].append(file)
         else:
-            account.problems.append(f"{str(member.path)!r} is left out: its name does not say whose it is.")
+            notices.problems.append(f"{str(member.path)!r} is left out: its name does not say whose it is.")
     if not owners:
         raise CourseError(_mismatch(members, roster))
 
@@ -92,23 +92,23 @@ def sort_out(
         elif student and roster.columns.form == "canvas" and key(student.group) == key(name) != "":
             shared.append(replace(_delivery(student, files, released), group_number=lms_id))
         elif groups.resembles(name):
-            account.problems.append(
+            notices.problems.append(
                 f"{left_out}: several groups have a name like it. Rename them in Moodle, and download both "
                 "files again."
             )
         elif student is None and not lms_id:
-            account.problems.append(f"{left_out}: the roster has no group of that name.")
+            notices.problems.append(f"{left_out}: the roster has no group of that name.")
         elif student is None:
-            account.problems.append(
+            notices.problems.append(
                 f"{left_out}: no usable row of the roster has the number {lms_id}. "
                 "Download the roster again, from the same assignment as the zip, and import again."
             )
         elif groups.found and _differ(name, student.person.name or "Participant"):
-            account.problems.append(
+            notices.problems.append(
                 f"{left_out}: the roster has no group of that name. Download it again, and import again."
             )
         elif roster.columns.form == "worksheet" and _differ(name, student.person.name):
-            account.problems.append(
+            notices.problems.append(
                 f"{left_out}: in the roster, {lms_id} is {student.person.name!r}. "
                 "If that name is garbled, the sheet was saved in another encoding: download it again. "
                 "Otherwise give this assignment's worksheet, with its Group column if it has groups."
@@ -116,7 +116,7 @@ def sort_out(
         else:
             matched[student] += files
             if roster.columns.form == "canvas" and not _is_named_after(name, student):
-                account.problems.append(
+                notices.problems.append(
                     f"The files of {student.id} bear the name {name!r}, as a group's would, and its other "
                     "members are not known. Import again with --groups, and the CSV of Canvas's group set."
                 )

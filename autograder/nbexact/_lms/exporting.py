@@ -13,7 +13,7 @@ from nbexact._book.marks import REFUSAL, TOO_EARLY, WRITTEN
 from nbexact._book.status import ClassStatus, Status
 from nbexact._book.term import TermRow, read_scheme, term_rows
 from nbexact._grading.status import read_status
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import as_text, encode
 from nbexact._nbgrader.course import Course
@@ -27,16 +27,16 @@ _TOTALS = ("raw_score", "late_penalty", "score", "max_score")
 
 def export_marks(
     course: Course, assignment: str, form: str, roster_path: Path | None, output: Output
-) -> Account:
+) -> Notices:
     status = read_status(course, assignment, update_gradebook=True)
     roster = open_roster(course, assignment, roster_path) if roster_path else None
-    account = roster.account() if roster else Account()
+    notices = roster.notices() if roster else Notices()
     everyone = _with_roster(course, status, roster.people if roster else {})
-    _warn(status, account)
+    _warn(status, notices)
     output.write(_csv(status.book, everyone) if form == "csv" else _json(status.book, everyone))
     marked = sum(result.marks is not None for result in everyone)
-    account.done += [f"Students with a mark: {marked} of {len(everyone)}.", f"Wrote {output.path}."]
-    return account
+    notices.done += [f"Students with a mark: {marked} of {len(everyone)}.", f"Wrote {output.path}."]
+    return notices
 
 
 def export_term(
@@ -48,18 +48,18 @@ def export_term(
     weighed: Sequence[str],
     resits: Sequence[str],
     drop: int,
-) -> Account:
+) -> Notices:
     classes = {name: read_status(course, name, update_gradebook=True) for name in assignments}
     maxima = {name: _tidy(each.book.maximum) for name, each in classes.items()}
     scheme = read_scheme(maxima, weighed, resits, drop)
     roster = open_roster(course, assignments[0], roster_path) if roster_path else None
-    account = roster.account() if roster else Account()
+    notices = roster.notices() if roster else Notices()
     listed = _with_roster(course, classes[assignments[0]], roster.people if roster else {})
     rows = term_rows(classes, {own.person.id: own.person for own in listed}, scheme)
     for name, status in classes.items():
-        _warn(status, own := Account())
-        account.warnings += [f"{name}: {line}" for line in own.warnings]
-        account.problems += [f"{name}: {line}" for line in own.problems]
+        _warn(status, own := Notices())
+        notices.warnings += [f"{name}: {line}" for line in own.warnings]
+        notices.problems += [f"{name}: {line}" for line in own.problems]
     students = list(map(_term_summary, rows))
     if form == "csv":
         content = _term_csv(maxima, students)
@@ -71,11 +71,11 @@ def export_term(
     weights = {" or ".join(names): scheme.weights[names[0]] for names in scheme.items}
     weights |= {name: 0 for name, weight in scheme.weights.items() if not weight}
     shares = (f"{name} {weight / sum(weights.values()):.1%}" for name, weight in weights.items())
-    account.done.append(f"Weights: {', '.join(shares)}. Work with no mark counts as 0 in the total.")
-    account.done.append(
+    notices.done.append(f"Weights: {', '.join(shares)}. Work with no mark counts as 0 in the total.")
+    notices.done.append(
         f"Final totals: {sum(row.final for row in rows)} of {len(rows)}. Wrote {output.path}."
     )
-    return account
+    return notices
 
 
 def _term_summary(row: TermRow) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def _with_roster(course: Course, status: ClassStatus, roster: Mapping[str, Perso
     return [everyone[student] for student in sorted(everyone)]
 
 
-def _warn(status: ClassStatus, account: Account) -> None:
+def _warn(status: ClassStatus, notices: Notices) -> None:
     def waiting(is_meant: Callable[[str], bool]) -> list[str]:
         return list(dict.fromkeys(doubt.student for doubt in status.doubts() if is_meant(doubt.cause)))
 
@@ -115,22 +115,22 @@ def _warn(status: ClassStatus, account: Account) -> None:
     grade = f"Run `nbexact grade {assignment}`, and export again."
     settle = "Their totals are provisional until you settle these with `nbexact review`."
     changed = "Handed in again or otherwise changed since grading, so with their earlier mark"
-    account.warn_of(status.to_grade("not graded"), "Not graded yet, so with no mark", grade)
-    account.warn_of(status.to_grade("outdated"), changed, grade)
+    notices.warn_of(status.to_grade("not graded"), "Not graded yet, so with no mark", grade)
+    notices.warn_of(status.to_grade("outdated"), changed, grade)
     why = f"`nbexact report {assignment}` says why."
-    account.warn_of(status.having("refused"), "Refused, so with no mark", why)
+    notices.warn_of(status.having("refused"), "Refused, so with no mark", why)
     reviews = waiting(lambda cause: cause not in (WRITTEN, REFUSAL, TOO_EARLY))
-    account.warn_of(reviews, "Reviews are still open", settle)
-    account.warn_of(waiting(WRITTEN.__eq__), "Manually graded cells are still open", settle)
+    notices.warn_of(reviews, "Reviews are still open", settle)
+    notices.warn_of(waiting(WRITTEN.__eq__), "Manually graded cells are still open", settle)
     early = "More answers or the due date will settle them, and so can `nbexact review`."
-    account.warn_of(waiting(TOO_EARLY.__eq__), "Too few have answered to vouch for their lost marks", early)
+    notices.warn_of(waiting(TOO_EARLY.__eq__), "Too few have answered to vouch for their lost marks", early)
     above = [
         student
         for student, own in status.students.items()
         if own.marks and any((mark.manual_score or 0) > mark.cell.maximum for mark in own.marks.cells)
     ]
-    account.warn_of(above, "A mark given by hand is above its cell's points", "It counts in full.")
-    account.problems += status.problems()
+    notices.warn_of(above, "A mark given by hand is above its cell's points", "It counts in full.")
+    notices.problems += status.problems()
 
 
 def _tidy(points: float) -> float:

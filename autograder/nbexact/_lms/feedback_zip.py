@@ -8,10 +8,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from nbexact._book.status import ClassStatus
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
 from nbexact._lms.exported import read_exported
 from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, open_roster
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
@@ -32,12 +32,12 @@ def prepare_zip(course: Course, assignment: str, roster_path: Path, output: Path
 
 def write_zip(
     course: Course, status: ClassStatus, roster: Roster, pages: Mapping[str, Sequence[Path]], output: Path
-) -> Account:
+) -> Notices:
     """`pages` are by the id under which the work is filed. Those of a mark that is not final stay out."""
-    account, numbers = roster.account(), read_memo(course, status.book.assignment).groups
+    notices, numbers = roster.notices(), read_memo(course, status.book.assignment).groups
     # The page of a refused notebook shows no mark, and tells the student what to mend.
     refused, exported = status.having("refused"), read_exported(course, status.book.assignment)
-    held = held_back(course, status, roster, account, spared=refused, drafts=exported)
+    held = held_back(course, status, roster, notices, spared=refused, drafts=exported)
     pages = {holder: own for holder, own in pages.items() if holder not in held}
     folders: dict[str, str] = {}
     for student in roster.students:
@@ -56,17 +56,17 @@ def write_zip(
             for page in pages[holder] if folder else ():
                 archive.write(page, f"{folder}/{page.name}")
     Output(course.root, output, "--zip").write(data.getvalue())
-    account.warn_of(
+    notices.warn_of(
         [holder for holder, folder in folders.items() if not folder],
         "Left out, as no imported download gave their group's number",
         "Moodle's default group has none: attach its page by hand.",
     )
-    account.problems += [
+    notices.problems += [
         f"{holder} has feedback, but no usable row of {roster.sheet.path} has that id."
         for holder in sorted(pages.keys() - folders.keys())
     ]
-    account.done.append(
+    notices.done.append(
         f"Folders in {output}: {sum(map(bool, folders.values()))}, in {data.tell() / 1e6:.1f} MB. "
         "Upload it after the marks, as Moodle counts it as grading."
     )
-    return account
+    return notices

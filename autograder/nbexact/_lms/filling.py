@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from nbexact._book.book import Book
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import Rows, as_text, encode, key, number, put
 
@@ -23,7 +23,7 @@ class Upload:
     would undo what was entered since the download.
     """
 
-    def __init__(self, roster: Roster, form: str, book: Book, out_of: float | None, account: Account) -> None:
+    def __init__(self, roster: Roster, form: str, book: Book, out_of: float | None, notices: Notices) -> None:
         sheet, columns = roster.sheet, roster.columns
         if (form == "canvas") != (columns.form == "canvas"):
             advice = "Use --format canvas." if form == "moodle" else "Download it from Grades, Export."
@@ -39,15 +39,15 @@ class Upload:
         elif (column := _titled_column(roster, book.assignment)) is not None:
             self._column, maximum = column, sheet.rows[possible][column] if possible else ""
         else:
-            self._column = _add_column(roster, self._rows, book.assignment, account)
+            self._column = _add_column(roster, self._rows, book.assignment, notices)
             # Canvas makes the new assignment out of these points. Moodle's sheet has no place for them.
             maximum = self._spell(_rounded(out_of or book.maximum)) if possible else ""
             if possible:
                 self._rows[possible][self._column] = maximum
-        self._scale = _scale(roster, maximum, out_of, book.maximum, account)
+        self._scale = _scale(roster, maximum, out_of, book.maximum, notices)
         self.title = self._rows[columns.header][self._column].strip()
         if columns.form == "list":
-            account.warnings.append(
+            notices.warnings.append(
                 "Marks imported through Moodle's gradebook override the assignment's, which then ignores "
                 "worksheets. To avoid that, fill in its grading worksheet instead."
             )
@@ -133,7 +133,7 @@ def _titled_column(roster: Roster, assignment: str) -> int | None:
     return found[0] if found else None
 
 
-def _add_column(roster: Roster, rows: Rows, assignment: str, account: Account) -> int:
+def _add_column(roster: Roster, rows: Rows, assignment: str, notices: Notices) -> int:
     top = roster.columns.header
     column = len(rows[top])
     for row in rows[top:]:
@@ -141,14 +141,14 @@ def _add_column(roster: Roster, rows: Rows, assignment: str, account: Account) -
     rows[top][column] = as_text(assignment)
     canvas = roster.columns.form == "canvas"
     example = f"{assignment} (1234)', keeping Canvas's number" if canvas else f"{assignment}'"
-    account.warnings.append(
+    notices.warnings.append(
         f"No column is named after {assignment}, so one is added. "
         f"To fill an existing column instead, retitle it '{example}."
     )
     return column
 
 
-def _scale(roster: Roster, text: str, out_of: float | None, ours: float, account: Account) -> float:
+def _scale(roster: Roster, text: str, out_of: float | None, ours: float, notices: Notices) -> float:
     path, theirs = roster.sheet.path, number(text)
     if text and theirs is None:
         raise CourseError(
@@ -164,7 +164,7 @@ def _scale(roster: Roster, text: str, out_of: float | None, ours: float, account
         )
     if not ours or abs(maximum - ours) <= 0.005:
         return 1
-    account.done.append(f"The marks are scaled from {ours:g} points to the sheet's {maximum:g}.")
+    notices.done.append(f"The marks are scaled from {ours:g} points to the sheet's {maximum:g}.")
     return maximum / ours
 
 

@@ -8,7 +8,7 @@ from nbgrader.utils import find_all_files
 
 from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import enrol, open_roster
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.outputs import Output
@@ -17,7 +17,7 @@ from nbexact._student.layout import IDENTITY
 _UNSET = re.compile(r"^STUDENT_ID (= None|<- NULL)$", re.MULTILINE)
 
 
-def hand_out(course: Course, assignment: str, roster_path: Path) -> Account:
+def hand_out(course: Course, assignment: str, roster_path: Path) -> Notices:
     released = course.released(assignment)
     notebooks = {path.name: _read(path, assignment) for path in sorted(released.glob("*.ipynb"))}
     if not notebooks:
@@ -33,18 +33,18 @@ def hand_out(course: Course, assignment: str, roster_path: Path) -> Account:
     identities = [(c, c.source) for nb in notebooks.values() for c in nb.cells if c.get("id") == IDENTITY]
     paths = map(Path, find_all_files(str(released), course.directory.ignore))
     files = {path.relative_to(released): path.read_bytes() for path in paths}
-    account = roster.account()
+    notices = roster.notices()
     for student in roster.people:
         for cell, source in identities:
             cell.source = _filled(source, student)
         own = {Path(name): f"{nbformat.v4.writes(nb)}\n".encode() for name, nb in notebooks.items()}
-        account.problems += _write(course, course.handouts(assignment) / student, files | own)
-    account.done.append(f"Wrote a folder for each in {course.handouts(assignment)}.")
+        notices.problems += _write(course, course.handouts(assignment) / student, files | own)
+    notices.done.append(f"Wrote a folder for each in {course.handouts(assignment)}.")
     if not identities:
-        account.warnings.append(
+        notices.warnings.append(
             f"{assignment} has no numbers of each student's own: all copies are the same."
         )
-    return account
+    return notices
 
 
 def _write(course: Course, folder: Path, files: dict[Path, bytes]) -> list[str]:

@@ -39,7 +39,7 @@ class Receipt:
     earlier: tuple[str, ...] = ()
 
 
-class History:
+class SubmissionArchive:
     def __init__(self, course: Course, assignment: str, student: str) -> None:
         self._course, self._assignment, self._student = course, assignment, student
         self.current = course.submitted(assignment, student)

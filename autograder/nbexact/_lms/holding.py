@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from nbexact._book.marks import TOO_EARLY
 from nbexact._book.status import ClassStatus, Status
-from nbexact._lms.account import Account
 from nbexact._lms.memo import read_memo
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
 from nbexact._lms.times import is_draft, wall_clock
@@ -17,11 +17,11 @@ def held_back(
     course: Course,
     status: ClassStatus,
     roster: Roster,
-    account: Account,
+    notices: Notices,
     spared: Collection[str] = (),
     drafts: Collection[str] = (),
 ) -> set[str]:
-    """Those who have work and no final mark, less the `spared`. Each is named in `account`.
+    """Those who have work and no final mark, less the `spared`. Each is named in `notices`.
 
     `drafts` are those whose draft counts as handed in once it is due.
     """
@@ -42,14 +42,14 @@ def held_back(
             causes[student.id] = "Their work is a draft, and is not due yet"
         elif is_draft(student) and student.id not in drafts:
             causes[student.id] = "They never submitted their draft. To count it, export with --drafts"
-    account.warn_of(reopened, "Left out, as Moodle has opened a new attempt, which a mark would use up")
+    notices.warn_of(reopened, "Left out, as Moodle has opened a new attempt, which a mark would use up")
     held = defaultdict(list)
     for student_id, cause in causes.items():
         if cause and status.holder(student_id) not in spared:
             held[cause].append(student_id)
     for cause, students in held.items():
-        account.problems.append(f"Not final, so left out ({len(students)}): {', '.join(students)}. {cause}.")
-    account.problems += status.problems()
+        notices.problems.append(f"Not final, so left out ({len(students)}): {', '.join(students)}. {cause}.")
+    notices.problems += status.problems()
     return set(reopened).union(*held.values())
 
 

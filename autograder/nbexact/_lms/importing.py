@@ -9,14 +9,14 @@ from zipfile import ZipFile
 
 from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
 from nbexact._lms.anonymous import warn_of_shared_ids
 from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
 from nbexact._lms.arrangements import record_groups, record_lateness
 from nbexact._lms.canvas_groups import with_groups
 from nbexact._lms.download import Delivery, sort_out
-from nbexact._lms.history import SECRET, TIMESTAMP, Age, History
+from nbexact._lms.history import SECRET, TIMESTAMP, Age, SubmissionArchive
 from nbexact._lms.memo import read_memo, remember_import, write_memo
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, enrol, open_roster
 from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
 from nbexact._lms.ungrouped import author, no_author
@@ -30,7 +30,7 @@ STUDENT_LIMIT = 200, 2000
 
 def import_download(
     course: Course, assignment: str, download: Path, roster_path: Path, groups: Path | None
-) -> Account:
+) -> Notices:
     if download.is_dir():
         raise CourseError(
             f"{download} is a folder. If your browser unpacked the download, compress that folder into a "
@@ -39,7 +39,7 @@ def import_download(
     roster = open_roster(course, assignment, roster_path)
     if groups:
         roster = with_groups(roster, groups)
-    account = roster.account()
+    notices = roster.notices()
     released = {path.name for path in course.released(assignment).glob("*")}
     # In the course, so that a staged folder is put in place by one rename.
     with TemporaryDirectory(prefix=".import-", dir=course.root) as scratch:
@@ -47,28 +47,28 @@ def import_download(
             with opened(download) as (archive, members):
                 allowance = Allowance(*DOWNLOAD_LIMIT, "a download")
                 allowance.spend(members)
-                deliveries = sort_out(members, roster, released, account)
-                staged = [d for d in deliveries if _stage(archive, d, Path(scratch), allowance, account)]
+                deliveries = sort_out(members, roster, released, notices)
+                staged = [d for d in deliveries if _stage(archive, d, Path(scratch), allowance, notices)]
         except ArchiveError as error:
             raise CourseError(
                 f"{download} {error}. Nothing was imported: download the submissions again, or fewer at once."
             ) from error
         enrol(course, assignment, (each for each in roster.people.values() if not is_pseudonym(each.id)))
-        staged = _credit_ungrouped(course, assignment, roster, staged, Path(scratch), account)
-        holders = _take_groups(course, assignment, roster, staged, account)
-        take_extensions(course, assignment, roster, account)
-        stamps = timestamps(course, assignment, roster.columns.form, staged, account)
+        staged = _credit_ungrouped(course, assignment, roster, staged, Path(scratch), notices)
+        holders = _take_groups(course, assignment, roster, staged, notices)
+        take_extensions(course, assignment, roster, notices)
+        stamps = timestamps(course, assignment, roster.columns.form, staged, notices)
         doubted = may_be_late(course, assignment, roster, staged)
         outcomes, late, modified = defaultdict(list), {}, {}
         for delivery in staged:
             sender = delivery.student.id
             student = holders.get(sender, sender)
             age = Age(delivery.upload, delivery.packed, str(wall_clock(delivery.student) or ""))
-            history = History(course, assignment, student)
+            history = SubmissionArchive(course, assignment, student)
             outcome = history.take(Path(scratch, sender), age, stamps.get(sender, ""))
             outcomes[outcome].append(student)
             if outcome == "not newer":
-                account.problems.append(
+                notices.problems.append(
                     f"{student}: this download is older than {history.current}, or cannot be shown to be "
                     f"newer, so it is only kept in {history.folder}. To use it, move the first folder away "
                     "and import again."
@@ -81,21 +81,21 @@ def import_download(
         remember_import(course, assignment, roster, {who: time for who, time in modified.items() if time})
     unchanged = outcomes["same"] + outcomes["retimed"]
 
-    account.done.append(
+    notices.done.append(
         f"Submissions: {len(outcomes['new'])} new, {len(outcomes['newer'])} replaced, "
         f"{len(unchanged)} unchanged. Next: `nbexact cycle {assignment}`."
     )
-    account.warn_of(outcomes["retimed"], "The same files, with another time", "A late penalty may change.")
-    account.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
+    notices.warn_of(outcomes["retimed"], "The same files, with another time", "A late penalty may change.")
+    notices.warn_of(outcomes["newer"], "Replaced", f"The earlier submissions are in imports/{assignment}/.")
     drafts = [d.student.id for d in staged if is_draft(d.student)]
-    account.warn_of(drafts, "Drafts, which are graded here", "`export` holds their marks back from Moodle.")
+    notices.warn_of(drafts, "Drafts, which are graded here", "`export` holds their marks back from Moodle.")
     if absent := [
         name for name in roster.people if not course.submitted(assignment, holders.get(name, name)).exists()
     ]:
-        account.done.append(f"No submission ({len(absent)}): {', '.join(absent)}.")
-    warn_of_shared_ids(course, assignment, roster.people, account)
+        notices.done.append(f"No submission ({len(absent)}): {', '.join(absent)}.")
+    warn_of_shared_ids(course, assignment, roster.people, notices)
     if (given := course.handouts(assignment)).exists():
-        account.warn_of(
+        notices.warn_of(
             [
                 d.student.id
                 for d in staged
@@ -104,11 +104,11 @@ def import_download(
             "No handout was made under these ids",
             "The id picks the numbers: check that the roster's ids are those that `handout` used.",
         )
-    return account
+    return notices
 
 
 def _credit_ungrouped(
-    course: Course, assignment: str, roster: Roster, staged: list[Delivery], scratch: Path, account: Account
+    course: Course, assignment: str, roster: Roster, staged: list[Delivery], scratch: Path, notices: Notices
 ) -> list[Delivery]:
     """The deliveries, with that of Moodle's default group under its author, or left out if it has none."""
     credited = []
@@ -122,14 +122,14 @@ def _credit_ungrouped(
             folder.rename(scratch / named)
             credited.append(replace(delivery, student=sharing[named]))
         elif any(course.submitted(assignment, each).exists() for each in sharing):
-            account.warnings.append(no_author(assignment, sharing))
+            notices.warnings.append(no_author(assignment, sharing))
         else:
-            account.problems.append(no_author(assignment, sharing))
+            notices.problems.append(no_author(assignment, sharing))
     return credited
 
 
 def _take_groups(
-    course: Course, assignment: str, roster: Roster, deliveries: list[Delivery], account: Account
+    course: Course, assignment: str, roster: Roster, deliveries: list[Delivery], notices: Notices
 ) -> dict[str, str]:
     """Returns, for each member of a group that has handed in, the id under which its work is filed."""
     numbers = {d.student.group: d.group_number for d in deliveries if d.group_number is not None}
@@ -147,23 +147,23 @@ def _take_groups(
         memo = read_memo(course, assignment)
         memo.groups |= numbers
         write_memo(course, assignment, memo)
-    account.done.append(f"Groups: {len(members)}. Each is graded once, and its members share the mark.")
-    return record_groups(course, assignment, members, account)
+    notices.done.append(f"Groups: {len(members)}. Each is graded once, and its members share the mark.")
+    return record_groups(course, assignment, members, notices)
 
 
-def _stage(archive: ZipFile, delivery: Delivery, scratch: Path, whole: Allowance, account: Account) -> bool:
+def _stage(archive: ZipFile, delivery: Delivery, scratch: Path, whole: Allowance, notices: Notices) -> bool:
     student, own = delivery.student.id, Allowance(*STUDENT_LIMIT, "a student")
     folder = scratch / student
     try:
         extract(archive, delivery.members, folder, own)
     except ArchiveError as error:
-        account.problems.append(f"{student} is left out: the submission {error}. Copy it in by hand.")
+        notices.problems.append(f"{student} is left out: the submission {error}. Copy it in by hand.")
         return False
-    tidy(folder, account, own, whole)
+    tidy(folder, notices, own, whole)
     return True
 
 
-def tidy(folder: Path, account: Account, *allowances: Allowance) -> None:
+def tidy(folder: Path, notices: Notices, *allowances: Allowance) -> None:
     """Make a staged folder, named by its student's id, fit for `submitted/`."""
     student = folder.name
     # Beside a notebook, a zip is the notebook's data.
@@ -172,9 +172,9 @@ def tidy(folder: Path, account: Account, *allowances: Allowance) -> None:
             try:
                 _unpack(inner, folder.with_name(".inner"), *allowances)
             except ArchiveError as error:
-                account.problems.append(f"{student}: {inner.name!r} {error}, so it is left packed.")
+                notices.problems.append(f"{student}: {inner.name!r} {error}, so it is left packed.")
     if not any(folder.rglob("*.ipynb")):
-        account.warnings.append(f"{student} handed in no .ipynb file.")
+        notices.warnings.append(f"{student} handed in no .ipynb file.")
     # nbgrader believes these two files, which a student must not supply.
     for name in (TIMESTAMP, SECRET):
         if (folder / name).exists():

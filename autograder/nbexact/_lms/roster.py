@@ -11,8 +11,8 @@ from nbgrader import api
 from nbexact._book.facts import Person
 from nbexact._book.people import is_pseudonym, pseudonym
 from nbexact._errors import CourseError
-from nbexact._lms.account import Account
 from nbexact._lms.columns import PARTICIPANT, Columns
+from nbexact._lms.notices import Notices
 from nbexact._lms.sheet import Sheet, key, read_sheet
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import take_turn
@@ -51,12 +51,12 @@ class Roster:
     def people(self) -> dict[str, Person]:
         return {student.id: student.person for student in self.students}
 
-    def account(self) -> Account:
+    def notices(self) -> Notices:
         origin = f"with ids from the column {self.columns.titles[self.columns.id]!r}"
         if any(map(is_pseudonym, self.people)):
             origin = f"with anonymous work under {pseudonym('<number>')}"
         summary = f"Students in {self.sheet.path}: {len(self.people)}, {origin}."
-        return Account([summary], [], list(self.problems))
+        return Notices([summary], [], list(self.problems))
 
 
 def open_roster(course: Course, assignment: str, path: Path) -> Roster:
@@ -165,7 +165,7 @@ def _clashes(students: Iterable[Student]) -> dict[Student, str]:
     return faults
 
 
-def enrol_class(course: Course, path: Path) -> Account:
+def enrol_class(course: Course, path: Path) -> Notices:
     """Before a release, whose notebook then catches a mistyped id."""
     with course.gradebook(None) as gradebook:
         roster = read_roster(path, [name for (name,) in gradebook.db.query(api.Student.id)])
@@ -174,7 +174,7 @@ def enrol_class(course: Course, path: Path) -> Account:
     if roster.problems:
         raise CourseError("\n".join([*roster.problems, "Nothing was released."]))
     enrol(course, None, roster.people.values())
-    return roster.account()
+    return roster.notices()
 
 
 def enrol(course: Course, assignment: str | None, people: Iterable[Person]) -> None:

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, tzinfo
 import dateparser
 
 from nbexact._book import lateness
-from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_extensions
 from nbexact._lms.download import Delivery
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
 from nbexact._nbgrader.course import Course
@@ -61,7 +61,7 @@ def _has_unread_extension(student: Student) -> bool:
     )
 
 
-def take_extensions(course: Course, assignment: str, roster: Roster, account: Account) -> None:
+def take_extensions(course: Course, assignment: str, roster: Roster, notices: Notices) -> None:
     """The only date in a status is that of an extension."""
     if roster.columns.form != "worksheet" or roster.columns.status is None or not (zone := course.zone):
         return
@@ -70,7 +70,7 @@ def take_extensions(course: Course, assignment: str, roster: Roster, account: Ac
     deadlines = {student: until and until.replace(tzinfo=zone) for student, until in found.items()}
     record_extensions(course, assignment, deadlines)
     if granted:
-        account.done.append(f"Extensions from Moodle ({len(granted)}): {', '.join(granted)}.")
+        notices.done.append(f"Extensions from Moodle ({len(granted)}): {', '.join(granted)}.")
 
 
 def _agrees(student: Student, time: datetime, due: datetime, zone: tzinfo) -> bool:
@@ -87,7 +87,7 @@ def _agrees(student: Student, time: datetime, due: datetime, zone: tzinfo) -> bo
 
 
 def timestamps(
-    course: Course, assignment: str, form: str, deliveries: list[Delivery], account: Account
+    course: Course, assignment: str, form: str, deliveries: list[Delivery], notices: Notices
 ) -> dict[str, str]:
     """The text of `timestamp.txt` for those who get one. Without it nbgrader applies no penalty."""
     book = read_book(course, assignment)
@@ -126,19 +126,19 @@ def timestamps(
             'Moodle profile in nbgrader_config.py (c.Exchange.timezone = "Europe/Paris") and import again.'
         )
     waits = "so with a late penalty their marks stay open"
-    account.warn_of(late, f"Late according to the LMS, but with no time, {waits}", advice)
-    account.warn_of(
+    notices.warn_of(late, f"Late according to the LMS, but with no time, {waits}", advice)
+    notices.warn_of(
         undated,
         f"Late according to Moodle, but nbgrader has no due date, {waits}",
         f"Set one with `nbexact release {assignment} --due DATE`, and import again.",
     )
-    account.warn_of(
+    notices.warn_of(
         contradicted,
         f"Their times do not make them as late as Moodle says, {waits}",
         "Check that the due date and c.Exchange.timezone are Moodle's, and import again.",
     )
-    account.warn_of(unread, "No time is recorded", advice)
-    account.warn_of(
+    notices.warn_of(unread, "No time is recorded", advice)
+    notices.warn_of(
         excused,
         "Past nbgrader's due date but not late according to Moodle, so with no time and no penalty",
         "Moodle may have another due date for them; otherwise check the due date and c.Exchange.timezone.",

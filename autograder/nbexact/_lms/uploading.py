@@ -5,11 +5,11 @@ from pathlib import Path
 
 from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
-from nbexact._lms.account import Account
 from nbexact._lms.exported import add_exported, read_exported
 from nbexact._lms.filling import Upload
 from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet, write_memo
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import number
 from nbexact._lms.worksheet import warn_of_skipped
@@ -29,7 +29,7 @@ def export_sheet(
     out_of: float | None,
     overwrite: Collection[str],
     drafts: bool,
-) -> Account:
+) -> Notices:
     status, roster = (
         read_status(course, assignment, update_gradebook=True),
         open_roster(course, assignment, roster_path),
@@ -38,9 +38,9 @@ def export_sheet(
     overwrite = {each.casefold() for each in overwrite}
     if unknown := overwrite - {each.casefold() for each in roster.people}:
         raise CourseError(f"--overwrite {min(unknown)}: {roster_path} has no such student.")
-    account = roster.account()
-    upload = Upload(roster, form, status.book, out_of, account)
-    held = held_back(course, status, roster, account, drafts=roster.people if drafts else ())
+    notices = roster.notices()
+    upload = Upload(roster, form, status.book, out_of, notices)
+    held = held_back(course, status, roster, notices, drafts=roster.people if drafts else ())
     ours = read_exported(course, assignment)
     final = {name: own.marks.score for name, own in status.everyone.items() if own.marks and name not in held}
 
@@ -55,14 +55,14 @@ def export_sheet(
             written[student.id] = mark
         else:
             by_hand.append(f"{student.id} ({before} there, {mark:g} here)")
-    account.done.append(f"Final marks in the column {upload.title!r}: {len(written)}.")
-    account.warn_of(excused, "EX or N/A is kept in place of a mark")
-    account.warn_of(
+    notices.done.append(f"Final marks in the column {upload.title!r}: {len(written)}.")
+    notices.warn_of(excused, "EX or N/A is kept in place of a mark")
+    notices.warn_of(
         by_hand,
         "The sheet has a mark that was not exported from here, so it is left alone",
         "To replace one, export again with --overwrite STUDENT.",
     )
-    account.problems += [
+    notices.problems += [
         f"{name} has a mark, but no usable row of {roster_path} has that id. Download the sheet again, "
         "or give the ids in a column `student_id`."
         for name in sorted(final.keys() - roster.people.keys())
@@ -70,10 +70,10 @@ def export_sheet(
 
     memo = read_memo(course, assignment)
     if roster.columns.form == "worksheet":
-        warn_of_skipped(roster, written, memo, account)
+        warn_of_skipped(roster, written, memo, notices)
     output.write(upload.content())
     add_exported(course, assignment, written)
     if roster.columns.form == "worksheet":
         write_memo(course, assignment, memo)
-    account.done.append(f"Wrote {output.path}.")
-    return account
+    notices.done.append(f"Wrote {output.path}.")
+    return notices

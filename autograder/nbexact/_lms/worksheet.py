@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from nbexact._lms.account import Account
 from nbexact._lms.memo import Filled, Memo
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster
 from nbexact._lms.sheet import key, number
 
 
-def warn_of_skipped(roster: Roster, marks: Mapping[str, float], memo: Memo, account: Account) -> None:
+def warn_of_skipped(roster: Roster, marks: Mapping[str, float], memo: Memo, notices: Notices) -> None:
     """`marks` are as written, by student. They are entered in `memo`."""
     columns, locked, above, stale = roster.columns, [], [], []
     for student in (each for each in roster.students if each.id in marks):
@@ -21,20 +21,20 @@ def warn_of_skipped(roster: Roster, marks: Mapping[str, float], memo: Memo, acco
             stale += [student.id] * (first.mark != now)
         else:
             memo.filled[student.lms_id] = Filled(row[columns.graded], now)
-    account.warn_of(
+    notices.warn_of(
         locked,
         "Locked or overridden in Moodle's gradebook, so Moodle will ignore their rows",
         "Take the lock or the override off there, then download the worksheet and export again.",
     )
-    account.problems += [
+    notices.problems += [
         f"{student} is above the maximum, and Moodle skips such a mark. Enter it in its gradebook."
         for student in above
     ]
-    account.warn_of(
+    notices.warn_of(
         stale,
         "Exported before with another mark, from a worksheet as old as this one",
         "If you uploaded that, Moodle will skip these rows: download the worksheet again, and export again.",
     )
-    account.done.append(
+    notices.done.append(
         "Upload it before any feedback files: Moodle skips the rows that were graded since the download."
     )

@@ -54,13 +54,13 @@ def read_deadline(text: str, zone: tzinfo | None, now: datetime) -> datetime:
     """In the zone that the text names, or else in `zone`. A day with no time ends at midnight."""
     try:
         if len(text) > _MAX_CHARACTERS:
-            raise _Doubt(_UNREADABLE)
+            raise _Unclear(_UNREADABLE)
         return _read(" ".join(text.split()), zone, now)
-    except _Doubt as doubt:
+    except _Unclear as doubt:
         raise CourseError(f"{text[:_MAX_CHARACTERS]!r} {doubt}") from None
 
 
-class _Doubt(Exception):
+class _Unclear(Exception):
     """The end of a sentence that starts with what was typed."""
 
 
@@ -84,16 +84,16 @@ def _read(text: str, zone: tzinfo | None, now: datetime) -> datetime:
     elif weekday:
         day = today + timedelta(days=(_number(weekday) - today.weekday() - 1) % 7 + 1)
     else:
-        raise _Doubt(_UNREADABLE)
+        raise _Unclear(_UNREADABLE)
     if weekday and _number(weekday) != day.weekday():
-        raise _Doubt(f"says {weekday[0]}, but {_in_full(day)} is a {day:%A}.")
+        raise _Unclear(f"says {weekday[0]}, but {_in_full(day)} is a {day:%A}.")
     return _placed(datetime.combine(day, _time(clock) if clock else _END_OF_DAY), zone, abbreviation)
 
 
 def _take(pattern: re.Pattern[str], text: str) -> tuple[re.Match[str] | None, str]:
     """The one match, and the text without it."""
     if len(found := list(pattern.finditer(text))) > 1:
-        raise _Doubt(f"has both {found[0][0].strip()} and {found[1][0].strip()}. Keep one.")
+        raise _Unclear(f"has both {found[0][0].strip()} and {found[1][0].strip()}. Keep one.")
     return found[0] if found else None, pattern.sub(" ", text)
 
 
@@ -112,7 +112,7 @@ def _time(clock: re.Match[str]) -> time:
     try:
         return time(hour, minute, second)
     except ValueError:
-        raise _Doubt(_UNREADABLE) from None
+        raise _Unclear(_UNREADABLE) from None
 
 
 def _day(text: str, today: date) -> date:
@@ -120,13 +120,13 @@ def _day(text: str, today: date) -> date:
     readings = {_nearest(text, order, today) for order in orders}
     days = sorted(day for day in readings if day)
     if not days:
-        raise _Doubt(_UNREADABLE)
+        raise _Unclear(_UNREADABLE)
     if len(days) > 1:
-        raise _Doubt(f"could be {' or '.join(map(_in_full, days))}. Write the month's name.")
+        raise _Unclear(f"could be {' or '.join(map(_in_full, days))}. Write the month's name.")
     (day,) = days
     has_year = str(day.year) in text and 2000 < day.year < 2100
     if not (has_year or -_DAYS_PAST <= (day - today).days <= _DAYS_AHEAD):
-        raise _Doubt(
+        raise _Unclear(
             f"would be {_in_full(day)}, which is far off. Write the year in full, and a time as 18:00."
         )
     return day
@@ -153,14 +153,18 @@ def _placed(wall: datetime, zone: tzinfo | None, abbreviation: str) -> datetime:
     """An abbreviation can mean several zones, so it counts only if it is the course's own on that day."""
     meanings = instants(wall, [zone] if zone else [], abbreviation)
     if abbreviation and not meanings:
-        raise _Doubt(
+        raise _Unclear(
             f"has {abbreviation}, which is not the abbreviation of the course's time zone on that day. "
             "Name a city in its place, as in 'America/New_York'."
         )
     if not meanings:
-        raise _Doubt(f"names no time zone, and this machine is on UTC. {ASK_FOR_ZONE} Or add it to the date.")
+        raise _Unclear(
+            f"names no time zone, and this machine is on UTC. {ASK_FOR_ZONE} Or add it to the date."
+        )
     if len(meanings) > 1:
-        raise _Doubt("falls in the hour when clocks change. Choose another time, or add an offset: '+02:00'.")
+        raise _Unclear(
+            "falls in the hour when clocks change. Choose another time, or add an offset: '+02:00'."
+        )
     return meanings.pop().astimezone(zone)
 
 

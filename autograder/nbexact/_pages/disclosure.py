@@ -41,7 +41,7 @@ Notebook = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Output:
+class ShownOutput:
     kind: Literal["text", "stderr", "html", "markdown", "image", "withheld", "large"]
     content: str = ""
 
@@ -80,7 +80,7 @@ class ShownCell:
     #: The student's to fill in.
     answer: bool = False
     has_hidden: bool = False
-    outputs: tuple[Output, ...] = ()
+    outputs: tuple[ShownOutput, ...] = ()
     failure: Failure | None = None
     images: Mapping[str, str] = field(default_factory=dict)
     preamble: Preamble = NO_PREAMBLE
@@ -241,26 +241,30 @@ def _failure(error: Mapping[str, Any], view: _View, censor: _Censor, is_own: boo
     return Failure(name[:80], _shortened(message), line, hidden, origin, withheld, statement)
 
 
-def _output(output: Mapping[str, Any], censor: _Censor) -> Output | None:
+def _output(output: Mapping[str, Any], censor: _Censor) -> ShownOutput | None:
     data = output.get("data", {})
     texts = [output.get("text", ""), *(value for key, value in data.items() if key.startswith("text/"))]
     if censor.secrets:
         marked_up = re.sub(r"<[^<>]*>", "", data.get("text/html", "") + data.get("image/svg+xml", ""))
         if censor.quotes(_COLOURS.sub("", "\n".join([*texts, html.unescape(marked_up)]))):
-            return Output("withheld")
+            return ShownOutput("withheld")
     if output["output_type"] == "stream":
         text = _shortened(_COLOURS.sub("", output["text"]))
-        return Output("stderr" if output["name"] == "stderr" else "text", text) if text.strip() else None
+        return ShownOutput("stderr" if output["name"] == "stderr" else "text", text) if text.strip() else None
     if any(kind in data for kind in _IMAGES):
-        return Output("image", url) if (url := _image(data)) else Output("large")
+        return ShownOutput("image", url) if (url := _image(data)) else ShownOutput("large")
     if "text/html" in data and len(data["text/html"]) <= MAX_HTML:
         has_text = not re.fullmatch(r"(<.*>)?", data.get("text/plain", ""))
         if not (has_text and _INTERACTIVE.search(data["text/html"])):
-            return Output("html", data["text/html"])
+            return ShownOutput("html", data["text/html"])
     for kind in ("text/markdown", "text/latex"):
         if kind in data and len(data[kind]) <= MAX_OUTPUT:
-            return Output("markdown", data[kind])
-    return Output("text", _shortened(_COLOURS.sub("", data["text/plain"]))) if "text/plain" in data else None
+            return ShownOutput("markdown", data[kind])
+    return (
+        ShownOutput("text", _shortened(_COLOURS.sub("", data["text/plain"])))
+        if "text/plain" in data
+        else None
+    )
 
 
 def _image(data: Mapping[str, str]) -> str | None:

@@ -14,7 +14,7 @@ WINDOW_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Limits:
+class RequestLimits:
     body_bytes: int = 1_000_000
     #: Requests in one window. A visitor is a browser's tab or a kernel; a lecture hall has one address.
     per_visitor: int = 100
@@ -27,7 +27,7 @@ class Limits:
 
 
 class Gate:
-    def __init__(self, limits: Limits, workers: int) -> None:
+    def __init__(self, limits: RequestLimits, workers: int) -> None:
         self._limits, self._workers = limits, workers
         self._drawing = asyncio.Semaphore(max(1, workers - 1))
         self._window, self._counts, self._waiting = 0.0, Counter[object](), Counter[str]()

@@ -17,7 +17,7 @@ from tornado.netutil import bind_sockets
 from nbexact._errors import AuthorError, CourseError
 from nbexact._practice import tasks
 from nbexact._practice.lanes import Lanes
-from nbexact._practice.limits import Gate, Limits
+from nbexact._practice.limits import Gate, RequestLimits
 from nbexact._practice.messages import Message
 from nbexact._practice.offer import Offer, Refused
 from nbexact._practice.statistics import Tally, read_statistics
@@ -31,7 +31,7 @@ Closed = Callable[[], frozenset[str]]
 
 
 @dataclass(frozen=True)
-class Place:
+class Endpoint:
     host: str = "127.0.0.1"
     port: int = 0
     prefix: str = "/"
@@ -87,11 +87,11 @@ async def serving(
     offer: Offer,
     names: list[str],
     language: str,
-    place: Place,
+    place: Endpoint,
     workers: int,
-    limits: Limits,
+    limits: RequestLimits,
     closed: Closed = frozenset,
-) -> AsyncIterator[tuple[str, dict[str, tasks.Listing]]]:
+) -> AsyncIterator[tuple[str, dict[str, tasks.OfferedExercise]]]:
     """Yields the address, and what was found out about each exercise."""
     read_statistics(offer.root)
     try:
@@ -104,7 +104,9 @@ async def serving(
         for each in sockets:
             lanes.callback(each.close)
         found = await lanes.in_each(tasks.prepare, offer, names, language, closed())
-        listings = {name: listing for name, listing in found.items() if isinstance(listing, tasks.Listing)}
+        listings = {
+            name: listing for name, listing in found.items() if isinstance(listing, tasks.OfferedExercise)
+        }
         if len(listings) < len(found):
             raise AuthorError("\n".join(fault for fault in found.values() if isinstance(fault, str)))
         gate, titles = Gate(limits, workers), {name: listing.title for name, listing in listings.items()}
@@ -137,12 +139,15 @@ async def until_stopped(
     offer: Offer,
     names: list[str],
     language: str,
-    place: Place,
+    place: Endpoint,
     workers: int,
     closed: Closed,
-    announce: Callable[[str, dict[str, tasks.Listing]], None],
+    announce: Callable[[str, dict[str, tasks.OfferedExercise]], None],
 ) -> None:
-    async with serving(offer, names, language, place, workers, Limits(), closed) as (address, listings):
+    async with serving(offer, names, language, place, workers, RequestLimits(), closed) as (
+        address,
+        listings,
+    ):
         stopped = asyncio.Event()
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, stopped.set)

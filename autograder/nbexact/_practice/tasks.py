@@ -37,7 +37,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Listing:
+class OfferedExercise:
     title: Text
     #: The parts whose answer practice cannot keep from those who are graded on it.
     unvarying: list[str]
@@ -47,10 +47,10 @@ class Listing:
 
 def prepare(
     offer: Offer, names: list[str], language: str, closed: frozenset[str] = frozenset()
-) -> dict[str, Listing | str]:
+) -> dict[str, OfferedExercise | str]:
     """Each exercise, or why it cannot be offered. It also leaves the worker with all that it needs loaded."""
 
-    def listing(name: str) -> Listing | str:
+    def offered(name: str) -> OfferedExercise | str:
         try:
             numbers = numbers_of(offer, name)
             solved = numbers.solved
@@ -70,11 +70,11 @@ def prepare(
         except AuthorError as error:
             return f"{name}: {error}"
         withheld = numbers.withheld(numbers.of(ticket))
-        return Listing(
+        return OfferedExercise(
             Text.each(solved.title), numbers.unvarying(), [part for part in solved.parts if part in withheld]
         )
 
-    found = {name: listing(name) for name in names}
+    found = {name: offered(name) for name in names}
     forgetting.settle()
     return found
 
@@ -200,12 +200,10 @@ def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
     solved, sheet = numbers.solved, Worksheet(numbers.solved, parameters)
     functions = "|".join(name for name in solved.parts if name not in solved.value_parts)
 
-    def without_answer(listing: re.Match[str]) -> str:
+    def without_answer(code: re.Match[str]) -> str:
         """A function is the same answer for everyone."""
-        graded = (
-            numbers.released and functions and re.search(rf"\b({functions}) *(\(.*\).*:|<-|=)", listing[0])
-        )
-        return f"*{say('practice.code_withheld')[language]}*" if graded else listing[0]
+        graded = numbers.released and functions and re.search(rf"\b({functions}) *(\(.*\).*:|<-|=)", code[0])
+        return f"*{say('practice.code_withheld')[language]}*" if graded else code[0]
 
     text = worked(Worksheet(homework.without(solved, withheld), parameters), language)
     text = re.sub(r"(?s)```.*?```", without_answer, text)

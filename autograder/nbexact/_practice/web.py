@@ -16,7 +16,7 @@ from tornado.log import app_log
 
 from nbexact._catalogue import LANGUAGES, NOTATION, Text, say, section
 from nbexact._pages.templating import SHARED, Templates
-from nbexact._practice.limits import WINDOW_SECONDS, Gate, Limits
+from nbexact._practice.limits import WINDOW_SECONDS, Gate, RequestLimits
 from nbexact._practice.messages import Message
 from nbexact._practice.offer import STATUS, Refused
 
@@ -40,7 +40,7 @@ class Site:
     titles: Mapping[str, Text]
     language: str
     solutions: bool
-    limits: Limits
+    limits: RequestLimits
     gate: Gate
     #: Takes the address, the exercise, the language, the action and the message.
     ask: Callable[[str, str, str, str, Message], Awaitable[dict[str, Any]]]

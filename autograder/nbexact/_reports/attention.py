@@ -40,7 +40,7 @@ Owners = dict[tuple[str, str, str], list[str]]
 
 
 @dataclass(frozen=True)
-class Case:
+class Concern:
     kind: str
     student: str
     notebook: str
@@ -68,19 +68,21 @@ def variant_owners(students: Mapping[str, Status]) -> Owners:
     return owners
 
 
-def cases(status: ClassStatus) -> Iterator[Case]:
+def concerns(status: ClassStatus) -> Iterator[Concern]:
     owners = variant_owners(status.students)
     for student, own in status.students.items():
         # What was found about a submission that needs grading may no longer be so.
         if own.needs_grading:
-            yield Case("ungraded", student, "", Text.untranslated(own.problem or status.problem))
+            yield Concern("ungraded", student, "", Text.untranslated(own.problem or status.problem))
             continue
         for record in own.records:
-            yield from (_case(doubt, record, owners) for doubt in own.doubts if doubt.notebook == record.name)
+            yield from (
+                _concern(doubt, record, owners) for doubt in own.doubts if doubt.notebook == record.name
+            )
             yield from _for_information(student, record)
 
 
-def _case(doubt: Doubt, record: NotebookRecord, owners: Owners) -> Case:
+def _concern(doubt: Doubt, record: NotebookRecord, owners: Owners) -> Concern:
     kind, reason = _KIND_OF.get(doubt.cause, "review"), doubt.reason
     part = dict(record.parts()).get(doubt.cell)
     if kind in ("confirm", "manual"):
@@ -89,25 +91,25 @@ def _case(doubt: Doubt, record: NotebookRecord, owners: Owners) -> Case:
         kind, exercise = "other_variant", doubt.cell.removesuffix(f"-{part.name}")
         if students := owners.get((record.name, exercise, part.other_variant)):
             reason += say("report.owners", students=", ".join(students))
-    return Case(kind, doubt.student, doubt.notebook, reason, doubt.cell)
+    return Concern(kind, doubt.student, doubt.notebook, reason, doubt.cell)
 
 
-def _for_information(student: str, record: NotebookRecord) -> Iterator[Case]:
+def _for_information(student: str, record: NotebookRecord) -> Iterator[Concern]:
     errors = [note for note in record.notes if note.cause == "error"]
     if errors:
         # One error often brings on the rest.
         later = say("report.later_errors", count=len(errors) - 1) if errors[1:] else Text()
-        yield Case(errors[0].level, student, record.name, errors[0].text + later, errors[0].cell or "")
+        yield Concern(errors[0].level, student, record.name, errors[0].text + later, errors[0].cell or "")
     for note in record.notes:
         if note.level in FOR_INFORMATION and note.cause != "error":
-            yield Case(note.level, student, record.name, note.text, note.cell or "")
+            yield Concern(note.level, student, record.name, note.text, note.cell or "")
 
 
-def matters(found: list[Case]) -> dict[str, list[Matter]]:
+def matters(found: list[Concern]) -> dict[str, list[Matter]]:
     """By kind. One bug in an exercise is one matter, however many students it touches."""
     cells: dict[tuple[str, str, Text, str], list[str]] = defaultdict(list)
-    for case in found:
-        cells[case.kind, case.notebook, case.reason, case.student].append(case.cell)
+    for concern in found:
+        cells[concern.kind, concern.notebook, concern.reason, concern.student].append(concern.cell)
     students: dict[tuple[str, str, tuple[str, ...], Text], list[str]] = defaultdict(list)
     for (kind, notebook, reason, student), names in cells.items():
         together = tuple(dict.fromkeys(filter(None, names)))

@@ -19,7 +19,7 @@ _SCAFFOLDING = {layout.SETUP, layout.IDENTITY, layout.INTRODUCTION}
 
 
 @dataclass(frozen=True)
-class Standing:
+class CellResult:
     """How a cell that carries points did."""
 
     mark: CellMark
@@ -49,7 +49,7 @@ class CellBlock:
     template: ClassVar[str] = "cell"
     #: None for a graded cell that is not in the notebook.
     cell: ShownCell | None
-    standing: Standing | None = None
+    standing: CellResult | None = None
     comments: tuple[str, ...] = ()
     #: What it asks, as Markdown, where its id says nothing.
     title: Text = Text()
@@ -61,7 +61,7 @@ class PartBlock:
     template: ClassVar[str] = "part"
     prompt: str
     record: PartRecord
-    standing: Standing
+    standing: CellResult
     #: The answer cell, with the cells that the student added around it.
     work: tuple[ShownCell, ...]
     comments: tuple[str, ...]
@@ -91,11 +91,11 @@ class ExerciseBlock:
         return any(part.cause == "other_numbers" for part in parts)
 
     @property
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[CellResult]:
         return [block.standing for block in self.blocks if block.standing]
 
 
-def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = False) -> Standing:
+def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = False) -> CellResult:
     if mark.needs_manual_grade:
         unscored = mark.manual_score is None and mark.auto_score is None
         status = "pending" if mark.cell.manual and unscored else "review"
@@ -111,7 +111,7 @@ def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = Fals
         status = "partial" if mark.auto_score else "failed"
     else:
         status = "passed"
-    return Standing(mark, status)
+    return CellResult(mark, status)
 
 
 def lost_points(mark: CellMark) -> bool:

@@ -21,7 +21,7 @@ from nbexact._pages.disclosure import read_cells
 from nbexact._pages.templating import Templates, script_source
 from nbexact._pages.titles import question_titles
 from nbexact._reports import statistics
-from nbexact._reports.attention import FOR_INFORMATION, cases, matters
+from nbexact._reports.attention import FOR_INFORMATION, concerns, matters
 from nbexact._reports.mistakes import named_mistakes, unexplained, wrong_answers
 
 
@@ -50,7 +50,7 @@ def write_report(course: Course, status: ClassStatus) -> Path:
     book, everyone = status.book, status.students
     path = course.root / "reports" / f"{book.assignment}.html"
     submissions = {name: own.marks for name, own in everyone.items() if own.marks}
-    found = list(cases(status))
+    found = list(concerns(status))
     rows = {name: _student_row(course, book, own, path.parent) for name, own in everyone.items()}
     wrong = wrong_answers(everyone)
     templates = Templates(__file__)
@@ -66,7 +66,7 @@ def write_report(course: Course, status: ClassStatus) -> Path:
         rows=rows,
         matters=matters(found),
         for_information=FOR_INFORMATION,
-        waiting=len({case.student for case in found if case.kind not in FOR_INFORMATION}),
+        waiting=len({concern.student for concern in found if concern.kind not in FOR_INFORMATION}),
         unconfined=[name for name, own in submissions.items() if not own.attempt.verdict.sandbox],
         distribution=statistics.distribution([s.score for s in submissions.values()], book.maximum),
         limits=statistics,

@@ -27,7 +27,7 @@ class Shared:
 
 
 @dataclass(frozen=True)
-class Answer:
+class WrongAnswer:
     student: str
     notebook: str
     exercise: str
@@ -35,7 +35,7 @@ class Answer:
     part: PartRecord
 
 
-def wrong_answers(students: Mapping[str, Status]) -> list[Answer]:
+def wrong_answers(students: Mapping[str, Status]) -> list[WrongAnswer]:
     """Less those that a person has given full marks."""
     found = []
     for student, status in students.items():
@@ -46,11 +46,11 @@ def wrong_answers(students: Mapping[str, Status]) -> list[Answer]:
                 mark = marks.cells.get(cell) if marks else None
                 accepted = mark and mark.manual_score is not None and mark.manual_score >= mark.cell.maximum
                 if not accepted and (part.mistake or part.outcome in ("wrong", "partial", "unreadable")):
-                    found.append(Answer(student, notebook.name, exercise.name, cell, part))
+                    found.append(WrongAnswer(student, notebook.name, exercise.name, cell, part))
     return found
 
 
-def _shared(answers: list[Answer], name: str, text: Text) -> Shared:
+def _shared(answers: list[WrongAnswer], name: str, text: Text) -> Shared:
     cells, students = _once(a.cell for a in answers), _once(a.student for a in answers)
     return Shared(answers[0].notebook, cells, name, text, students, answers[0].part)
 
@@ -59,9 +59,9 @@ def _once(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def named_mistakes(answers: list[Answer]) -> list[Shared]:
+def named_mistakes(answers: list[WrongAnswer]) -> list[Shared]:
     """The most frequent first. Within an exercise, the same name or the same hint is the same mistake."""
-    groups: dict[object, list[Answer]] = {}
+    groups: dict[object, list[WrongAnswer]] = {}
     for answer in answers:
         if answer.part.mistake:
             keys = [
@@ -89,9 +89,9 @@ def _likenesses(part: PartRecord) -> Iterator[tuple[bool, str]]:
         yield part.slip.startswith("same_results:"), part.slip
 
 
-def unexplained(answers: list[Answer]) -> list[Shared]:
+def unexplained(answers: list[WrongAnswer]) -> list[Shared]:
     """Groups of two students or more, the largest first."""
-    groups: dict[tuple[str, str, bool, str], list[Answer]] = defaultdict(list)
+    groups: dict[tuple[str, str, bool, str], list[WrongAnswer]] = defaultdict(list)
     for answer in answers:
         for same, key in _likenesses(answer.part):
             groups[answer.notebook, answer.cell, same, key].append(answer)

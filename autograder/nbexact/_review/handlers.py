@@ -7,7 +7,7 @@ from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
 from nbexact._review import cases, forms, written
 from nbexact._review.desk import Declined, Desk, Paper, Place, Question, reading
-from nbexact._review.handler import DeskHandler
+from nbexact._review.request import DeskHandler
 
 #: Decisions on one page of the history.
 _HISTORY = 100
@@ -19,13 +19,13 @@ def _paper(desk: Desk, alias: str) -> Paper:
     return desk.papers[alias]
 
 
-class Assignments(DeskHandler):
+class AssignmentsHandler(DeskHandler):
     def show(self) -> None:
         handed_in = {name: len(self.course.students(name)) for name in self.course.assignments()}
         self.page("assignments", assignments={name: count for name, count in handed_in.items() if count})
 
 
-class Overview(DeskHandler):
+class OverviewHandler(DeskHandler):
     def show(self, name: str) -> None:
         with reading(self.course, name) as desk:
             ungraded = desk.status.having("outdated") + desk.status.having("not graded")
@@ -40,14 +40,14 @@ class Overview(DeskHandler):
         self.redirect(self.address(name), status=303)
 
 
-class Status(DeskHandler):
+class StatusHandler(DeskHandler):
     def show(self, name: str) -> None:
         status = read_status(self.course, name)
         with reading(self.course, name) as desk:
             self.page("status", desk, status=status)
 
 
-class Preferences(DeskHandler):
+class PreferencesHandler(DeskHandler):
     def show(self, name: str) -> None:
         self.redirect(self.address(name))
 
@@ -58,7 +58,7 @@ class Preferences(DeskHandler):
         self.redirect(back if back.startswith(self.address(name) + "/") else self.address(name), status=303)
 
 
-class Cases(DeskHandler):
+class GroupHandler(DeskHandler):
     def show(self, name: str, key: str) -> None:
         with reading(self.course, name) as desk:
             if group := cases.find_group(desk, key):
@@ -82,7 +82,7 @@ class Cases(DeskHandler):
         self.redirect(f"{self.address(name, *path)}?done={decision.number}", status=303)
 
 
-class Work(DeskHandler):
+class CaseCodeHandler(DeskHandler):
     """One case's code, which a long page fetches when it is asked for."""
 
     def show(self, name: str, key: str, alias: str) -> None:
@@ -93,13 +93,13 @@ class Work(DeskHandler):
             self.page("work", desk, places=group.cases[paper], sort=group.likeness.sort)
 
 
-class Student(DeskHandler):
+class StudentHandler(DeskHandler):
     def show(self, name: str, alias: str) -> None:
         with reading(self.course, name) as desk:
             self.page("student", desk, paper=_paper(desk, alias))
 
 
-class Written(DeskHandler):
+class WrittenHandler(DeskHandler):
     @property
     def presence(self) -> written.Presence:
         return self.settings.setdefault("nbexact_presence", written.Presence())
@@ -147,7 +147,7 @@ class Written(DeskHandler):
             )
 
 
-class History(DeskHandler):
+class HistoryHandler(DeskHandler):
     def show(self, name: str) -> None:
         with reading(self.course, name) as desk:
             before, decisions = self.get_query_argument("before", ""), desk.book.decisions

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from jupyter_server.serverapp import ServerApp
 
-from nbexact._review.handler import ROOT
+from nbexact._review.request import ROOT
 
 _EXTENSIONS = ("nbgrader.server_extensions.formgrader", "nbexact._review.server")
 

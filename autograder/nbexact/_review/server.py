@@ -4,19 +4,19 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 
 from nbexact._review import handlers
-from nbexact._review.handler import ROOT
+from nbexact._review.request import ROOT
 
 _ASSIGNMENT = "/([^/]+)"
 _ROUTES = {
-    "/?": handlers.Assignments,
-    f"{_ASSIGNMENT}/?": handlers.Overview,
-    f"{_ASSIGNMENT}/status": handlers.Status,
-    f"{_ASSIGNMENT}/history": handlers.History,
-    f"{_ASSIGNMENT}/preferences": handlers.Preferences,
-    rf"{_ASSIGNMENT}/group/(\w+)": handlers.Cases,
-    rf"{_ASSIGNMENT}/group/(\w+)/(\w+)": handlers.Work,
-    rf"{_ASSIGNMENT}/written/(\w+)(?:/(\w+))?": handlers.Written,
-    rf"{_ASSIGNMENT}/student/(\w+)": handlers.Student,
+    "/?": handlers.AssignmentsHandler,
+    f"{_ASSIGNMENT}/?": handlers.OverviewHandler,
+    f"{_ASSIGNMENT}/status": handlers.StatusHandler,
+    f"{_ASSIGNMENT}/history": handlers.HistoryHandler,
+    f"{_ASSIGNMENT}/preferences": handlers.PreferencesHandler,
+    rf"{_ASSIGNMENT}/group/(\w+)": handlers.GroupHandler,
+    rf"{_ASSIGNMENT}/group/(\w+)/(\w+)": handlers.CaseCodeHandler,
+    rf"{_ASSIGNMENT}/written/(\w+)(?:/(\w+))?": handlers.WrittenHandler,
+    rf"{_ASSIGNMENT}/student/(\w+)": handlers.StudentHandler,
 }
 
 

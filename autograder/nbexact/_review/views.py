@@ -41,7 +41,7 @@ POLICY = (
 
 
 @dataclass(frozen=True)
-class View:
+class MarkerView:
     """The desk as one marker sees it."""
 
     desk: Desk

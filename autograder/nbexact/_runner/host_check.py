@@ -33,13 +33,13 @@ _ACTIONS = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     name: str
     holds: bool
     detail: str
 
 
-def check_host() -> tuple[Finding, ...]:
+def check_host() -> tuple[Diagnosis, ...]:
     """Confinement holds if every finding does. The first one says why the others fail."""
     obstacle = enter.obstacle()
     try:
@@ -47,16 +47,16 @@ def check_host() -> tuple[Finding, ...]:
     except (OSError, EOFError) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise
-        return (Finding("sandbox", False, f"The trial could not be run: {obstacle or repr(error)}."),)
+        return (Diagnosis("sandbox", False, f"The trial could not be run: {obstacle or repr(error)}."),)
     obstacle, held = obstacle or report["failure"], report["held"]
     how = f"Not available: {obstacle}." if obstacle else f"Landlock version {landlock.version()} and seccomp."
     return (
-        Finding("sandbox", not obstacle, how),
+        Diagnosis("sandbox", not obstacle, how),
         *(
-            Finding(name, held[name], f"A notebook {'cannot' if held[name] else 'can'} {action}.")
+            Diagnosis(name, held[name], f"A notebook {'cannot' if held[name] else 'can'} {action}.")
             for name, action in _ACTIONS.items()
         ),
-        Finding(
+        Diagnosis(
             "work", held["work"], f"A notebook {'can' if held['work'] else 'cannot'} work in its own folder."
         ),
     )

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from nbexact._clock import Clock
 from nbexact._runner import environment, faults, folders, wire
-from nbexact._runner.attempt import Attempt
 from nbexact._runner.confinement import enter, landlock
 from nbexact._runner.confinement.broker import Broker
 from nbexact._runner.confinement.view import View, view
+from nbexact._runner.execution import Execution
 from nbexact._runner.forks import ForkServer
 from nbexact._runner.home import Home
 from nbexact._runner.inside.main import run_notebook
@@ -66,9 +66,9 @@ class Supervisor:
         refused: dict[int, list[str]] = {}
         while True:
             home = self._home = self._home or Home(self._server_home, self._setup, self._fonts)
-            attempt = None
+            execution = None
             try:
-                attempt = self._attempt(folder, home, before, kernel, clock)
+                execution = self._begin(folder, home, before, kernel, clock)
                 for index, step in enumerate(steps):
                     if index in skipped or late:
                         continue
@@ -78,34 +78,34 @@ class Supervisor:
                     # A step that is replayed, for the sake of its variables, keeps its first result.
                     cell = _unheard() if index in results else recorder.cell(step.get("count"))
                     opened: list[Path] = []
-                    if watched and attempt.broker:
-                        attempt.broker.opened = opened
-                    fault = attempt.step(step, cell, deadline - clock.now())
+                    if watched and execution.broker:
+                        execution.broker.opened = opened
+                    fault = execution.step(step, cell, deadline - clock.now())
                     refused[index] = list(self._refused(opened, folder, home.path))
                     late = fault is Fault.NOTEBOOK_TIME
-                    if not attempt.usable:
+                    if not execution.usable:
                         skipped.add(index)
                         break
                     if index not in results:
                         results[index] = faults.result(cell, fault, self._setup)
                 else:
-                    attempt.finish(_unheard())
+                    execution.finish(_unheard())
             finally:
-                exit_code, strays = attempt.end() if attempt else (0, 0)
+                exit_code, strays = execution.end() if execution else (0, 0)
                 self._home = None
                 if not home.remove_if_used():
                     self._home = home
             folders.unlock(folder)
             if kernel and exit_code > 128:
                 exit_code = 128 - exit_code
-            if attempt.killed_from_outside(exit_code):
+            if execution.killed_from_outside(exit_code):
                 raise RunnerError(
                     "The notebook was killed from outside, perhaps for want of memory. Grade again, if need "
                     "be with fewer --jobs."
                 )
-            if not attempt.usable:
+            if not execution.usable:
                 results.setdefault(index, faults.result(cell, fault, self._setup, exit_code))
-            if attempt.usable or late:
+            if execution.usable or late:
                 ordered = [results.get(index) or faults.not_run(self._setup) for index in range(len(steps))]
                 replies = [vars(r) | {"refused": refused.get(index, [])} for index, r in enumerate(ordered)]
                 return {"steps": replies, "strays": strays}
@@ -122,9 +122,9 @@ class Supervisor:
             if not (own or settings or shown) and os.access(path, os.R_OK):
                 yield str(path)
 
-    def _attempt(
+    def _begin(
         self, folder: Path, home: Home, before: folders.Snapshot, kernel: wire.Message | None, clock: Clock
-    ) -> Attempt:
+    ) -> Execution:
         """A process that is ready for the first step."""
         setup = self._setup
         ruleset, listable = None, frozenset[str]()
@@ -145,13 +145,13 @@ class Supervisor:
             "kernel": kernel and kernel["spec"],
         }
         usage = Usage(setup.limits, self._forks.pid, [folder, home.top], before, clock)
-        attempt = Attempt(self._forks, self._grader, setup.limits, usage, ruleset)
+        execution = Execution(self._forks, self._grader, setup.limits, usage, ruleset)
         try:
-            attempt.begin(start, broker, CellOutputs(None, MB, {}))
+            execution.begin(start, broker, CellOutputs(None, MB, {}))
         except (RunnerError, OSError):
-            attempt.end()
+            execution.end()
             raise
-        return attempt
+        return execution
 
     def _rules(self, kernel: wire.Message | None) -> tuple[View, landlock.Rules]:
         if not self._confinement or self._confinement[0] != kernel:

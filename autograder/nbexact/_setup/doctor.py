@@ -18,10 +18,10 @@ from nbexact._nbgrader.config import configure
 from nbexact._nbgrader.course import Course, require_findable
 from nbexact._nbgrader.folders import authored, generated
 from nbexact._nbgrader.stages import Stages
-from nbexact._runner.host_check import Finding
+from nbexact._runner.host_check import Diagnosis
 
 
-def examine_course(course: Course) -> Iterator[Finding]:
+def examine_course(course: Course) -> Iterator[Diagnosis]:
     wanted, config = Config(), course.parent.config
     configure(wanted)
     wired = all(
@@ -29,14 +29,14 @@ def examine_course(course: Course) -> Iterator[Finding]:
         for converter in (GenerateAssignment, Autograde, GenerateFeedback)
     )
     advice = "end nbgrader_config.py with `import nbexact; nbexact.configure(c)`"
-    yield Finding("nbgrader's own commands and pages use nbexact", wired, "" if wired else advice)
+    yield Diagnosis("nbgrader's own commands and pages use nbexact", wired, "" if wired else advice)
 
     course_id = course.directory.course_id
-    yield Finding("The course has an id", bool(course_id), course_id or "set c.CourseDirectory.course_id")
+    yield Diagnosis("The course has an id", bool(course_id), course_id or "set c.CourseDirectory.course_id")
     try:
         require_findable(course.root, course.exchange_folder)
     except CourseError as error:
-        yield Finding("nbgrader can find the course's files", False, str(error))
+        yield Diagnosis("nbgrader can find the course's files", False, str(error))
     yield from _exchange(course)
 
     problems = []
@@ -47,7 +47,7 @@ def examine_course(course: Course) -> Iterator[Finding]:
                 read_frozen(path)
     except CourseError as error:
         problems.append(str(error))
-    yield Finding("Preprocessors and frozen variants can be used", not problems, "".join(problems))
+    yield Diagnosis("Preprocessors and frozen variants can be used", not problems, "".join(problems))
 
     names, problems = exercise_names(course.root), []
     for name in names:
@@ -55,10 +55,10 @@ def examine_course(course: Course) -> Iterator[Finding]:
             load(course.root, name)
         except AuthorError as error:
             problems.append(str(error))
-    yield Finding("The exercises load", not problems, " ".join(problems) or f"{len(names)} of them")
+    yield Diagnosis("The exercises load", not problems, " ".join(problems) or f"{len(names)} of them")
 
 
-def _exchange(course: Course) -> Iterator[Finding]:
+def _exchange(course: Course) -> Iterator[Diagnosis]:
     collect = ExchangeFactory(parent=course.parent).collect
     if not issubclass(collect, ExchangeCollect):
         yield _privacy(course)
@@ -68,14 +68,14 @@ def _exchange(course: Course) -> Iterator[Finding]:
         detail = f"{root}. If students log in to this machine, set c.Exchange.root outside the course"
         if not root.is_dir():
             detail += f". The formgrader has no Release button until you run `mkdir {_quoted(root)}`"
-        yield Finding("The exchange suits a trial, or a course in an LMS", True, detail)
+        yield Diagnosis("The exchange suits a trial, or a course in an LMS", True, detail)
     else:
         problem = _shared_exchange_problem(root, course)
-        yield Finding("Students can share the exchange safely", not problem, problem or str(root))
+        yield Diagnosis("Students can share the exchange safely", not problem, problem or str(root))
         yield _privacy(course)
     guarded = collect is not ExchangeCollect
     advice = "end nbgrader_config.py with `nbexact.configure(c)`, and leave c.ExchangeFactory unset"
-    yield Finding("The formgrader collects without following links", guarded, "" if guarded else advice)
+    yield Diagnosis("The formgrader collects without following links", guarded, "" if guarded else advice)
 
 
 def _shared_exchange_problem(root: Path, course: Course) -> str:
@@ -101,7 +101,7 @@ def _shared_exchange_problem(root: Path, course: Course) -> str:
     return ""
 
 
-def _privacy(course: Course) -> Finding:
+def _privacy(course: Course) -> Diagnosis:
     """Students often share the instructor's group, so it is trusted only where the course says so."""
     name, directory = "Solutions, submissions and marks are private", course.directory
     who, bits = ("o", 0o001) if directory.groupshared else ("go", 0o011)
@@ -111,8 +111,8 @@ def _privacy(course: Course) -> Finding:
         if place == released:
             continue
         if folder.is_dir() and all(path.stat().st_mode & bits for path in (folder, *folder.parents)):
-            return Finding(name, False, f"run `chmod {who}-rwx {_quoted(folder)}`")
-    return Finding(name, True, "")
+            return Diagnosis(name, False, f"run `chmod {who}-rwx {_quoted(folder)}`")
+    return Diagnosis(name, True, "")
 
 
 def _quoted(path: Path) -> str:

@@ -12,14 +12,14 @@ from nbformat import NotebookNode
 from nbexact._student.layout import IDENTITY
 from nbexact._submission.matching import Matching
 from nbexact._submission.names import defined, provided
-from nbexact._submission.template import Question, bare
+from nbexact._submission.template import TestedAnswers, bare
 
 _UNDEFINED = re.compile(r"(?:name|object) '(\w+)' (?:is )?not")
 
 
 def doubtful(matching: Matching, ran: NotebookNode) -> dict[str | None, str]:
     """By grade id, the cells that a person should see if they lose marks, each with its note's cause."""
-    work = _Work(matching)
+    work = _Writing(matching)
     damaged = {slot for slot in work.damaged() if matching.slots[slot].cell_type == "code"}
     first_damaged = min(damaged, default=len(matching.slots))
     first_too_early = min(work.too_early(ran), default=len(matching.slots))
@@ -38,7 +38,7 @@ def doubtful(matching: Matching, ran: NotebookNode) -> dict[str | None, str]:
     return {matching.slots[index].grade_id: cause for index, cause in found.items()}
 
 
-class _Work:
+class _Writing:
     """What the student wrote, and where."""
 
     def __init__(self, matching: Matching) -> None:
@@ -90,12 +90,12 @@ class _Work:
             elif index in self.question_of:
                 later |= provided(cell.source) - self.question_of[index].needs
 
-    def blank(self, question: Question) -> bool:
+    def blank(self, question: TestedAnswers) -> bool:
         tried = any(question.needs & self.written[cell] for cell in self.written if cell not in self.slot_of)
         untouched = all(map(self.matching.untouched, question.answers))
         return bool(question.answers and question.needs and untouched and not tried)
 
-    def answered_elsewhere(self, question: Question) -> bool:
+    def answered_elsewhere(self, question: TestedAnswers) -> bool:
         """Whether a name that its tests need is given a value where that cannot count."""
         own = {self.cell_of[slot]: self.slots[slot] for slot in question.answers if slot in self.cell_of}
         if not own or self.matching.adopted.intersection(question.answers):
@@ -139,7 +139,7 @@ class _Work:
         locked = cell in self.slot_of and self.slots[self.slot_of[cell]].locked
         return self.cells[cell].cell_type == "code" and not locked
 
-    def _claimed(self, cell: int, question: Question) -> frozenset[str]:
+    def _claimed(self, cell: int, question: TestedAnswers) -> frozenset[str]:
         """The names that a cell defines for the sake of another question."""
         if owner := self.question_of.get(self.slot_of.get(cell, -1)):
             return owner.needs if owner.exercise == question.exercise else question.needs

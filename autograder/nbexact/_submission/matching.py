@@ -9,7 +9,7 @@ from nbgrader.utils import compute_checksum
 
 from nbexact._submission.names import defined
 from nbexact._submission.reading import SubmittedCell
-from nbexact._submission.template import Question, Template, bare
+from nbexact._submission.template import Template, TestedAnswers, bare
 
 
 class Matching:
@@ -66,7 +66,7 @@ class Matching:
             self.slots[slot].answer and slot in self.cell_of and not self._edited(slot, [self.cell_of[slot]])
         )
 
-    def home(self, cell: int) -> Question | None:
+    def home(self, cell: int) -> TestedAnswers | None:
         """The question whose test comes next after this cell."""
         tests = ((self.cell_of.get(test, -1), q) for q in self.template.questions for test in q.tests)
         return next((question for test, question in tests if test > cell), None)

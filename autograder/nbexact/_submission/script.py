@@ -17,7 +17,7 @@ from nbexact._student.code import CODES
 from nbexact._submission.guarding import Guard
 from nbexact._submission.names import defined
 from nbexact._submission.notes import note
-from nbexact._submission.sight import Sighting, Work, WorkFinder, awaits_names, supplied_below
+from nbexact._submission.sight import PartCells, PartCellsFinder, Sighting, awaits_names, supplied_below
 from nbexact._submission.template import Template
 
 Part = tuple[str, str]
@@ -48,7 +48,7 @@ def _answer(step: Capture, result: StepResult) -> str | None:
 
 
 @dataclass(frozen=True)
-class Answer:
+class CapturedAnswer:
     captured: str | None
     #: The first error since the previous check cell, which may be why there is no answer.
     error: str
@@ -75,7 +75,7 @@ class Script:
         #: By step: its cell, with the cell's number.
         self._cells: dict[int, tuple[int, NotebookNode]] = {}
         #: By part: the student's cells, and the steps that capture their other variables, by name.
-        self._work: dict[Part, tuple[Work, dict[str, int]]] = {}
+        self._work: dict[Part, tuple[PartCells, dict[str, int]]] = {}
         #: By function part: the step that calls it again, once the cells below have run.
         self._again: dict[Part, int] = {}
         #: By step that runs a cell: its code without hidden tests.
@@ -86,7 +86,7 @@ class Script:
         #: By part, once the notebook has run: the step whose capture counts.
         self._counted: dict[Part, int] = {}
         steps: list[Step] = []
-        finder = WorkFinder(template, [name for each in variants.values() for name in each])
+        finder = PartCellsFinder(template, [name for each in variants.values() for name in each])
         waiting: dict[Part, Capture] = {}
 
         def add(step: Step) -> int:
@@ -134,7 +134,7 @@ class Script:
         }
         return {name: doubt for name, doubt in found.items() if doubt}
 
-    def fill(self, run: Run, rehearsed: Mapping[int, StepResult]) -> dict[Part, Answer]:
+    def fill(self, run: Run, rehearsed: Mapping[int, StepResult]) -> dict[Part, CapturedAnswer]:
         """`rehearsed` are the results, by step, of a run without hidden tests and cases."""
         answers, error = {}, ""
         for step, (_, cell) in self._cells.items():
@@ -156,7 +156,7 @@ class Script:
                 self._counted[part] = counted
                 captured = _answer(cast(Capture, self.steps[counted]), run.steps[counted])
                 seen = work.sightings(captured, {name: run.steps[at].answer for name, at in others.items()})
-                answers[part] = Answer(captured, error, tuple(seen))
+                answers[part] = CapturedAnswer(captured, error, tuple(seen))
                 error = ""
         return answers
 

@@ -55,7 +55,7 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Work:
+class PartCells:
     """The student's cells for one part: those before the answer cell, then that cell and those after it."""
 
     part: str
@@ -120,7 +120,7 @@ class Work:
                         yield Sighting(Rank.ASIDE, "shown", piece, (_text(piece),))
 
 
-class WorkFinder:
+class PartCellsFinder:
     """Follows a notebook's cells of code in order."""
 
     def __init__(self, template: Template, parameters: Iterable[str]) -> None:
@@ -142,14 +142,14 @@ class WorkFinder:
         elif name or cell.source not in self._given:
             self._cells.append((name, cell))
 
-    def work(self, exercise: str, part: str, is_function: bool) -> Work:
+    def work(self, exercise: str, part: str, is_function: bool) -> PartCells:
         """On reaching the part's check cell."""
         answer = answer_id(exercise, part)
         own, self._cells = [(name, cell) for name, cell in self._cells if name in (None, answer)], []
         start = next((index for index, (name, _) in enumerate(own) if name), 0)
         cells = [cell for _, cell in own]
         stub = self._stubs.get(answer, "")
-        return Work(part, cells[:start], cells[start:], stub, self._taken, is_function, self._in_r)
+        return PartCells(part, cells[:start], cells[start:], stub, self._taken, is_function, self._in_r)
 
 
 def _text(text: str) -> str:

@@ -66,7 +66,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Question:
+class TestedAnswers:
     """Answer cells of code, and the tests that follow them, by their indexes among the slots."""
 
     answers: tuple[int, ...]
@@ -97,7 +97,7 @@ class Template:
         return {cell["grade_id"]: cell["points"] for cell in tracked if "points" in cell}
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[TestedAnswers]:
         code = {index: slot for index, slot in enumerate(self.slots) if slot.cell_type == "code"}
         given = "\n".join(slot.master for slot in code.values() if not slot.answer)
         provided = defined(given).union(*(imported(slot.master) for slot in code.values()))
@@ -112,7 +112,7 @@ class Template:
             defines = frozenset[str]().union(*(code[index].defines for index in answers))
             needs = defines.union(*(used(code[index].master) - provided for index in tests))
             exercise = next((part[0] for index in tests if (part := code[index].part)), None)
-            questions.append(Question(tuple(answers), tuple(tests), defines, needs, exercise))
+            questions.append(TestedAnswers(tuple(answers), tuple(tests), defines, needs, exercise))
         return questions
 
     @cached_property

@@ -19,7 +19,7 @@ from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import Reading
 from nbexact._kinds.intervals import Budget, Exhausted, Unknown
 from nbexact._kinds.noise import without_noise
-from nbexact._kinds.numeric import Entries
+from nbexact._kinds.numeric import EntriesKind
 from nbexact._kinds.printing import MAX_SIDE, latex, text_latex
 from nbexact._kinds.symbolic import sympy_of
 from nbexact._kinds.table.column_types import ColumnTypes
@@ -85,7 +85,7 @@ class Cells(Value):
         return Value((len(cells),), cells)
 
 
-class Table(Entries):
+class Table(EntriesKind):
     """Numbers and text under labels. Rows come in any order, unless they are `ordered`.
 
     `types` gives int, float or str for the columns whose type matters.

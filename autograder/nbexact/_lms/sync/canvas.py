@@ -23,7 +23,16 @@ from nbexact._errors import CourseError
 from nbexact._lms.copies import earlier_names
 from nbexact._lms.sync.canvas_teams import Member, Team, teams
 from nbexact._lms.sync.connection import Connection, LmsError, bad_token
-from nbexact._lms.sync.site import SIGNATURE, Listing, Participant, Posted, Rules, Upload, Work, choose
+from nbexact._lms.sync.remote import (
+    SIGNATURE,
+    ClassListing,
+    HandIn,
+    MarkRules,
+    Participant,
+    Posted,
+    RemoteFile,
+    choose,
+)
 
 T = TypeVar("T")
 #: The longest list that is read.
@@ -156,7 +165,7 @@ class Canvas:
     def _submissions(self, include: str) -> list[_Submission]:
         return _rows(self._assignment.get_submissions(include=[include]), _Submission)
 
-    def listing(self) -> Listing:
+    def listing(self) -> ClassListing:
         with self._replies():
             users = _rows(self._course.get_users(enrollment_type=["student"], include=["email"]), _User)
             submissions = {each.user_id: each for each in self._submissions("group")}
@@ -177,7 +186,7 @@ class Canvas:
             elif own.grading_period_id in closed:
                 hold = "closed"
             participants.append(self._participant(user, own, due, groups.get(user.id), hold))
-        return Listing(due, participants, [])
+        return ClassListing(due, participants, [])
 
     def _teams(self, submissions: list[_Submission]) -> tuple[dict[int, Team], set[int]]:
         if not self._own.group_category_id:
@@ -205,21 +214,23 @@ class Canvas:
         last, _, first = map(str.strip, user.sortable_name.partition(","))
         name = user.login_id or user.sis_user_id or str(user.id)
         person = Person(name.lower() if "@" in name else name, first, last, user.email or "", str(user.id))
-        files = tuple(Upload(f.name, f.size, f.url, f.id) for f in own.attachments)
+        files = tuple(RemoteFile(f.name, f.size, f.url, f.id) for f in own.attachments)
         counted = None
         if own.late_policy_status == "late" and own.cached_due_date:
             counted = own.cached_due_date + timedelta(seconds=own.seconds_late)
-        work = Work(own.submitted_at, files, own.attempt or 1, counted=counted) if own.submitted_at else None
+        work = (
+            HandIn(own.submitted_at, files, own.attempt or 1, counted=counted) if own.submitted_at else None
+        )
         forgiven = own.late_policy_status in ("none", "extended") or not own.cached_due_date
         deadline = max(filter(None, [own.cached_due_date, forgiven and own.submitted_at]), default=None)
         deadline = deadline if deadline and due and deadline > due else None
         return Participant(user.id, person, work, deadline, group, hold=hold)
 
-    def download(self, file: Upload) -> bytes:
+    def download(self, file: RemoteFile) -> bytes:
         with self._replies():
             return bytes(self._requester.request("GET", _url=file.url).content)
 
-    def rules(self) -> Rules:
+    def rules(self) -> MarkRules:
         own, penalises = self._own, False
         if own.grading_type in ("pass_fail", "not_graded"):
             raise CourseError(f"{self.title!r} takes no points. In Canvas, set it to display points.")
@@ -232,7 +243,7 @@ class Canvas:
             )
         with self._replies(), suppress(exceptions.ResourceDoesNotExist):
             penalises = self._course.get_late_policy().late_submission_deduction_enabled
-        return Rules(
+        return MarkRules(
             own.points_possible,
             allows_more=True,
             shares_marks=not own.grade_group_students_individually,

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from nbexact._errors import CourseError
 from nbexact._lms.sync.moodle.assignment import Moodle
-from nbexact._lms.sync.site import Site
+from nbexact._lms.sync.remote import LmsAssignment
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.settings import TOKEN
 
@@ -39,10 +39,10 @@ def moodle_address(course: Course) -> str:
     return found[1]
 
 
-def connect(course: Course, assignment: str, get_token: Callable[[], str]) -> Site:
+def connect(course: Course, assignment: str, get_token: Callable[[], str]) -> LmsAssignment:
     """The token is asked for last, once the rest is known to be in order."""
     found = _course_page(course)
-    kind: Callable[..., Site] = Moodle
+    kind: Callable[..., LmsAssignment] = Moodle
     if found.re is _CANVAS:
         if not find_spec("canvasapi"):
             raise CourseError('Canvas needs an extra. In nbexact\'s folder, run: pip install ".[canvas]"')

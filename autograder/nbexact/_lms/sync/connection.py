@@ -37,8 +37,8 @@ class CutOff(LmsError):
     """No further call can succeed."""
 
 
-def bad_token(site: str) -> CutOff:
-    return CutOff(f"{site} refuses the token: it is mistyped, expired or another site's. Check {TOKEN}.")
+def bad_token(lms: str) -> CutOff:
+    return CutOff(f"{lms} refuses the token: it is mistyped, expired or another site's. Check {TOKEN}.")
 
 
 class Connection(requests.Session):

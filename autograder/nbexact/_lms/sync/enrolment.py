@@ -6,9 +6,9 @@ from datetime import datetime
 
 from nbexact._book.people import Directory
 from nbexact._digests import digest
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._lms.roster import id_fault
-from nbexact._lms.sync.site import Listing, Participant
+from nbexact._lms.sync.remote import ClassListing, Participant
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import read_people
 
@@ -38,7 +38,7 @@ class Enrolment:
         return digest([repr((self.due, deadlines))])[:16]
 
 
-def identify(course: Course, assignment: str, listing: Listing, account: Account) -> Enrolment:
+def identify(course: Course, assignment: str, listing: ClassListing, notices: Notices) -> Enrolment:
     """A student whom the gradebook has under another id, a login say, keeps it and so their numbers."""
     with course.gradebook(assignment) as gradebook:
         directory = Directory(read_people(gradebook.db.connection()).values())
@@ -56,7 +56,7 @@ def identify(course: Course, assignment: str, listing: Listing, account: Account
         else:
             fault = id_fault(name) or (f"{name} is another's id too." if uses[name.casefold()] > 1 else None)
         if fault:
-            account.problems.append(f"{who.person.name!r} (user {who.user}) is left out: {fault}")
+            notices.problems.append(f"{who.person.name!r} (user {who.user}) is left out: {fault}")
         elif name not in course.directory.student_id_exclude.split(","):
             students[name] = who
 

@@ -12,11 +12,11 @@ from nbexact._book.status import Status
 from nbexact._catalogue import number_text, say
 from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
-from nbexact._lms.account import Account
+from nbexact._lms.notices import Notices
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import identify
 from nbexact._lms.sync.ledger import Ledger, Sent, save
-from nbexact._lms.sync.site import Participant, Posted, Site
+from nbexact._lms.sync.remote import LmsAssignment, Participant, Posted
 from nbexact._nbgrader.course import Course
 
 #: A push stops after this many failures in a row.
@@ -91,22 +91,22 @@ class Push:
         self,
         course: Course,
         assignment: str,
-        site: Site,
+        lms: LmsAssignment,
         ledger: Ledger,
         pages: Pages,
         overwrite: Collection[str] = (),
         drafts: bool = False,
     ) -> None:
-        self._course, self._assignment, self._site, self._ledger = course, assignment, site, ledger
+        self._course, self._assignment, self._site, self._ledger = course, assignment, lms, ledger
         self._pages, self._overwrite = pages, {each.casefold() for each in overwrite}
-        self._drafts, self.account = drafts, Account()
-        self._rules, self._status = site.rules(), read_status(course, assignment, update_gradebook=True)
+        self._drafts, self.notices = drafts, Notices()
+        self._rules, self._status = lms.rules(), read_status(course, assignment, update_gradebook=True)
         if self._status.problem:
             raise CourseError(self._status.problem)
-        self._class = identify(course, assignment, site.listing(), self.account)
+        self._class = identify(course, assignment, lms.listing(), self.notices)
         if unknown := self._overwrite - {each.casefold() for each in self._class.students}:
-            raise CourseError(f"--overwrite {min(unknown)}: {site.name} lists no such student.")
-        self._posted = site.posted()
+            raise CourseError(f"--overwrite {min(unknown)}: {lms.name} lists no such student.")
+        self._posted = lms.posted()
         ours = self._status.book.maximum
         self._scale = self._rules.maximum / ours if self._rules.maximum and ours else 1.0
         self._by_hand: list[str] = []
@@ -114,7 +114,7 @@ class Push:
         self._plan()
 
     def _plan(self) -> None:
-        account, students = self.account, self._class.students
+        notices, students = self.notices, self._class.students
         owed = {name: own for name, own in self._status.everyone.items() if own.state != "no submission"}
         found = {name: self._consider(own, students[name]) for name, own in owed.items() if name in students}
         new = (name for name, who in students.items() if who.work and name not in found)
@@ -140,29 +140,29 @@ class Push:
 
         maximum = self._rules.maximum or self._status.book.maximum
         scaled = f", scaled from {self._status.book.maximum:g}" * (self._scale != 1)
-        account.done += [
+        notices.done += [
             f"{self._site.name}'s {self._site.title!r} is out of {maximum:g}{scaled}.",
             *(each.line for each in self.changes),
             f"To send: {len(self.changes)}. Already there: {len(wanted) - len(self.changes)}. "
             f"Held back: {len(found) - len(wanted)}. Not handed in: {len(students) - len(found)}.",
         ]
-        account.warn_of(
+        notices.warn_of(
             self._by_hand,
             f"Changed by hand in {self._site.name}, so left alone",
             f"To replace one, run `nbexact push {self._assignment} --overwrite STUDENT`.",
         )
         for cause, (why, advice) in _HELD.items():
-            account.warn_of(held[cause], f"Held back, as {why}", advice.format(A=self._assignment))
-        account.warn_of(
+            notices.warn_of(held[cause], f"Held back, as {why}", advice.format(A=self._assignment))
+        notices.warn_of(
             self._sealed,
             "The mark goes without its page, as Moodle hides any teacher's feedback until it is released",
             "Release it there, and push again.",
         )
         unlisted = [name for name in owed if name not in students]
-        account.warn_of(unlisted, f"With work here, but not among {self._site.name}'s participants")
-        account.problems += self._status.problems()
+        notices.warn_of(unlisted, f"With work here, but not among {self._site.name}'s participants")
+        notices.problems += self._status.problems()
         if self.changes and not self._rules.takes_files:
-            account.warnings.append("Only marks are sent: tick Feedback files in the assignment's settings.")
+            notices.warnings.append("Only marks are sent: tick Feedback files in the assignment's settings.")
         if self._rules.hides_marks:
             self._say_who_sees()
 
@@ -171,10 +171,10 @@ class Push:
         seeing, others = ([name for name in names if bool(names[name]) == shown] for shown in (True, False))
         waiting = f"Students see nothing until you release it in {self._site.name}"
         if seeing:
-            self.account.warn_of(seeing, "Their marks are posted already, so they see the change at once")
-            self.account.warn_of(others, waiting)
+            self.notices.warn_of(seeing, "Their marks are posted already, so they see the change at once")
+            self.notices.warn_of(others, waiting)
         elif others:
-            self.account.warnings.append(f"{waiting}.")
+            self.notices.warnings.append(f"{waiting}.")
 
     def _consider(self, own: Status, who: Participant) -> Change | str:
         """What to send, or the cause for which nothing is."""
@@ -249,28 +249,28 @@ class Push:
             same_terms and holder in now.students and self._ledger.work.get(holder) == now.work_digest(holder)
         )
 
-    def send(self, advance: Callable[[], None]) -> Account:
+    def send(self, advance: Callable[[], None]) -> Notices:
         """`advance` is called once for each change."""
-        account, site = Account(), self._site
+        notices, lms = Notices(), self._site
         for change in self.changes:
             sent = self._ledger.sent.setdefault(change.who.person.id, Sent())
             sent.unconfirmed = sorted({*sent.unconfirmed, change.mark})
         save(self._course, self._assignment, self._ledger)
-        errors = dict(self._deliver(advance, account))
+        errors = dict(self._deliver(advance, notices))
         try:
-            posted = site.posted()
+            posted = lms.posted()
         except LmsError as error:
-            account.problems.append(f"The marks could not be read back. {error}")
-            return account
+            notices.problems.append(f"The marks could not be read back. {error}")
+            return notices
         failed = defaultdict(list)
         for change in self.changes:
             if why := self._fault(change, posted, errors):
                 failed[why].append(change.who.person.id)
-        account.done.append(f"Sent and read back: {len(self.changes) - sum(map(len, failed.values()))}.")
-        account.problems += [f"{', '.join(names)}: {why}" for why, names in failed.items()]
-        return account
+        notices.done.append(f"Sent and read back: {len(self.changes) - sum(map(len, failed.values()))}.")
+        notices.problems += [f"{', '.join(names)}: {why}" for why, names in failed.items()]
+        return notices
 
-    def _deliver(self, advance: Callable[[], None], account: Account) -> Iterator[tuple[int, str]]:
+    def _deliver(self, advance: Callable[[], None], notices: Notices) -> Iterator[tuple[int, str]]:
         """For each who was tried: their user number, and the error if any."""
         in_a_row, next_look, touched = 0, 0.0, set[str]()
         for change in self.changes:
@@ -284,7 +284,7 @@ class Push:
             except LmsError as error:
                 yield change.who.user, f"{error} Push again."
                 if isinstance(error, CutOff) or (in_a_row := in_a_row + 1) == _PATIENCE:
-                    account.problems.append(f"The push stopped at {change.who.person.id}. {error}")
+                    notices.problems.append(f"The push stopped at {change.who.person.id}. {error}")
                     return
             else:
                 in_a_row, sent = 0, self._ledger.sent[change.who.person.id]

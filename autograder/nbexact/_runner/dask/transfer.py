@@ -9,14 +9,14 @@ from nbexact._runner.job import RunnerError
 
 
 @dataclass(frozen=True)
-class Entry:
+class PackedFile:
     #: None for a folder.
     content: bytes | None
     executable: bool = False
 
 
 #: By relative path, each folder before what it holds. None stands for an entry that was deleted.
-Files = dict[str, Entry | None]
+Files = dict[str, PackedFile | None]
 
 
 def pack(folder: Path) -> Files:
@@ -24,9 +24,9 @@ def pack(folder: Path) -> Files:
     for path, status in folders.walk(folder):
         name = path.relative_to(folder).as_posix()
         if stat.S_ISDIR(status.st_mode):
-            files[name] = Entry(None)
+            files[name] = PackedFile(None)
         elif stat.S_ISREG(status.st_mode):
-            files[name] = Entry(path.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+            files[name] = PackedFile(path.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
     return files
 
 

@@ -15,7 +15,7 @@ from nbexact._lms.sync.moodle.comments import teachers_part, with_ours
 from nbexact._lms.sync.moodle.listing import read_listing
 from nbexact._lms.sync.moodle.replies import Assignment, Feedback, Flags, Grade, Submission
 from nbexact._lms.sync.moodle.service import Service
-from nbexact._lms.sync.site import Listing, Participant, Posted, Rules, Upload, choose
+from nbexact._lms.sync.remote import ClassListing, MarkRules, Participant, Posted, RemoteFile, choose
 
 
 class Moodle:
@@ -47,18 +47,18 @@ class Moodle:
         self._unlisted_marks: dict[int, float | None] = {}
         self._fixed: set[int] | None = None
 
-    def listing(self) -> Listing:
+    def listing(self) -> ClassListing:
         with self._service.replies():
             submissions = self._service.rows(self._own.id, "submissions", Submission)
             listing = read_listing(self._service, self._course, self._own, submissions)
         self._remember(listing.participants, submissions)
         return listing
 
-    def download(self, file: Upload) -> bytes:
+    def download(self, file: RemoteFile) -> bytes:
         with self._service.replies():
             return self._service.download(file)
 
-    def rules(self) -> Rules:
+    def rules(self) -> MarkRules:
         own = self._own
         if own.grade <= 0:
             raise CourseError(f"{self.title!r} takes no points. In Moodle, set its grade type to Point.")
@@ -70,7 +70,7 @@ class Moodle:
                 f"{self.title!r} is marked with a rubric or a guide, which a mark from here would erase. "
                 "In Moodle, set its grading method to Simple direct grading."
             )
-        return Rules(
+        return MarkRules(
             own.grade,
             allows_more=False,
             takes_files=own.takes("file"),

@@ -4,7 +4,7 @@ import html
 import re
 
 from nbexact._catalogue import wording
-from nbexact._lms.sync.site import SIGNATURE
+from nbexact._lms.sync.remote import SIGNATURE
 
 #: An editor may respell a space when a teacher saves the comment.
 _SPACE = r"(?:\s|&nbsp;)+"

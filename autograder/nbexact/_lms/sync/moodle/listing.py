@@ -11,12 +11,12 @@ from nbexact._book.facts import Person
 from nbexact._lms.sync.moodle.dates import as_time, due_dates
 from nbexact._lms.sync.moodle.replies import Assignment, Flags, Submission, User
 from nbexact._lms.sync.moodle.service import Service
-from nbexact._lms.sync.site import Listing, Participant, Work
+from nbexact._lms.sync.remote import ClassListing, HandIn, Participant
 
 
 def read_listing(
     service: Service, course: int, assignment: Assignment, submissions: Sequence[Submission]
-) -> Listing:
+) -> ClassListing:
     asked = {"assignid": assignment.id, "groupid": 0, "filter": "", "includeenrolments": 0}
     active = msgspec.convert(service.call("mod_assign_list_participants", asked), list[User])
     suspended = _suspended_members(service, assignment, active, submissions)
@@ -43,7 +43,7 @@ def read_listing(
 
     participants = [participant(user) for user in active]
     participants += [replace(participant(user), suspended=True) for user in suspended if user.id in people]
-    return Listing(due, participants, [], anonymous=anonymous)
+    return ClassListing(due, participants, [], anonymous=anonymous)
 
 
 def _owner(assignment: Assignment, user: User) -> tuple[int, int]:
@@ -53,7 +53,7 @@ def _owner(assignment: Assignment, user: User) -> tuple[int, int]:
 
 def _works(
     service: Service, assignment: Assignment, users: Sequence[User], submissions: Sequence[Submission]
-) -> Mapping[tuple[int, int], Work | None]:
+) -> Mapping[tuple[int, int], HandIn | None]:
     """By owner. Until a new attempt is submitted, the earlier one stands."""
     latest = {(each.userid, 0 if each.userid else each.groupid): each for each in submissions}
     works = {}
@@ -87,7 +87,7 @@ def _suspended_members(
 
 
 def _deadline(
-    due: datetime | None, own: datetime | None, extension: datetime | None, work: Work | None
+    due: datetime | None, own: datetime | None, extension: datetime | None, work: HandIn | None
 ) -> datetime | None:
     """The student's deadline, where it is not the class's."""
     if due and not own and not extension:

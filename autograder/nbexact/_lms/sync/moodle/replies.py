@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from nbexact._lms.sync.site import Upload, Work
+from nbexact._lms.sync.remote import HandIn, RemoteFile
 
 
 class _Config(Struct):
@@ -80,11 +80,11 @@ class Submission(Struct):
     plugins: list[_Plugin] = []
 
     @property
-    def work(self) -> Work | None:
+    def work(self) -> HandIn | None:
         files, draft = _uploads(self.plugins), self.status != "submitted"
         if draft and not files:
             return None
-        return Work(datetime.fromtimestamp(self.timemodified, UTC), files, self.attemptnumber, draft)
+        return HandIn(datetime.fromtimestamp(self.timemodified, UTC), files, self.attemptnumber, draft)
 
 
 class Flags(Struct):
@@ -114,7 +114,7 @@ class Feedback(Struct):
         return "".join(field.text for each in comments for field in each.editorfields)
 
     @property
-    def files(self) -> tuple[Upload, ...]:
+    def files(self) -> tuple[RemoteFile, ...]:
         return _uploads(self.plugins)
 
 
@@ -136,7 +136,7 @@ class Status(Struct):
     previousattempts: list[_Attempt] = []
 
     @property
-    def earlier_work(self) -> Work | None:
+    def earlier_work(self) -> HandIn | None:
         """The latest of the previous attempts in which something was handed in."""
         works = [each.submission.work for each in self.previousattempts if each.submission]
         return max(filter(None, works), key=lambda work: work.attempt, default=None)
@@ -146,8 +146,8 @@ class Status(Struct):
         return next((each.mark for each in grades if each.attemptnumber == attempt), None)
 
 
-def _uploads(plugins: Sequence[_Plugin]) -> tuple[Upload, ...]:
+def _uploads(plugins: Sequence[_Plugin]) -> tuple[RemoteFile, ...]:
     files = (
         file for each in plugins if each.type == "file" for area in each.fileareas for file in area.files
     )
-    return tuple(Upload(f.filepath.removeprefix("/") + f.filename, f.filesize, f.fileurl) for f in files)
+    return tuple(RemoteFile(f.filepath.removeprefix("/") + f.filename, f.filesize, f.fileurl) for f in files)

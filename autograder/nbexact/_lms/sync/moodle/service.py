@@ -7,7 +7,7 @@ import msgspec
 
 from nbexact._lms.sync.connection import Connection, CutOff, LmsError, bad_token
 from nbexact._lms.sync.moodle.replies import Status
-from nbexact._lms.sync.site import Upload
+from nbexact._lms.sync.remote import RemoteFile
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ class Service:
         asked = {"assignid": assignment, "userid": user, **as_stored}
         return msgspec.convert(self.call("mod_assign_get_submission_status", asked), Status)
 
-    def download(self, file: Upload) -> bytes:
+    def download(self, file: RemoteFile) -> bytes:
         response = self._http.post(file.url, {"token": self._token})
         if len(response.content) != file.size and b'"errorcode"' in response.content[:1000]:
             _checked(response.json())

@@ -16,7 +16,7 @@ SIGNATURE = re.compile(r"\[nbexact ([0-9a-f]{8})\]")
 
 
 @dataclass(frozen=True)
-class Upload:
+class RemoteFile:
     path: str
     size: int
     url: str
@@ -25,9 +25,9 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Work:
+class HandIn:
     time: datetime
-    files: tuple[Upload, ...]
+    files: tuple[RemoteFile, ...]
     attempt: int
     draft: bool = False
     #: A newer attempt is open, and not yet submitted.
@@ -44,7 +44,7 @@ class Participant:
     user: int
     person: Person
     #: With a group, this is the group's.
-    work: Work | None
+    work: HandIn | None
     #: Their own due date, where it is not the class's.
     deadline: datetime | None
     #: Its number and name.
@@ -56,7 +56,7 @@ class Participant:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ClassListing:
     due: datetime | None
     participants: list[Participant]
     warnings: list[str]
@@ -81,7 +81,7 @@ class Posted:
 
 
 @dataclass(frozen=True)
-class Rules:
+class MarkRules:
     """How an assignment takes marks."""
 
     maximum: float | None
@@ -94,17 +94,17 @@ class Rules:
     hides_marks: bool = False
 
 
-class Site(Protocol):
+class LmsAssignment(Protocol):
     name: str
     #: Of the assignment's page.
     address: str
     title: str
 
-    def listing(self) -> Listing: ...
+    def listing(self) -> ClassListing: ...
 
-    def download(self, file: Upload) -> bytes: ...
+    def download(self, file: RemoteFile) -> bytes: ...
 
-    def rules(self) -> Rules: ...
+    def rules(self) -> MarkRules: ...
 
     def posted(self) -> Mapping[int, Posted]: ...
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Account:
+class Notices:
     done: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: One for each student or file that could not be handled.

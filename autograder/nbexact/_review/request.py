@@ -122,7 +122,7 @@ class DeskHandler(JupyterHandler):
 
     def page(self, template: str, desk: Desk | None = None, **values: object) -> None:
         hidden = self.preference("anonymous") or (desk and is_anonymous(self.course, desk.name))
-        view = desk and views.View(desk, self.language, bool(hidden))
+        view = desk and views.MarkerView(desk, self.language, bool(hidden))
         made = {str(each.number): each for each in desk.book.decisions} if desk else {}
         done = made.get(self.get_query_argument("done", ""))
         self.set_header("Cache-Control", "no-store")

@@ -27,7 +27,7 @@ _CHUNK = 1 << 16
 _LIBRARY_WORKERS = ("resource_tracker", "loky", "multiprocessing")
 
 
-class Attempt:
+class Execution:
     def __init__(
         self, forks: ForkServer, grader: socket.socket, limits: Limits, usage: Usage, ruleset: int | None
     ) -> None:
