@@ -42,8 +42,9 @@ def test_a_version_1_file_opens_whole(path):
     assert holds(msgspec.to_builtins(READERS[path](path)), stored)
 
 
-def test_a_version_3_variants_file_opens_whole():
-    stored = json.loads((path := V1.with_name("v3-variants") / "ps.variants.json").read_text())
+@pytest.mark.parametrize("folder", ["v3-variants", "v3-terms"])
+def test_a_version_3_variants_file_opens_whole(folder):
+    stored = json.loads((path := V1.with_name(folder) / "ps.variants.json").read_text())
     assert stored.pop("version") == 3
     assert holds(msgspec.to_builtins({"exercises": read_frozen(path)}), stored)
 

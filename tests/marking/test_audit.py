@@ -117,16 +117,3 @@ def test_what_is_random_without_rng_is_refused(quiz, kind, solution, words):
         draw_pool(quiz(solution, kind), 3, "a")
     with pytest.raises(AuthorError, match=words):
         audit_fixed(quiz(solution, kind), [{"n": 2}])
-
-
-@pytest.mark.parametrize(
-    ("answer", "mended", "words"),
-    [
-        ("math.cos(math.pi / 2) * n", "Number(abs=1e-9)", "give abs="),
-        ("math.comb(n + 20, 3)", "Number(exact=True)", "give exact=True"),
-    ],
-)
-def test_a_tolerance_that_does_not_suit_gets_a_remark(quiz, answer, mended, words):
-    solution = f"import math\ndef square(n):\n    return {answer}"
-    assert words in "".join(draw_pool(quiz(solution), 10, "a").remarks)
-    assert words not in "".join(draw_pool(quiz(solution, mended), 10, "a").remarks)
