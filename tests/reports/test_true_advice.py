@@ -133,4 +133,4 @@ def test_the_report_lists_a_shared_bug_and_a_shared_shape(course):
     }
     [bug] = [text for who, text in groups.items() if "bob" in who and "cy" in who]
     [shape] = [text for who, text in groups.items() if "ada" in who and "bob" in who]
-    assert "the function returned" in bug and "3 entries instead of 2" in shape
+    assert "returned [2.58" in bug and "3 entries instead of 2" in shape
