@@ -7,6 +7,7 @@ from textwrap import dedent
 import numpy as np
 import sympy
 
+from nbexact import Steps
 from nbexact._answers.capture import capture
 from nbexact._exercise.loader import load, load_once
 from nbexact._exercise.variant import Worksheet
@@ -58,8 +59,11 @@ def all_correct(sheet, answers):
 
 
 def truth(sheet):
-    """The true answers, without the functions."""
-    return {name: sheet.answer(name) for name in sheet.solved.value_parts}
+    """The true answers, without the functions. A working is its lines, and not its result alone."""
+    return {
+        name: part.kind.written(sheet.target(name)) if isinstance(part.kind, Steps) else sheet.answer(name)
+        for name, part in sheet.solved.value_parts.items()
+    }
 
 
 def in_floats(value, figures=17):

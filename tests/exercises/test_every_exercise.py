@@ -45,7 +45,7 @@ def test_the_assignments_hold_each_exercise_once_and_nothing_else():
         found[path.stem] = [yaml.safe_load(cell.source)["exercise"] for cell in notebook.cells]
     assert found["optimisation"] == ["normal_equations", "ridge_conditioning", "support_vectors"]
     assert sorted(name for names in found.values() for name in names) == NAMES
-    assert len(NAMES) == 16
+    assert len(NAMES) == 18
     table = (ROOT / "docs/exercises.md").read_text().splitlines()
     for assignment, names in found.items():
         variables = [
@@ -103,7 +103,8 @@ def test_each_named_mistake_is_recognised(name):
     assert not [rule.where for rule in unseen]
 
 
-@every
+# A slip in a derivation is no multiple of the answer: test_derivations.py has those.
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("ridge_derivation", "kkt_in_steps")])
 @pytest.mark.parametrize("as_typed", [False, True])
 def test_a_slip_carried_on_costs_only_its_own_part(name, as_typed):
     followed = 0
@@ -143,7 +144,7 @@ def test_a_classmates_answers_earn_no_follow_through(name):
 def test_absurd_answers_are_marked_without_a_failure(name, number):
     sheet = pool(name)[0][1]
     answers = {
-        key: number * sympy.ones(*value.shape) if value.is_Matrix else number
+        key: number * sympy.ones(*value.shape) if isinstance(value, sympy.MatrixBase) else number
         for key, value in truth(sheet).items()
         if isinstance(value, sympy.Expr)
     }

@@ -43,6 +43,8 @@ def typed(kind, value):
     written = kind.written(value)
     if isinstance(written, dict):
         return "\n".join(f"{label}: {cell}" for label, cell in written.items())
+    if kind.control == "lines":
+        return "\n".join(written)
     return written if kind.options else str(written).replace("'", "")
 
 
@@ -50,7 +52,7 @@ def fill(page, answers):
     """Options are given as a key or a list of keys."""
     for name, answer in answers.items():
         form = page.locator(f"#part-{name}")
-        if form.get_attribute("data-control") in ("text", "table"):
+        if form.get_attribute("data-control") in ("text", "table", "lines"):
             form.get_by_role("textbox").fill(answer)
             continue
         for box in form.locator("input").all():

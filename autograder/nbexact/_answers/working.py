@@ -148,7 +148,8 @@ class WorkingReader(Reader):
                 text = re.sub(r"≈ *-?[\d.,]*\d", "", text)
             elif left in self.names and re.fullmatch(rf"{left} *≈ *-?[\d.,]+", text):
                 continue
-            text = text.replace("≈", "=")
+            # `μ = 4 > 0` only remarks on the sign of what it has found.
+            text = re.sub(r"^(\w+ *=[^<>≥]*\d) *(?:>=?|≥) *0$", r"\1", text.replace("≈", "="))
             if re.fullmatch(_STATIONARY, text):
                 continue
             defined = re.fullmatch(rf"(?:{_DISCRIMINANT}) *=(?:.*=)?([^=<>]{{1,60}})(?:[<>] *0)?", text)

@@ -175,7 +175,9 @@ class _Work:
             return 0
         if any(part.kind.accepts(value, x) for rule in self._named(name) for x in worked(rule)):
             return 1
-        return (2 if recognise(part.kind, value, implied) else 3) + distance(value, implied)
+        # Matrix letters and workings have no values to measure a distance by.
+        apart = 0.5 if part.kind.names_slips else distance(value, implied)
+        return (2 if recognise(part.kind, value, implied) else 3) + apart
 
     def _stays_right(self, other: Worksheet, name: str) -> bool:
         """A quick test, which spares most variants from being marked."""

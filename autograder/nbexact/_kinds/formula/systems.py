@@ -8,7 +8,7 @@ from fractions import Fraction
 from nbexact._answers.tree import Tree, has_float, names_in, nodes
 from nbexact._kinds.formula.analysis import gap, substitute
 from nbexact._kinds.formula.points import Variable
-from nbexact._kinds.intervals import Budget, Undefined, Unknown, approximate
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, approximate
 
 MAX_CASES = 64
 #: The coefficient of each variable in a linear equation, then its constant.
@@ -26,6 +26,19 @@ def same_solutions(a: Tree, b: Tree, variables: tuple[Variable, ...], budget: Bu
                 return False
         if ours is not None and theirs is not None:
             return (solver.covers(ours, theirs) and solver.covers(theirs, ours)) or None
+    return None
+
+
+def holds_at_the_solution(line: Tree, system: Tree, variables: tuple[Variable, ...]) -> bool | None:
+    """Whether equations hold at the one solution of a linear system. None if it has several, or none."""
+    variables = tuple(variable for variable in variables if variable.name in names_in(("list", line, system)))
+    solver = _Solver(
+        variables, Budget(), Fraction(1, 10**12 if has_float(("list", line, system)) else 10**40)
+    )
+    with suppress(Undefined, Unknown, Exhausted):
+        flats = solver.flats(system) or []
+        if len(flats) == 1 and len(flats[0]) == len(variables):
+            return solver.holds(line, solver.points(flats[0])[0])
     return None
 
 

@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nbexact._answers.tree import Tree, form_of, names_in, nodes
+from nbexact._answers.matrix_sizes import is_algebra
+from nbexact._answers.tree import Tree, form_of, nodes
 from nbexact._kinds.formula.analysis import gap
 from nbexact._kinds.formula.edits import edits
 from nbexact._kinds.formula.solved import relations_in
@@ -18,7 +19,7 @@ from nbexact._kinds.formula.standing import Standing
 from nbexact._kinds.steps.lines import Line
 
 #: How many small changes are tried, to see whether one of them explains a bad line.
-CHANGES = 60
+CHANGES = 50
 
 
 class Undecided(Exception):
@@ -36,6 +37,7 @@ class Fault(NamedTuple):
 @dataclass(frozen=True)
 class Follower:
     compare: Callable[[Tree, Tree], Standing]
+    same: Callable[[Tree, Tree], bool]
     #: The model's result, which tells whether the problem has cases.
     result: Tree
 
@@ -44,9 +46,6 @@ class Follower:
         if found is Standing.UNDECIDED:
             raise Undecided
         return found
-
-    def same(self, new: Tree, old: Tree) -> bool:
-        return self.compare(new, old) is Standing.SAME
 
     def first_fault(self, sought: Tree, lines: Sequence[Line]) -> Fault | None:
         """May raise `Undecided`."""
@@ -95,6 +94,11 @@ class Follower:
 
     def is_a_slip(self, bad: Tree, before: Tree) -> bool:
         """Whether one sign, factor or term, changed in either line, makes the two agree."""
+        if bad[0] in ("and", "or"):
+            odd = [each for each in relations_in(bad) if self.compare(each, before) is Standing.OTHER]
+            return len(odd) == 1 and self.is_a_slip(odd[0], before)
+        if before[0] in ("and", "or"):
+            return any(self.is_a_slip(bad, each) for each in itertools.islice(relations_in(before), 4))
         factors = sorted({abs(node[1]) for node in nodes(before) if node[0] == "number"} - {0, 1})[:3]
         ours = ((tree, before) for _, tree in edits(bad, factors))
         theirs = ((bad, tree) for _, tree in edits(before, ()))
@@ -102,8 +106,8 @@ class Follower:
         return any(self._reworded(*pair) for pair in tries)
 
     def _reworded(self, new: Tree, old: Tree) -> bool:
-        """With one letter, the same solutions may be chance, so the two sides must also differ as before."""
-        if len(names_in(new)) > 1 or new[0] != old[0] or new[0] not in ("=", "<", "<="):
+        """Among numbers, the same solutions may be chance, so the two sides must also differ as before."""
+        if is_algebra(old) or form_of(old) == "expression":
             return self.same(new, old)
         gaps = (gap(old), gap((old[0], old[2], old[1])))
-        return any(self.same(gap(new), each) for each in gaps) and self.same(new, old)
+        return new[0] == old[0] and any(self.same(gap(new), each) for each in gaps) and self.same(new, old)

@@ -17,7 +17,7 @@ from nbexact._kinds.formula.kind import Formula
 from nbexact._kinds.formula.matrices.kind import MatrixFormula
 from nbexact._kinds.formula.matrices.symbolic import text_of
 from nbexact._kinds.formula.solved import is_solved, unknowns_of
-from nbexact._kinds.formula.standing import Standing, standing
+from nbexact._kinds.formula.standing import Standing, is_same, standing
 from nbexact._kinds.intervals import Exhausted
 from nbexact._kinds.kind import ValueKind, refusal
 from nbexact._kinds.printing import typed
@@ -110,6 +110,11 @@ class Steps(ValueKind):
             return self._line.standing(new, old, unknowns)
         return standing(new, old, self._line._variables, unknowns)
 
+    def _is_same(self, unknowns: frozenset[str], new: Tree, old: Tree) -> bool:
+        if isinstance(self._line, MatrixFormula):
+            return self._line.standing(new, old, unknowns) is Standing.SAME
+        return is_same(new, old, self._line._variables, unknowns)
+
     def _is_finished(self, model: list[Line], unknowns: frozenset[str], line: Line) -> bool | None:
         """Where nothing says what form the result is to have, it must be as short as the model's."""
         if unknowns and not is_solved(line.meaning, unknowns):
@@ -145,11 +150,13 @@ class Steps(ValueKind):
     def accepts(self, value: Value, target: Value) -> bool:
         """A named mistake need not be a sound working: it is then known by its result."""
         ours, theirs = (each.entries[0][1] for each in (value, target))
-        if self._standing(self._unknowns(target), ours, theirs) is not Standing.SAME:
+        if not self._is_same(self._unknowns(target), ours, theirs):
             return False
         if self.compare(target, target):
             return bool(self.compare(value, target))
-        return self._is_finished(lines_of(target), self._unknowns(target), Line(0, ours, ours)) is not False
+        worked = len({look(line.written) for line in lines_of(value)}) > 2
+        finished = self._is_finished(lines_of(target), self._unknowns(target), Line(0, ours, ours))
+        return worked and finished is not False
 
     def slip(self, value: Value, target: Value) -> str | None:
         return "step" if self.compare(value, target).credit else None
@@ -215,7 +222,9 @@ def _refusal(rejection: Rejected) -> NotRead:
 @lru_cache(maxsize=1024)
 def _working(kind: Steps, value: Value, target: Value) -> Working:
     model, unknowns = lines_of(target), kind._unknowns(target)
-    follower = Follower(partial(kind._standing, unknowns), model[-1].meaning)
+    follower = Follower(
+        partial(kind._standing, unknowns), partial(kind._is_same, unknowns), model[-1].meaning
+    )
     return Working(lines_of(value), model, unknowns, follower, partial(kind._is_finished, model, unknowns))
 
 

@@ -54,18 +54,18 @@ def is_a_formula_applied(tree: Tree) -> bool:
     return all(length(each) > 3 and any(x[0] == "pow" for x in nodes(each)) for each in relations_in(tree))
 
 
-def _signed(tree: Tree, numbers: bool = True) -> tuple[int, str]:
+def _signed(tree: Tree) -> tuple[int, str]:
     """A sign and a text that do not depend on order, on brackets, or on an idle 0, 1 or I."""
     op = tree[0]
     if op == "number":
-        return -1 if tree[1] < 0 else 1, str(abs(tree[1])) if numbers or abs(tree[1]) == 1 else "#"
+        return -1 if tree[1] < 0 else 1, str(abs(tree[1]))
     if op == "name":
         return 1, tree[1]
     if op == "pow" and tree[2][:2] == ("number", 1):
-        return _signed(tree[1], numbers)
+        return _signed(tree[1])
     if op == "transpose" and tree[1][0] == "transpose":
-        return _signed(tree[1][1], numbers)
-    parts = [_signed(arg, numbers) for arg in _operands(tree)]
+        return _signed(tree[1][1])
+    parts = [_signed(arg) for arg in _operands(tree)]
     if op == "mul":
         texts = sorted(
             text for _, text in parts if text not in ("1", "pow(1,-1)") and not text.startswith("eye(")
@@ -116,9 +116,15 @@ def _gist(tree: Tree) -> object:
     return frozenset(either)
 
 
-def differs_by_a_number(a: Tree, b: Tree) -> bool:
-    """Whether two lines are the same but for one number, and have another number in common."""
+def numbers_changed(a: Tree, b: Tree) -> int | None:
+    """In how many numbers two lines differ. None if they differ in more than numbers and signs."""
+    if _skeleton(a) != _skeleton(b):
+        return None
     ours, theirs = (Counter(abs(x[1]) for x in nodes(tree) if x[0] == "number") for tree in (a, b))
     del ours[Fraction(1)], theirs[Fraction(1)]
-    alike = _signed(a, numbers=False) == _signed(b, numbers=False)
-    return alike and (ours - theirs).total() == 1 and bool(ours & theirs)
+    return max((ours - theirs).total(), (theirs - ours).total())
+
+
+def _skeleton(tree: Tree) -> Counter[object]:
+    """Its letters, and its operations other than products."""
+    return Counter(x if x[0] == "name" else x[0] for x in nodes(tree) if x[0] not in ("number", "mul"))

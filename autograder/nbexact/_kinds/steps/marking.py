@@ -10,7 +10,15 @@ from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.formula.solved import relations_in
 from nbexact._kinds.formula.standing import Standing
 from nbexact._kinds.steps.following import Fault, Follower, Undecided
-from nbexact._kinds.steps.lines import Line, differs_by_a_number, gist, is_a_formula_applied, look, result_of
+from nbexact._kinds.steps.lines import (
+    Line,
+    gist,
+    is_a_formula_applied,
+    length,
+    look,
+    numbers_changed,
+    result_of,
+)
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
 
 #: The credit for one bad step, carried on rightly.
@@ -130,9 +138,20 @@ class Working:
         return [
             line
             for line in self._steps(lines)
-            if not gist(line.meaning) <= seen
+            if (line not in self._opening and not gist(line.meaning) <= seen)
             or (self.unknowns and gist(line.meaning) <= result and is_a_formula_applied(line.written))
         ]
+
+    @cached_property
+    def _opening(self) -> list[Line]:
+        """The first lines, which may be the question in other words unless they are steps of the model."""
+        known = frozenset().union(*(gist(line.meaning) for line in self.model[1:]))
+        opening, left = [], len(list(relations_in(self.question)))
+        for line in self.lines:
+            if left > 0 and not gist(line.meaning) <= known:
+                opening.append(line)
+            left -= len(list(relations_in(line.meaning)))
+        return opening
 
     def _shows_work(self, lines: Sequence[Line]) -> bool:
         """Any step will do, if the model's own only move terms about."""
@@ -157,11 +176,13 @@ class Working:
         divided = fault.standing is Standing.NARROWER and form_of(bad.meaning) == "equation"
         if divided and self._steps(self.lines[: fault.place]) and not self._ends_rightly():
             return True
-        known = (each for line in self.model for each in relations_in(line.written))
-        if any(differs_by_a_number(bad.written, each) for each in known):
-            return True
+        known = [each for line in self.model[:-1] for each in (line.written, *relations_in(line.written))]
+        changes = {numbers_changed(bad.written, each) for each in known} - {None}
+        if changes and 0 not in changes:  # It is one of the model's lines, with other numbers.
+            return 1 in changes and length(bad.written) > 2
         sources = dict.fromkeys([before, self.model[min(1, len(self.model) - 1)].meaning])
-        return any(self.follower.is_a_slip(bad.meaning, source) for source in sources)
+        alike = (source for source in sources if 3 * length(bad.meaning) >= length(source))
+        return any(self.follower.is_a_slip(bad.meaning, source) for source in alike)
 
     def _is_rounded(self, line: Line) -> bool:
         """Whether it holds a decimal that the model does not."""

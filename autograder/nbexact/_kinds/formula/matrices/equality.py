@@ -1,5 +1,6 @@
 """Decides whether two formulas in matrix letters are the same, and how two equations stand to each other."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,12 +11,14 @@ from nbexact._answers.matrix_sizes import SCALAR
 from nbexact._answers.tree import Tree, form_of, names_in
 from nbexact._kinds.formula.analysis import gap
 from nbexact._kinds.formula.matrices.evaluation import Algebra, flat, is_zero, transposed
-from nbexact._kinds.formula.matrices.samples import Grid, Letters, Sample, samples
+from nbexact._kinds.formula.matrices.samples import SAMPLES, Grid, Letters, sample_of
 from nbexact._kinds.formula.standing import Standing
 from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, holds_zero, magnitude
 
 #: The samples on which two formulas must agree, and the fewest that will do if no more suit them both.
 WANTED, FEWEST = 4, 2
+#: The work allowed for one formula on one sample, in the units of `Budget`.
+WORK = 50_000
 #: A kink may lie between so few samples.
 _KINKS = ("abs", "sign", "relu", "max", "min", "floor", "ceil", "norm1")
 
@@ -38,20 +41,22 @@ def standing(new: Tree, old: Tree, letters: Letters, unknown: str | None = None)
 
 def has_value(tree: Tree, letters: Letters) -> bool:
     """Whether it can be worked out on enough samples."""
-    algebra, count = Algebra(Budget()), 0
+    tree = tree if form_of(tree) == "expression" else gap(tree)
+    defined = (index for index in range(SAMPLES) if _defined(tree, letters, index) is not None)
     with suppress(Exhausted):
-        for sample in samples(letters):
-            count += (
-                _defined(algebra, tree if form_of(tree) == "expression" else gap(tree), sample) is not None
-            )
-            if count == FEWEST:
-                return True
+        return len(list(itertools.islice(defined, FEWEST))) == FEWEST
     return False
 
 
-def _defined(algebra: Algebra, tree: Tree, sample: Sample) -> Grid | None:
+@lru_cache(maxsize=8192)
+def _value(tree: Tree, letters: Letters, index: int) -> Grid:
+    """It is remembered, as one answer meets the references of many variants."""
+    return Algebra(Budget(WORK)).value(tree, sample_of(letters, index))
+
+
+def _defined(tree: Tree, letters: Letters, index: int) -> Grid | None:
     try:
-        return algebra.value(tree, sample)
+        return _value(tree, letters, index)
     except (Undefined, Unknown):
         return None
 
@@ -60,11 +65,11 @@ def _expressions(new: Tree, old: Tree, letters: Letters, algebra: Algebra) -> St
     """They must agree wherever both are defined."""
     wanted = 6 * WANTED if _has_kink(("list", new, old)) else WANTED
     agreed = unsure = 0
-    for sample in samples(letters):
-        if (theirs := _defined(algebra, old, sample)) is None:
+    for index in range(SAMPLES):
+        if (theirs := _defined(old, letters, index)) is None:
             continue
         try:
-            if not _equal(algebra, algebra.value(new, sample), theirs):
+            if not _equal(algebra, _value(new, letters, index), theirs):
                 return Standing.OTHER
             agreed += 1
         except Unknown:
@@ -137,9 +142,9 @@ def degree(tree: Tree, name: str) -> float:
 def _proportional(ours: Tree, theirs: Tree, letters: Letters, algebra: Algebra, either_sign: bool) -> bool:
     """Whether one side is the other times a number. Only a constant will do where both are numbers."""
     numbers, ratios = algebra.numbers, []
-    for sample in samples(letters):
+    for index in range(SAMPLES):
         with suppress(Undefined, Unknown):
-            a, b = (flat(algebra.value(tree, sample)) for tree in (ours, theirs))
+            a, b = (flat(_value(tree, letters, index)) for tree in (ours, theirs))
             if len(a) != len(b):
                 return False
             place = max(range(len(b)), key=lambda i: magnitude(b[i]))
@@ -157,9 +162,11 @@ def _proportional(ours: Tree, theirs: Tree, letters: Letters, algebra: Algebra, 
 
 
 def _truths_differ(new: Tree, old: Tree, letters: Letters, algebra: Algebra) -> bool:
-    for sample in samples(letters):
+    for index in range(SAMPLES):
         with suppress(Undefined, Unknown):
-            signs = [map(algebra.numbers.sign, flat(algebra.value(gap(tree), sample))) for tree in (new, old)]
+            signs = [
+                map(algebra.numbers.sign, flat(_value(gap(tree), letters, index))) for tree in (new, old)
+            ]
             ours, theirs = (all(sign < 0 for sign in each) for each in signs)
             if ours != theirs:
                 return True
@@ -169,13 +176,15 @@ def _truths_differ(new: Tree, old: Tree, letters: Letters, algebra: Algebra) -> 
 def _linear(ours: Tree, theirs: Tree, name: str, letters: Letters, algebra: Algebra) -> Standing:
     """Compares the solutions of two equations that are linear in one letter, by the ranks of their rows."""
     seen = []
-    for sample in samples(letters):
+    for index in range(SAMPLES):
         with suppress(Undefined, Unknown):
-            a, b = (_rows(tree, name, letters, sample, algebra) for tree in (ours, theirs))
+            a, b = (_rows(tree, name, letters, index) for tree in (ours, theirs))
             if a is None and b is None:
                 continue
             if a is None or b is None:
                 seen.append(Standing.NARROWER if a is None else Standing.WIDER)
+            elif a == b:
+                seen.append(Standing.SAME)
             else:
                 rank = len(algebra.reduced(a + b)[0])
                 seen.append(Standing.of(within=rank == len(a), around=rank == len(b)))
@@ -184,11 +193,13 @@ def _linear(ours: Tree, theirs: Tree, name: str, letters: Letters, algebra: Alge
     return Standing.together(seen) if len(seen) >= FEWEST or Standing.OTHER in seen else Standing.UNDECIDED
 
 
-def _rows(tree: Tree, name: str, letters: Letters, sample: Sample, algebra: Algebra) -> Grid | None:
+@lru_cache(maxsize=8192)
+def _rows(tree: Tree, name: str, letters: Letters, index: int) -> Grid | None:
     """The equations in reduced form, each with its constant last. None if they have no solution."""
-    origin, *steps = (
-        algebra.value(tree, sample | {name: x}) for x in _basis(sample[name], name in letters.symmetric)
-    )
+    algebra, sample = Algebra(Budget(2 * WORK)), sample_of(letters, index)
+    basis = list(_basis(sample[name], name in letters.symmetric))
+    origin, *steps = algebra.values(tree, sample, name, basis)
+    steps = steps or [origin] * (len(basis) - 1)
     columns = [flat(algebra.difference(step, origin)) for step in steps]
     rows, _ = algebra.reduced(transposed([*columns, flat(origin)]))
     return None if rows and all(map(is_zero, rows[-1][:-1])) else rows

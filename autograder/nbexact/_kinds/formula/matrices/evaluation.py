@@ -1,8 +1,11 @@
 """Works out a tree of matrix algebra on a sample: exactly while that is possible, then with intervals."""
 
+import math
+import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 from nbexact._answers.functions import FUNCTIONS
 from nbexact._answers.tree import Tree
@@ -22,6 +25,7 @@ from nbexact._kinds.intervals import (
 _ZERO, _ONE = Fraction(0), Fraction(1)
 #: An interval around zero counts as zero if it is narrower than 2 to this power. Floats leave 2^-40 or so.
 _NOISE = -25
+_LONG = 2**400
 
 
 def transposed(grid: Grid) -> Grid:
@@ -43,6 +47,22 @@ def _is_number(grid: Grid) -> bool:
     return len(grid) == len(grid[0]) == 1
 
 
+def _are_short(entries: list[Real]) -> bool:
+    """Whether all are fractions that are quick to work with."""
+    return all(type(x) is Fraction and -_LONG < x.numerator < _LONG > x.denominator for x in entries)
+
+
+def _exact_product(rows: Any, columns: Any) -> Grid:
+    """In whole numbers over a common denominator, which is many times quicker than in fractions."""
+
+    def whole(entries: list[Fraction]) -> tuple[list[int], int]:
+        common = math.lcm(*(x.denominator for x in entries))
+        return [x.numerator * (common // x.denominator) for x in entries], common
+
+    left, right = list(map(whole, rows)), list(map(whole, columns))
+    return [[Fraction(sum(map(operator.mul, xs, ys)), p * q) for ys, q in right] for xs, p in left]
+
+
 class Algebra:
     """Its methods may raise `Undefined`, `Unknown` or `Exhausted`."""
 
@@ -50,12 +70,22 @@ class Algebra:
         self.budget, self.numbers = budget, Evaluation({}, FIRST_BITS, budget)
 
     def value(self, tree: Tree, sample: Sample) -> Grid:
-        op = tree[0]
-        if op == "name":
+        if tree[0] == "name":
             return sample[tree[1]]
-        if op in ("number", "pi"):
+        if tree[0] in ("number", "pi"):
             return [[self.numbers.value(tree)]]
-        first, *others = args = [self.value(arg, sample) for arg in tree[1:]]
+        return self.applied(tree[0], [self.value(arg, sample) for arg in tree[1:]])
+
+    def values(self, tree: Tree, sample: Sample, name: str, grids: list[Grid]) -> list[Grid]:
+        """For each of several values of one letter. There is only one where the tree lacks that letter."""
+        if tree[0] in ("name", "number", "pi"):
+            return grids if tree == ("name", name) else [self.value(tree, sample)]
+        args = [self.values(arg, sample, name, grids) for arg in tree[1:]]
+        count = max(map(len, args))
+        return [self.applied(tree[0], [arg[i % len(arg)] for arg in args]) for i in range(count)]
+
+    def applied(self, op: str, args: list[Grid]) -> Grid:
+        first, *others = args
         self.budget.spend(len(first) * len(first[0]))
         if op == "mul":
             return reduce(self.product, args)
@@ -95,7 +125,7 @@ class Algebra:
     def total(self, entries: Iterable[Real]) -> Real:
         terms = list(entries)
         self.budget.spend(len(terms))
-        return self.numbers.add(terms)
+        return sum(terms[1:], terms[0]) if _are_short(terms) else self.numbers.add(terms)  # type: ignore[arg-type]
 
     def difference(self, a: Grid, b: Grid) -> Grid:
         return self.entrywise(self.numbers.subtract, [a, b])
@@ -106,6 +136,9 @@ class Algebra:
             self.budget.spend(len(a) * len(a[0]) * len(b) * len(b[0]))
             return self.entrywise(times, [a, b])
         columns = transposed(b)
+        if _are_short(flat(a)) and _are_short(flat(b)):
+            self.budget.spend(len(a) * len(b) * len(columns))
+            return _exact_product(a, columns)
         return [[self.total(map(times, row, column)) for column in columns] for row in a]
 
     def diagonal(self, entries: list[Real]) -> Grid:

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -61,12 +60,8 @@ class Letters:
         return shape[::-1] if op == "transpose" else shape
 
 
-def samples(letters: Letters) -> Iterator[Sample]:
-    return (_sample(letters, index) for index in range(SAMPLES))
-
-
 @lru_cache(maxsize=2048)
-def _sample(letters: Letters, index: int) -> Sample:
+def sample_of(letters: Letters, index: int) -> Sample:
     """All sizes differ. Each order of them is followed by its reverse, as XᵀX or XXᵀ may be singular."""
     rng, names = random.Random(index), letters.sizes
     orders = list(itertools.islice(itertools.permutations(names), SAMPLES))

@@ -44,7 +44,7 @@ def text_of(expression: Any) -> str:
 
 
 def expression_of(tree: Tree, letters: Letters) -> Any:
-    """Each matrix or vector is a `MatrixSymbol`, and each size and number a plain `Symbol`."""
+    """Unsimplified. Each matrix or vector is a `MatrixSymbol`, and each size and number a plain `Symbol`."""
     op = tree[0]
     if op == "name" and letters.shape(tree[1]) != SCALAR:
         return sympy.MatrixSymbol(tree[1], *map(_size, letters.shape(tree[1])))
@@ -53,7 +53,9 @@ def expression_of(tree: Tree, letters: Letters) -> Any:
     first, *others = args = [expression_of(arg, letters) for arg in tree[1:]]
     if op in ("add", *CONDITIONS):
         args = _spread(args)
-        return reduce(lambda a, b: a + b, args) if op == "add" else _RELATIONS[op](*args, evaluate=False)
+        if op != "add":
+            return _RELATIONS[op](*args, evaluate=False)
+        return sympy.MatAdd(*args) if args[0].is_Matrix else sympy.Add(*args)
     if op == "mul":
         return reduce(_times, args)
     if op in ("eye", "ones"):
@@ -61,18 +63,18 @@ def expression_of(tree: Tree, letters: Letters) -> Any:
     if not any(arg.is_Matrix for arg in args):
         return _of_numbers(op, args)
     if op in ("inv", "matpow"):
-        return first ** (others[0] if others else -1)
+        return sympy.MatPow(first, *others) if others else sympy.Inverse(first)
     if op == "hadamard":
         return sympy.HadamardProduct(*args)
     if op == "diag":
         return sympy.DiagMatrix(first) if 1 in first.shape else sympy.DiagonalOf(first)
     if op == "norm":
-        return sympy.sqrt(sympy.Trace(first.T * first))
+        return sympy.sqrt(sympy.Trace(sympy.MatMul(sympy.Transpose(first), first)))
     if op in ("sum", "norm1"):
         entries = first if op == "sum" else first.applyfunc(sympy.Abs)
         return sympy.Trace(sympy.OneMatrix(1, first.rows) * entries * sympy.OneMatrix(first.cols, 1))
     if op in ("transpose", "trace", "det"):
-        return {"transpose": sympy.transpose, "trace": sympy.Trace, "det": sympy.Determinant}[op](first)
+        return {"transpose": sympy.Transpose, "trace": sympy.Trace, "det": sympy.Determinant}[op](first)
     matrix, entry = next(arg for arg in args if arg.is_Matrix), sympy.Dummy()
     return matrix.applyfunc(sympy.Lambda(entry, _of_numbers(op, [entry if x is matrix else x for x in args])))
 
@@ -88,8 +90,11 @@ def _spread(terms: list[Any]) -> list[Any]:
 
 
 def _times(a: Any, b: Any) -> Any:
-    product = a * b
-    return sympy.Trace(product) if product.is_Matrix and product.shape == (1, 1) else product
+    """A product of size 1 × 1 becomes a number, as its trace."""
+    if not (a.is_Matrix or b.is_Matrix):
+        return a * b
+    product = sympy.MatMul(*(a.args if isinstance(a, sympy.MatMul) else [a]), b)
+    return sympy.Trace(product) if product.shape == (1, 1) else product
 
 
 def _of_numbers(op: str, args: list[Any]) -> Any:
