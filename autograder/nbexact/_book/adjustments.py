@@ -29,16 +29,22 @@ def adjusted(marks: Mapping[Cell, CellMark], adjustments: Mapping[Cell, Adjustme
     for cell in sorted(optional, key=lambda cell: -marks[cell].score / (marks[cell].cell.maximum or 1e-9)):
         mark = marks[cell]
         if mark.score > _share(counted) * mark.cell.maximum:
-            # A manual score that was given for something else still has to be confirmed, since it counts.
-            waits = mark.waits if mark.waits in (CONFIRM, REPLACED) else ""
-            result[cell] = replace(mark, adjusted="counted", waits=waits)
+            result[cell] = replace(mark, adjusted="counted", waits=_still_waits(mark))
             counted.append(mark)
 
     for cell in marks:
         if cell in adjustments and cell not in result:
             score = round(_share(counted) * marks[cell].cell.maximum, 6)
-            result[cell] = replace(marks[cell], score=score, extra_credit=0.0, adjusted="dropped", waits="")
+            waits = _still_waits(marks[cell]) if cell in optional else ""
+            result[cell] = replace(
+                marks[cell], score=score, extra_credit=0.0, adjusted="dropped", waits=waits
+            )
     return result
+
+
+def _still_waits(mark: CellMark) -> str:
+    """A manual score that was given for something else decides whether an optional part helps."""
+    return mark.waits if mark.waits in (CONFIRM, REPLACED) else ""
 
 
 def _share(marks: list[CellMark]) -> float:

@@ -23,6 +23,8 @@ WITNESS, TOO_EARLY = "witness", "too_early"
 KEPT = "kept"
 #: The LMS has the work as late, and nothing here says by how much.
 LATENESS = "lateness"
+#: The files of an earlier attempt are gone, so its automatic scores cannot be checked.
+UNCHECKED = "unchecked"
 REFUSAL = "refusal"
 #: With these, nothing in a notebook was graded: its questions wait for the one doubt about it.
 UNGRADED = (REFUSAL, "which_notebook")

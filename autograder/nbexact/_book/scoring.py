@@ -11,6 +11,7 @@ from nbexact._book.facts import Attempt, NotebookVerdict
 from nbexact._book.marks import (
     KEPT,
     LATENESS,
+    UNCHECKED,
     UNGRADED,
     CellMark,
     Mark,
@@ -94,7 +95,7 @@ def _last_graded(attempts: Sequence[Attempt], index: int, notebook: str) -> int:
     for place in range(index, -1, -1):
         verdict = attempts[place].verdict
         found = verdict.notebooks.get(notebook)
-        if found is None or _why_ungraded(found.record):
+        if found is None or why_ungraded(found.record):
             continue
         # nbgrader gives zeros for a notebook that is missing, so its zeros are nothing to fall back on.
         if place == index or not verdict.inherited or any(each.points for each in found.findings.values()):
@@ -102,7 +103,7 @@ def _last_graded(attempts: Sequence[Attempt], index: int, notebook: str) -> int:
     return index
 
 
-def _why_ungraded(record: NotebookRecord) -> Note | None:
+def why_ungraded(record: NotebookRecord) -> Note | None:
     return next((note for note in record.notes if note.level == "refusal" or note.cause == "absent"), None)
 
 
@@ -121,7 +122,7 @@ def _notebook_marks(
         if _is_open(note, cells) and (source.id, name, key_of(note)) not in settled
     ]
     if source is not attempt:
-        why = _why_ungraded(_record(attempt, name))
+        why = why_ungraded(_record(attempt, name))
         kept = Note("review", KEPT, say("notes.kept", why=why.text if why else ""))
         record = replace(record, notes=(kept, *record.notes))
         if (attempt.id, name, KEPT) not in settled:
@@ -132,8 +133,8 @@ def _notebook_marks(
 
 def _is_open(note: Note, cells: Mapping[str, CellMark]) -> bool:
     """Whether the note is a doubt about a whole notebook that its scores do not answer."""
-    if note.level == "refusal" or note.cause in UNGRADED:
-        # Nothing was graded, so giving every question its score settles it.
+    if note.level == "refusal" or note.cause in (*UNGRADED, UNCHECKED):
+        # No automatic score can be trusted, so giving every question its score settles it.
         unscored = [mark for mark in cells.values() if mark.manual_score is None]
         return len(unscored) == len(cells) or not all(mark.adjusted for mark in unscored)
     return note.level == "review" and note.cell not in cells

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from nbexact._book.book import Book
 from nbexact._book.facts import Attempt, Verdict, attempt_id
-from nbexact._book.marks import Mark
+from nbexact._book.marks import Mark, SubmissionMarks
 from nbexact._book.rulings import follows_decisions, own_penalties_hold, ruling_for
-from nbexact._book.scoring import is_on_time
+from nbexact._book.scoring import is_on_time, why_ungraded
 from nbexact._digests import digest
 from nbexact._nbgrader.attempt_files import kept, replaced_work
 from nbexact._nbgrader.course import Course
-from nbexact._submission.files import list_files
+from nbexact._submission.files import Listing, list_files
 from nbexact._submission.graded import Submission
 
 
@@ -41,8 +41,8 @@ def to_grade(
     finished = not draft_folder(course, book.assignment, student).exists()
     if not (same_work and finished and holds(graded) and own_penalties_hold(mark.latest)):
         yield latest
-    if on_time := _ungraded_on_time(course, book, student, mark):
-        yield on_time
+    if replaced := _never_graded(course, book, student, mark):
+        yield replaced
     for attempt in earlier:
         if not holds(attempt):
             yield _earlier(course, book, attempt)
@@ -53,11 +53,21 @@ def draft_folder(course: Course, assignment: str, student: str) -> Path:
     return destination.with_name(f".{destination.name}.draft")
 
 
+def require_unchanged(submission: Submission) -> None:
+    """Collecting takes no lock, so late work could otherwise be marked, and kept, as the earlier attempt."""
+    if submission.is_latest and submission.listing and _digest(submission.listing) != submission.handed_in:
+        raise OSError("the files were replaced while they were being graded. Grade again")
+
+
+def _digest(listing: Listing) -> str:
+    return digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
+
+
 def _read(
     course: Course, book: Book, student: str, folder: Path, time: datetime | None, is_latest: bool
 ) -> Submission:
     listing = list_files(folder, course.directory.ignore)
-    files = digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
+    files = _digest(listing)
     known = book.find_attempt(student, files, time) if is_latest else None
     key = known.id if known else attempt_id(files if is_latest else "", time)
     return Submission(
@@ -65,16 +75,32 @@ def _read(
     )
 
 
-def _ungraded_on_time(course: Course, book: Book, student: str, mark: Mark) -> Submission | None:
-    """Work that was on time, and that late work replaced before it could be graded."""
-    if not (mark.latest.seconds_late and book.policy.penalty):
+def _never_graded(course: Course, book: Book, student: str, mark: Mark) -> Submission | None:
+    """Work that was replaced before it could be graded, and on which the mark may still rest."""
+    is_penalised = bool(mark.latest.seconds_late and book.policy.penalty)
+    lacking = [each for each in (mark.latest, mark.on_time) if each and _fallbacks(each)]
+    if not (is_penalised or lacking):
         return None
     known = {attempt.time for attempt in book.attempts[student]}
-    since = mark.on_time.timestamp if mark.on_time else None
+    known |= book.in_force.students[student].wrong_times
+    last_on_time = (mark.on_time and mark.on_time.attempt.time) or datetime.min
     for time, folder in sorted(replaced_work(course, book.assignment, student), reverse=True):
-        if time not in known and is_on_time(book, student, time) and (since is None or time > since):
+        is_last_on_time = is_penalised and time > last_on_time and is_on_time(book, student, time)
+        is_fallback = any(min(_fallbacks(each)) < time < (each.attempt.time or time) for each in lacking)
+        if time not in known and (is_last_on_time or is_fallback):
             return _read(course, book, student, folder, time, is_latest=False)
     return None
+
+
+def _fallbacks(marks: SubmissionMarks) -> list[datetime]:
+    """For each notebook that could not be graded: the time of the one that stands in, or the earliest."""
+    times = []
+    for notebook in marks.notebooks.values():
+        if notebook.attempt is not marks.attempt:
+            times.append(notebook.attempt.time or datetime.min)
+        elif why_ungraded(notebook.record):
+            times.append(datetime.min)
+    return times
 
 
 def _earlier(course: Course, book: Book, attempt: Attempt) -> Submission:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from nbexact._grading.assignment import Assignment
-from nbexact._grading.changes import draft_folder
+from nbexact._grading.changes import draft_folder, require_unchanged
 from nbexact._grading.notebook import NotebookGrading, Session
 from nbexact._grading.store import as_file
 from nbexact._nbgrader.attempt_files import keep_files, kept
@@ -52,9 +52,11 @@ def grade_submission(session: Session, submission: Submission) -> Graded:
         return Graded(submission, (), draft)
     graded = _grade(session, submission, listing, draft)
     handed_in, notebooks = kept(assignment.course, assignment.name, submission.student, submission.attempt)
-    if not graded.refused:
+    if graded.refused:
+        require_unchanged(submission)
+    else:
         own = {file: path for file, path in listing.files.items() if file not in assignment.masters}
-        keep_files(own, handed_in)
+        keep_files(own, handed_in, lambda: require_unchanged(submission))
     for each in graded.notebooks:
         if each.notebook:
             write_whole(notebooks / f"{each.record.name}.ipynb", as_file(each.notebook))

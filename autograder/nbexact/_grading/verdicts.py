@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from nbexact._book.book import Book
 from nbexact._book.facts import Attempt, Finding, NotebookVerdict, Verdict
+from nbexact._book.marks import UNCHECKED
 from nbexact._catalogue import say
 from nbexact._digests import digest
 from nbexact._grading.assignment import Assignment
-from nbexact._records import Note
+from nbexact._records import Note, PartRecord
 from nbexact._submission.graded import Graded, GradedNotebook, Submission
 from nbexact._submission.template import Template
 from nbexact._submission.work import Work
@@ -49,7 +50,7 @@ def _notebook_verdict(book: Book, template: Template, graded: GradedNotebook, fi
 
     work = Work(template, graded.notebook.cells)
     answers = {
-        cell: work.digest(cell, (finding.points, parts[cell].captured if cell in parts else None), files)
+        cell: work.digest(cell, _result(finding, parts.get(cell)), files)
         for cell, finding in findings.items()
     }
     for slot in template.slots:
@@ -62,13 +63,27 @@ def _notebook_verdict(book: Book, template: Template, graded: GradedNotebook, fi
     return NotebookVerdict(record, findings, answers, tuple(sorted(graded.untouched)))
 
 
+def _result(finding: Finding, part: PartRecord | None) -> object:
+    """What the work came to. Correcting a solution or changing the points must not make it another answer."""
+    if part:
+        return part.captured
+    # A test shows nothing of the values that it was given, but for how much of it they passed.
+    return round(finding.points / finding.worth, 6) if finding.points and finding.worth else 0
+
+
 def _unchecked(assignment: Assignment, book: Book, submission: Submission) -> dict[str, NotebookVerdict]:
     """The verdicts of an earlier attempt whose files are gone. Only a person can say that they still hold."""
     (attempt,) = (each for each in book.attempts[submission.student] if each.id == submission.attempt)
     occasion = digest([assignment.fingerprint, repr(sorted(assignment.sources.items()))])[:12]
-    doubt = Note("review", "unchecked", say("waiting.unchecked"), occasion=occasion)
+    doubt = Note("review", UNCHECKED, say("waiting.unchecked"), occasion=occasion)
     notebooks = {}
     for name, notebook in attempt.verdict.notebooks.items():
         notes = (doubt, *(each for each in notebook.record.notes if each.cause != doubt.cause))
-        notebooks[name] = replace(notebook, record=replace(notebook.record, notes=notes))
+        # With today's points, a score that was given by hand out of others has to be confirmed.
+        findings = {
+            cell.name: replace(notebook.findings[cell.name], worth=cell.maximum)
+            for cell in book.cells
+            if cell.notebook == name and cell.name in notebook.findings
+        }
+        notebooks[name] = replace(notebook, record=replace(notebook.record, notes=notes), findings=findings)
     return notebooks

@@ -1,7 +1,7 @@
 """Where the files of each attempt are. `submitted/` and `autograded/` hold only a student's latest."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path, PurePath
 
@@ -17,14 +17,20 @@ def kept(course: Course, assignment: str, student: str, attempt: str) -> tuple[P
     return folder / "submitted", folder / "autograded"
 
 
-def keep_files(files: Mapping[PurePath, Path], folder: Path) -> None:
-    """An attempt's files never change, so they are copied once. The folder is whole if it is there."""
-    if not folder.exists():
-        draft = folder.with_name(".draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        copy_files(files, draft)
-        draft.rename(folder)
+def keep_files(files: Mapping[PurePath, Path], folder: Path, verify: Callable[[], None]) -> None:
+    """An attempt's files never change, so they are copied once. The folder is whole if it is there.
+
+    `verify` is called in any case, after the copying. If it raises, nothing is kept.
+    """
+    if folder.exists():
+        verify()
+        return
+    draft = folder.with_name(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    copy_files(files, draft)
+    verify()
+    draft.rename(folder)
 
 
 def folders_of(

@@ -6,7 +6,8 @@ import pwd
 import re
 import shutil
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -75,8 +76,12 @@ class Collect(ExchangeCollect):
             raise ValueError(name)
         record = {"username": found[1], "filename": name, "timestamp": parse_utc(found[2]), "stamp": found[2]}
         with suppress(ValueError):
-            record["timestamp"] = read_stamp(found[2], Course(self.coursedir, self).shown_zone)
+            record["timestamp"] = read_stamp(found[2], self._zone)
         return record
+
+    @cached_property
+    def _zone(self) -> tzinfo:
+        return Course(self.coursedir, self).shown_zone
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         directory = self.coursedir
