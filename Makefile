@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable
 # Tests start many interpreters, which would each compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-oldest lint benchmark fairness
+.PHONY: demo test test-oldest terms lint benchmark fairness
 
 demo: $(VENV)/.installed
 	$(BIN)/nbexact demo demo
@@ -19,6 +19,11 @@ test-oldest:
 	sed -n 's/.*"\([a-z][a-z0-9-]*\)\(\[.*\]\)\{0,1\}>=\([0-9.]*\).*/\1==\3/p' pyproject.toml \
 		| grep -v hatchling > $(VENV)-oldest/constraints.txt
 	$(MAKE) test VENV=$(VENV)-oldest PIP_OPTIONS="--constraint $(VENV)-oldest/constraints.txt"
+
+# Many more of the random terms than the tests run.
+TERMS ?= 300
+terms: $(VENV)/.installed-test
+	NBEXACT_TERMS=$(TERMS) $(BIN)/python -m pytest --numprocesses=auto tests/grading/test_random_terms.py -k this_process
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check

@@ -10,12 +10,10 @@ from courses import TestCourse, answer, asserts, exercise
 from nbexact._book.store import TABLES
 
 #: With a file named `kill`, the grader dies before that many more steps that change what is stored.
-CONFIG = """
+KILLING = """
 import os, pathlib, signal, sys
 from sqlalchemy import Engine, event
 
-c.LateSubmissionPlugin.penalty_method = "zero"
-event.listen(Engine, "connect", lambda connection, _: connection.execute("PRAGMA busy_timeout = 200"))
 if (order := pathlib.Path("kill")).exists():
     left = [int(order.read_text())]
     order.unlink()
@@ -25,9 +23,18 @@ if (order := pathlib.Path("kill")).exists():
         if left[0] < 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    event.listen(Engine, "commit", lambda link: link.connection.dbapi_connection.in_transaction and step())
+    def has_written(link):
+        if link.dialect.name == "sqlite":
+            return link.connection.dbapi_connection.in_transaction
+        return link.exec_driver_sql("SELECT txid_current_if_assigned()").scalar()
+
+    event.listen(Engine, "commit", lambda link: has_written(link) and step())
     stored = ("/verdicts.json", "/ps", "/.ps.old")
     sys.addaudithook(lambda name, paths: name == "os.rename" and str(paths[1]).endswith(stored) and step())
+"""
+CONFIG = f"""{KILLING}
+c.LateSubmissionPlugin.penalty_method = "zero"
+event.listen(Engine, "connect", lambda connection, _: connection.execute("PRAGMA busy_timeout = 200"))
 """
 ON_TIME, DUE, LATE = "2026-01-01 10:00:{:02} UTC", datetime(2026, 1, 2), "2026-01-03 10:00:{:02} UTC"
 

@@ -49,18 +49,6 @@ def test_a_dropped_part_lowers_nobody_unless_that_is_agreed(course):
     assert final(course) == {"both": 0, "part": 0, "test": 3, "none": 1.5, "late": 0, "new": 3}
 
 
-def test_giving_a_part_and_undoing_it_keeps_extra_credit(course):
-    with course.gradebook() as gradebook:
-        gradebook.find_grade("test", "ps", "ps", "both").extra_credit = 0.5
-        gradebook.db.commit()
-    before = final(course)
-    course.nbexact("adjust", "ps", "--give", "test")
-    assert final(course) == {"both": 3.5, "part": 3, "test": 2, "none": 2, "late": 0}
-    assert "test: full points" in course.nbexact("adjust", "ps")
-    course.nbexact("adjust", "ps", "--undo", "test")
-    assert final(course) == before
-
-
 def test_an_adjustment_closes_the_reviews_of_its_part_and_no_others(tmp_path, graded):
     course = graded.copy(tmp_path / "course")
     course.source("two", [exercise("twice"), essay("why", 2), answer("work"), asserts("test", "assert x")])

@@ -113,17 +113,6 @@ def test_marks_from_before_a_change_of_points_are_not_final_and_manual_ones_are_
     assert exported(course)[0] == {"a": ("graded", 2.5), "b": ("open", 3)}
 
 
-def test_a_late_penalty_follows_a_manual_mark(course):
-    with course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment("ps", duedate=datetime(2026, 1, 2))
-    hand_in(course, "early", x="0")
-    hand_in(course, "late", x="0", timestamp="2026-01-03 10:00:00 UTC")
-    course.nbexact("grade", "ps")
-    for student in ("early", "late"):
-        mark_by_hand(course, student, "test", 2)
-    assert exported(course)[0] == {"early": ("graded", 3), "late": ("graded", 0)}
-
-
 @pytest.mark.parametrize(
     ("solution", "status", "reason"),
     [

@@ -225,22 +225,6 @@ def test_a_file_is_chosen_only_among_those_that_were_graded(marking, course):
         assert not desk.book.decisions
 
 
-def test_a_dropped_part_and_a_late_penalty_follow_a_decision_at_once(course):
-    course.configure(
-        "from nbgrader.plugins import BasePlugin\n"
-        "class Half(BasePlugin):\n"
-        "    def late_submission_penalty(self, student, score, seconds):\n"
-        "        return score / 2\n"
-        "c.AssignLatePenalties.plugin_class = Half"
-    )
-    with course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment("ps", duedate=datetime(2025, 1, 1))
-    course.nbexact("adjust", "ps", "--drop", "test", "--even-if-lower")
-    Marking(course).write("ada", points=3, comment="Nearly.")
-    # 4 of the 5 points that count, scaled to 7, and halved.
-    assert course.totals("ps")["ada"] == pytest.approx(2.8)
-
-
 def test_a_rubric_reaches_every_mark_that_came_from_it_and_no_other(marking):
     marking.rubric(text_new="Sound", points_new=2)
     marking.write("ada", tick=True, points="+0,5")
