@@ -9,6 +9,7 @@ import pytest
 from courses import TestCourse, cell_of, exercise
 from kernel import started
 from r_kernel import KERNEL, needs_r
+from r_kernel import started as started_in_r
 
 from nbexact._student import layout
 
@@ -185,6 +186,23 @@ IN_R = {
         1,
         {"clean": "clean <- function(people) na.omit(people)"},
     ),
+    "layers": Question(
+        {
+            "backward": """backward <- function(X, W, b, dY) {
+  dZ <- dY * (sweep(X %*% W, 2, b, "+") > 0)
+  list(db = colSums(dZ), dW = t(X) %*% dZ, dX = dZ %*% t(W))
+}""",
+            "pool": """pool <- function(images) {
+  i <- seq(1, dim(images)[3], 2)
+  j <- seq(1, dim(images)[4], 2)
+  corner <- function(a, b) images[, , i + a, j + b, drop = FALSE]
+  pmax(corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1))
+}""",
+        },
+        ("dim(images)[4]", "dim(images)[3]"),
+        1,
+        {"backward": "backward <- function(X, W, b, dY) list(dW = W, db = b, dX = X)", "pool": "pool <- c"},
+    ),
     "labels": Question(
         {"predict": "predict <- function(p) p > 0.5"}, (">", ">="), 1, {"predict": "predict <- function(p) p"}
     ),
@@ -273,3 +291,8 @@ def test_in_r(tmp_path):
     course = graded(tmp_path, IN_R, kernel=KERNEL)
     for name, question in IN_R.items():
         assert_fair(course, name, question)
+    notebook = course.released("ps", answers(IN_R, "right"))
+    with started_in_r(tmp_path) as r:
+        shown = [r.run(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+    assert not [each.stderr for each in shown if each.stderr]
+    assert sum("It returned" in each.stdout for each in shown) == sum(len(q.right) for q in IN_R.values())

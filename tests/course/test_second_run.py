@@ -75,6 +75,20 @@ def test_a_slip_costs_once_and_nothing_of_the_solution_is_kept(tmp_path):
         assert files and not any(b"kept_from_students" in path.read_bytes() for path in files)
 
 
+def test_in_a_real_kernel_calls_outlast_a_cells_time_and_a_loop_goes_to_a_person(tmp_path):
+    course = released(tmp_path, "c.Nbexact.real_kernel = True\nc.Execute.timeout = 2")
+    answers = {
+        "quiz-centre-answer": "def centre(x):\n    while True:\n        pass",
+        "quiz-spread-answer": SPREAD,
+        "quiz-order-answer": "import time\ndef order(x):\n    time.sleep(0.4)\n    return sorted(x)",
+    }
+    course.hand_in("ps", "ann", answers)
+    course.nbexact("grade", "ps")
+    found = parts(course, "ann")
+    assert [part["outcome"] for part in found.values()] == ["review", "follow_through", "correct"]
+    assert found["centre"]["cause"] == "program:slow" and "in centre" in found["centre"]["reason"]["en"]
+
+
 def test_with_the_network_open_there_is_no_second_run(tmp_path):
     course = released(tmp_path, "c.Nbexact.network = True")
     course.hand_in("ps", "ann", {"quiz-centre-answer": SLIP, "quiz-spread-answer": SPREAD})

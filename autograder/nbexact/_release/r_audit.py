@@ -10,7 +10,6 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._kinds.function.encoding import nodes_in
 from nbexact._marking.exercise import mark_exercise
 from nbexact._pages.statements import text_of
 from nbexact._release.cells import exercise_cells, helper_entry
@@ -33,25 +32,8 @@ def _python_words(solved: Solved) -> Iterator[str]:
             yield f"It is set in R, but {place} speaks of Python: {found[0].strip('`')}."
 
 
-def _refuse_python_only(solved: Solved, variant: Parameters) -> None:
-    sheet = Worksheet(solved, variant)
-    for name, part in solved.function_parts.items():
-        where, cases = f"exercises/{solved.name}.py, line {part.part.line}", sheet.target(name).cases
-        if found := list(dict.fromkeys(part.kind.beyond_r(cases))):
-            raise AuthorError(
-                f"{where}: it is set in R, but {name} {'; '.join(found)}. That is for Python alone."
-            )
-        nodes = nodes_in([list(case.arguments.values()) for case in cases.each])
-        if any("in_r" in node for node in nodes) and name not in getattr(solved.module, "IN_R", {}):
-            raise AuthorError(
-                f"{where}: {name} takes a function, whose twin in R only a solution in R can check: add "
-                f"IN_R = {{{name!r}: ...}} to solutions/{solved.name}.py."
-            )
-
-
 def _tried(solved: Solved, variants: Sequence[Parameters], language: str, kernel: str) -> Iterator[str]:
-    _refuse_python_only(solved, variants[0])
-    # Writing the set-up cell is what refuses a name or a number that R cannot hold.
+    # Writing the set-up cell is what refuses what R cannot hold or do.
     r.setup({solved.name: helper_entry(solved, variants, language)}, language)
     translated = getattr(solved.module, "IN_R", {})
     parts = [name for name in solved.parts if name in solved.value_parts or name in translated]
