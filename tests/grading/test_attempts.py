@@ -9,8 +9,8 @@ from courses import answer, asserts, exercise
 from grading.terms import KILLING, Term
 from review.test_deciding import ME, Marking, form
 
-from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_groups
+from nbexact._lms.notices import Notices
 from nbexact._nbgrader.course import Course
 from nbexact._review import cases, forms
 from nbexact._review.desk import Paper, reading, writing
@@ -89,7 +89,7 @@ def test_an_extension_leaves_a_group_with_its_member(course):
     course.submit("ada", timestamp=TWO_DAYS_LATE)
     course.nbexact("extend", "ps", "bob", "--until", "2026-01-04 00:00 UTC")
     for members, score in [(["ada", "bob"], 4), (["ada", "cy"], 2)]:
-        record_groups(Course.open(course.root), "ps", {"Team": members}, Account())
+        record_groups(Course.open(course.root), "ps", {"Team": members}, Notices())
         course.grade()
         marks = {student: mark for student, mark in course.exported().items() if mark[1] is not None}
         assert marks == dict.fromkeys(members, ("graded", score))

@@ -19,8 +19,8 @@ from grading.term_model import CELLS, DOUBLE, DUE, ESSAY, RUBRIC, SQUARE, TEST, 
 from sqlalchemy import text
 
 from nbexact._book.decisions import Signature
-from nbexact._lms.account import Account
 from nbexact._lms.arrangements import record_extensions, record_groups
+from nbexact._lms.notices import Notices
 from nbexact._review import cases, forms, written
 from nbexact._review.desk import Declined, reading, writing
 
@@ -145,7 +145,7 @@ class Walk:
         first = self.rng.choice(WORKERS)
         others = self.rng.sample([each for each in STUDENTS if each != first], self.rng.randint(0, 2))
         members = [first, *others]
-        holders = record_groups(self.course, "ps", {"Team": members} if others else {}, Account())
+        holders = record_groups(self.course, "ps", {"Team": members} if others else {}, Notices())
         self.model.teams = {holders[first]: members} if others else {}
         print("   ", self.model.teams)
 
