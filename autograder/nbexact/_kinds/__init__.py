@@ -5,10 +5,14 @@ from nbexact._kinds.basis import Basis
 from nbexact._kinds.choice import Choice
 from nbexact._kinds.formula.kind import Formula
 from nbexact._kinds.function.kind import Function
-from nbexact._kinds.numeric import Matrix, Number, Set
+from nbexact._kinds.interval import Interval
+from nbexact._kinds.match import Match
+from nbexact._kinds.numeric import Matrix, Number
+from nbexact._kinds.sets import Set
 from nbexact._kinds.steps.kind import Steps
 from nbexact._kinds.table.kind import Table
 from nbexact._kinds.vector import Vector
+from nbexact._kinds.words import Words
 
 __all__ = [
     "Array",
@@ -16,10 +20,13 @@ __all__ = [
     "Choice",
     "Formula",
     "Function",
+    "Interval",
+    "Match",
     "Matrix",
     "Number",
     "Set",
     "Steps",
     "Table",
     "Vector",
+    "Words",
 ]

@@ -1,4 +1,4 @@
-"""Number, Matrix and Set, and what they share with other numbers within a tolerance."""
+"""Number, Matrix and sets of numbers, and what they share with other numbers within a tolerance."""
 
 import copy
 import re
@@ -411,10 +411,21 @@ class Number(Measurable):
 
     It passes if it meets any of `figures` (3 when nothing is stated), `rel` and `abs`, or with
     `exact` if it is equal. Later parts follow through only from values strictly `between` two ends.
-    With `complex`, it may be a complex number, and must be near in modulus.
+    With `complex`, it may be a complex number, and must be near in modulus. With `infinite`, it may
+    also be ∞ or -∞, or have no value, for which the reference is `nan`.
     """
 
     _ask = "kinds.ask_number"
+
+    def __new__(cls, *, infinite: bool = False, **keywords: Any) -> "Number":
+        if not infinite:
+            return super().__new__(cls)
+        from nbexact._kinds.infinite import InfiniteNumber  # Late, as it extends this class.
+
+        return super().__new__(InfiniteNumber)
+
+    def __init__(self, *, infinite: bool = False, **keywords: Any) -> None:
+        super().__init__(**keywords)
 
     def reader(self, target: Value | None) -> MathsReader:
         return self._maths_reader()
@@ -463,7 +474,7 @@ class Matrix(EntriesKind):
         )
 
 
-class Set(Numeric):
+class NumberSet(Numeric):
     """Numbers in any order, each judged as a `Number`. Repeats count once."""
 
     _ask = "kinds.ask_set"

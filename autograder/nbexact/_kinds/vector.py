@@ -1,23 +1,32 @@
 """Vector: numbers in a row or a column, which may be right up to a factor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
+from nbexact._answers.capture import describe
 from nbexact._answers.reading import MathsReader
+from nbexact._answers.spelling import plain_name
 from nbexact._answers.tree import whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
-from nbexact._kinds.doubt import in_doubt
+from nbexact._kinds.conversions import Measured
+from nbexact._kinds.doubt import Reading, in_doubt
 from nbexact._kinds.multiples import is_multiple, is_zero, multiple_meant, times
+from nbexact._kinds.named import NamedReader, ways_of_degrees
 from nbexact._kinds.numeric import EntriesKind, Measurable
 from nbexact._kinds.tolerance import FINEST, is_rounded, seems_exact
 from nbexact._kinds.verdict import CORRECT, Outcome, Verdict
+
+#: Among what is `authored`: the names of the entries, where the reference is a dict.
+_NAMES = ("names",)
 
 
 class Vector(Measurable, EntriesKind):
     """A row or column of numbers, each judged as a `Number`. With `partial`, each earns its share.
 
     `up_to="sign"` also accepts the opposite vector, and `up_to="scale"` any multiple but zero.
+    Where the reference is a dict, its entries may be given by name, in any order.
     """
 
     _ask = "kinds.ask_vector"
@@ -31,7 +40,52 @@ class Vector(Measurable, EntriesKind):
         self._up_to = up_to
 
     def reader(self, target: Value | None) -> MathsReader:
+        if target and (names := target.authored.get(_NAMES)):
+            return NamedReader(
+                rank=1,
+                shape=[len(names)],
+                complex=self._complex,
+                entry_names=names,
+                measured=bool(self._unit),
+            )
         return self._maths_reader(rank=1, shape=[target.shape[0]] if target else None)
+
+    def target(self, reference: object) -> Value:
+        # What sympy's `solve` gives for w1 and w2 is a plain vector.
+        if not (isinstance(reference, Mapping) and reference) or describe(reference)[1][0] == "list":
+            return super().target(reference)
+        names = [str(name) for name in reference]
+        spellings = {plain_name(name) for name in names}
+        if len(spellings) < len(names) or not all(map(str.isidentifier, spellings)):
+            raise ValueError(
+                f"{', '.join(names)} cannot name a Vector's entries: use one distinct word for each."
+            )
+        value = super().target(list(reference.values()))
+        if len(value.entries) != len(names):
+            raise ValueError("the expected value does not suit Vector: give one number under each name.")
+        return replace(value, authored={**value.authored, _NAMES: names})
+
+    def _settle(self, value: Value, target: Value | None) -> Value:
+        if target and not self._unit and any(entry[0] == "unit" for entry in value.entries):
+            return self._from_degrees(value, target, plain=True)
+        return super()._settle(value, target)
+
+    def _from_degrees(self, value: Value, target: Value, plain: bool) -> Value:
+        ways = ways_of_degrees(value, target, plain)
+        numbers = (
+            way.to_reference(x[1]) if x[0] == "unit" else x
+            for way, x in zip(ways, value.entries, strict=True)
+        )
+        return Measured(
+            value.shape, super()._settle(Value(value.shape, tuple(numbers)), target).entries, {}, ways
+        )
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        if value and _NAMES in target.authored and not self._unit:
+            yield Reading(
+                "degrees_or_radians", self._from_degrees(self._reader(target).read(node), target, plain=False)
+            )
+        yield from super().other_readings(node, value, target)
 
     def accepts(self, value: Value, target: Value) -> bool:
         return bool(self.compare(value, target)) if self._up_to else super().accepts(value, target)
@@ -65,7 +119,15 @@ class Vector(Measurable, EntriesKind):
         return multiple_meant(value, target, self._tolerance) or value
 
     def instruction(self, targets: Sequence[Value] = ()) -> Text:
-        return super().instruction(targets) + (say(f"kinds.ask_{self._up_to}") if self._up_to else Text())
+        text = super().instruction(targets) + (say(f"kinds.ask_{self._up_to}") if self._up_to else Text())
+        if len(named := {tuple(target.authored.get(_NAMES, ())) for target in targets}) == 1 and any(named):
+            (names,) = named
+            listed, example = (
+                ", ".join(f"`{name}`" for name in names),
+                ", ".join(f"{name} = …" for name in names),
+            )
+            text += say("everyday.ask_by_name", names=listed, example=example)
+        return text
 
     def written(self, target: Value) -> object:
         return target.nested(self._write, flat_column=True)

@@ -47,7 +47,7 @@ examine_choice <- function(node, reader) {
   chosen <- lapply(if (node[[1]] == "list") node[[2]] else list(node), function(item) {
     if (!item[[1]] %in% c("text", "number", "bool")) reject("reading.want_key")
     text <- if (item[[1]] == "text") item[[2]] else written(item)
-    key <- reader$keys[[spelling(text)]]
+    key <- c(reader$keys, reader$labels)[[spelling(text)]]
     # A longer text may hold several keys, which only the grader tells apart.
     if (is.null(key) && item[[1]] == "text" && nchar(text) > 1) unsure("r.not_a_key", found = shortened(text), keys = known)
     if (is.null(key)) reject("reading.unknown_key", found = text, keys = known)

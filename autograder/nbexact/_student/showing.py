@@ -62,7 +62,8 @@ def tree_text(tree: Tree, around: int = -1) -> str:
     elif not all(isinstance(each, tuple) for each in operands):
         text = " ".join(map(str, operands))
     else:
-        text = f"{op}({', '.join(map(tree_text, operands))})" if operands else op
+        name = "" if op == "tuple" else op
+        text = f"{name}({', '.join(map(tree_text, operands))})" if operands else op
     return f"({text})" if level <= around else text
 
 

@@ -16,8 +16,9 @@ from nbexact._catalogue import DIALECT, Text, say
 from nbexact._kinds.array import Array
 from nbexact._kinds.function.showing import shown_result
 from nbexact._kinds.kind import ValueKind, refusal
-from nbexact._kinds.numeric import Matrix, Number, Set
+from nbexact._kinds.numeric import Matrix, Number
 from nbexact._kinds.plane import parts
+from nbexact._kinds.sets import Set
 from nbexact._kinds.table.column_types import has_gaps
 from nbexact._kinds.table.kind import Cells
 from nbexact._kinds.vector import Vector
@@ -237,7 +238,7 @@ def _readings(kind: ValueKind, node: Any, value: Value, target: Value) -> Iterat
 
 def _plain(kind: ValueKind, value: Value) -> Any:
     """Numbers are Python's and numpy's, and whole ones are integers, so that they can index."""
-    if not isinstance(kind, _ARRAYS | Set):
+    if not isinstance(kind, _ARRAYS | Set) or any(entry[0] == "key" for entry in value.entries):
         return kind.argument(value)
     pairs = list(map(parts, value.entries))
     numbers: list[Any] = [float(real) for real, _ in pairs]
