@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PurePath
 
@@ -18,10 +19,11 @@ from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._grading.numbers import checked_pools
 from nbexact._marking.sources import UNSTEADY, module_files, source_names
+from nbexact._marking.workers import Workers
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.templates import read_templates
 from nbexact._nbgrader.stages import Stages
-from nbexact._runner.job import Limits
+from nbexact._runner.job import Limits, Runner
 
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.MULTILINE)
 
@@ -123,3 +125,16 @@ def _code(stage: object) -> list[object]:
 
 def _constants(values: Iterable[object]) -> list[object]:
     return [value for value in values if isinstance(value, str | int | float)]
+
+
+@dataclass(frozen=True)
+class Session:
+    """An assignment, and the processes that grade it."""
+
+    assignment: Assignment
+    runner: Runner
+    workers: Workers
+    #: By notebook: the kernel to start, or None for a fork.
+    kernels: Mapping[str, str | None]
+    #: The exercises that were found to have no function part.
+    values_only: set[str] = field(default_factory=set)

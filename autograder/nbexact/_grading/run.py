@@ -14,9 +14,8 @@ from nbexact._book.marks import Mark
 from nbexact._book.rulings import lateness_and_score
 from nbexact._book.scoring import mark_of
 from nbexact._errors import CourseError
-from nbexact._grading.assignment import Assignment
+from nbexact._grading.assignment import Assignment, Session
 from nbexact._grading.changes import to_grade
-from nbexact._grading.notebook import Session
 from nbexact._grading.session import open_session
 from nbexact._grading.store import save_files
 from nbexact._grading.submission import grade_submission

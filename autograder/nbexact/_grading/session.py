@@ -6,8 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from nbexact._errors import CourseError
-from nbexact._grading.assignment import Assignment
-from nbexact._grading.notebook import Session
+from nbexact._grading.assignment import Assignment, Session
 from nbexact._grading.preload import modules_to_preload
 from nbexact._grading.submission import workplace
 from nbexact._marking.sources import TASKS
@@ -43,7 +42,8 @@ def open_session(
         environment=(("NBGRADER_EXECUTION", "autograde"),),
         language=course.language,
     )
-    count, tasks = min(jobs, len(students)), [TASKS] if any(assignment.pools.values()) else []
+    count = min(jobs, len(students))
+    tasks = [TASKS] if any(assignment.pools.values()) else []
     with closing(_runner(setup, count, scheduler)) as runner, Workers(count, tasks) as workers:
         # They warm up meanwhile, and have run nothing of a student's.
         if setup.confined and not scheduler:
@@ -66,7 +66,8 @@ def _runner(setup: Setup, slots: int, scheduler: str | None) -> Runner:
 
 
 def _require_confinement() -> None:
-    if failed := [finding for finding in check_host() if not finding.holds]:
+    failed = [diagnosis for diagnosis in check_host() if not diagnosis.holds]
+    if failed:
         raise CourseError(
             f"Students' code cannot be confined on this host ({failed[0].name}: {failed[0].detail}). "
             "`nbexact doctor` says more. To run it with your own rights all the same, add --no-sandbox, "

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nbexact._errors import CourseError
-from nbexact._grading.notebook import Session
+from nbexact._grading.assignment import Session
 from nbexact._grading.submission import working_folder
 from nbexact._runner.job import Fault, Job, RunnerError, StepResult
 from nbexact._storage import write_whole

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 
 from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
-from nbexact._lms.anonymous import warn_of_shared_ids
 from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
 from nbexact._lms.arrangements import record_groups, record_lateness
+from nbexact._lms.authorship import author, no_author, warn_of_shared_ids
 from nbexact._lms.canvas_groups import with_groups
 from nbexact._lms.download import Delivery, sort_out
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, SubmissionArchive
@@ -19,7 +19,6 @@ from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, enrol, open_roster
 from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
-from nbexact._lms.ungrouped import author, no_author
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import read_book
 

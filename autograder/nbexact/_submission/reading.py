@@ -22,6 +22,8 @@ _PRESCRIBED = {"name", "collapsed", "scrolled", "execution", "jupyter", "format"
 _PRESCRIBED_OF_NOTEBOOK = {"kernelspec", "language_info", "title", "authors", "orig_nbformat", "widgets"}
 #: Why a file that is not JSON is refused, by what its content looks like.
 _CAUSES = {".pdf": "pdf", ".zip": "archive", ".html": "web_page", ".xml": "web_page", ".json": "truncated"}
+# Unlike `^`, a line break lets the search leap through a long cell.
+_STUDENT_ID = re.compile(r"""\nSTUDENT_ID *(?:=|<-) *(?:(["'])(.{0,200}?)\1|(\d{1,100})\b)""")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class Submitted:
     kernel: object
     #: It has a byte-order mark, or an old version of the notebook format or of nbgrader's.
     old_format: bool
+
+    def typed_id(self) -> str:
+        """The last `STUDENT_ID` that the student set, in Python or R. Empty if there is none."""
+        code = (f"\n{cell.source}" for cell in self.cells if cell.cell_type == "code")
+        found = [quoted or digits for source in code for _, quoted, digits in _STUDENT_ID.findall(source)]
+        return found[-1].strip() if found else ""
 
 
 def read_notebook(path: Path) -> Submitted:

@@ -2,16 +2,18 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from nbexact._catalogue import Text
 from nbexact._pages.verdict import in_formgrader
-from nbexact._records import Note, PartRecord
+from nbexact._records import Note, NotebookRecord, PartRecord
 from nbexact._student import layout
 from nbexact._submission.notes import note
+from nbexact._submission.work import grade_id
 
 #: Results that were meant as a score or a failure. Anything else is just something displayed.
 _MEANT = re.compile(
@@ -24,6 +26,50 @@ class Score:
     #: None when only a person can give it.
     points: float | None
     doubted: bool = False
+
+
+def score_notebook(
+    notebook: NotebookNode,
+    record: NotebookRecord,
+    if_lost: Mapping[str | None, Note],
+    if_earned: Mapping[str, Note],
+    language: str,
+) -> tuple[NotebookRecord, dict[str, Score]]:
+    """The record with the doubts that the scores raise, and the scores by grade id.
+
+    `if_lost` and `if_earned` say why a person should look at a cell, if it loses or earns points.
+    """
+    parts, notes = dict(record.parts()), list(record.notes)
+    scores = {}
+    for cell in notebook.cells:
+        name = grade_id(cell)
+        if not name or not (utils.is_grade(cell) or utils.is_task(cell)):
+            continue
+        points, doubt = None, None
+        if name in parts:
+            points = show_verdict(cell, parts[name], language)
+        elif utils.is_grade(cell):
+            points, doubt = score_cell(cell)
+        if not doubt and points is not None and points < cell.metadata.nbgrader.points:
+            doubt = if_lost.get(name)
+        if not doubt and points:
+            doubt = if_earned.get(name)
+        if doubt:
+            notes.append(doubt)
+        reasons = [each.text[language] for each in notes if each.level == "review" and each.cell == name]
+        for reason in reasons:
+            show_text(cell, reason)
+        scores[name] = Score(points, doubted=bool(reasons))
+    return replace(record, notes=tuple(notes)), scores
+
+
+def untouched_answers(notebook: NotebookNode) -> frozenset[str]:
+    """The grade ids of the answer cells that are as they were released."""
+    return frozenset(
+        cell.metadata.nbgrader.grade_id
+        for cell in notebook.cells
+        if utils.is_solution(cell) and cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
+    )
 
 
 def score_cell(cell: NotebookNode) -> tuple[float | None, Note | None]:
@@ -67,14 +113,15 @@ def show_text(cell: NotebookNode, *lines: str) -> None:
         cell.outputs.append(NotebookNode(output_type="stream", name="stdout", text=text))
 
 
-def tell_markers(notebook: NotebookNode, grade_id: str, text: Text, language: str) -> None:
-    """In a cell of its own under a graded one, which may be a written answer and so have no output."""
+def tell_markers(notebook: NotebookNode, name: str, text: Text, language: str) -> None:
+    """Add a cell under the one with this grade id, which may be a written answer and so have no output."""
     cell = NotebookNode(
         cell_type="markdown", metadata=NotebookNode(layout.FOR_MARKERS), source=f"**{text[language]}**"
     )
     for index, other in enumerate(notebook.cells):
-        if other.metadata.get("nbgrader", {}).get("grade_id") == grade_id:
-            cell.update({"id": f"nbexact--markers-{len(notebook.cells)}"} if "id" in other else {})
+        if grade_id(other) == name:
+            if "id" in other:
+                cell.id = f"nbexact--markers-{len(notebook.cells)}"
             notebook.cells.insert(index + 1, cell)
             return
 

@@ -12,6 +12,7 @@ from nbexact._book.lateness import seconds_late
 from nbexact._errors import CourseError
 from nbexact._lms.archive import MAX_DEPTH, Allowance
 from nbexact._lms.arrangements import record_extensions, record_groups, record_lateness
+from nbexact._lms.authorship import author, no_author
 from nbexact._lms.history import Age, Outcome, SubmissionArchive
 from nbexact._lms.importing import STUDENT_LIMIT, tidy
 from nbexact._lms.notices import Notices
@@ -20,7 +21,6 @@ from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import Enrolment, identify
 from nbexact._lms.sync.ledger import Ledger, open_ledger
 from nbexact._lms.sync.remote import HandIn, LmsAssignment
-from nbexact._lms.ungrouped import author, no_author
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.dates import set_due_date, spelt
 from nbexact._nbgrader.gradebook.keeper import read_book

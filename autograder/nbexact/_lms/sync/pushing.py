@@ -97,7 +97,7 @@ class Push:
         overwrite: Collection[str] = (),
         drafts: bool = False,
     ) -> None:
-        self._course, self._assignment, self._site, self._ledger = course, assignment, lms, ledger
+        self._course, self._assignment, self._lms, self._ledger = course, assignment, lms, ledger
         self._pages, self._overwrite = pages, {each.casefold() for each in overwrite}
         self._drafts, self.notices = drafts, Notices()
         self._rules, self._status = lms.rules(), read_status(course, assignment, update_gradebook=True)
@@ -141,14 +141,14 @@ class Push:
         maximum = self._rules.maximum or self._status.book.maximum
         scaled = f", scaled from {self._status.book.maximum:g}" * (self._scale != 1)
         notices.done += [
-            f"{self._site.name}'s {self._site.title!r} is out of {maximum:g}{scaled}.",
+            f"{self._lms.name}'s {self._lms.title!r} is out of {maximum:g}{scaled}.",
             *(each.line for each in self.changes),
             f"To send: {len(self.changes)}. Already there: {len(wanted) - len(self.changes)}. "
             f"Held back: {len(found) - len(wanted)}. Not handed in: {len(students) - len(found)}.",
         ]
         notices.warn_of(
             self._by_hand,
-            f"Changed by hand in {self._site.name}, so left alone",
+            f"Changed by hand in {self._lms.name}, so left alone",
             f"To replace one, run `nbexact push {self._assignment} --overwrite STUDENT`.",
         )
         for cause, (why, advice) in _HELD.items():
@@ -159,7 +159,7 @@ class Push:
             "Release it there, and push again.",
         )
         unlisted = [name for name in owed if name not in students]
-        notices.warn_of(unlisted, f"With work here, but not among {self._site.name}'s participants")
+        notices.warn_of(unlisted, f"With work here, but not among {self._lms.name}'s participants")
         notices.problems += self._status.problems()
         if self.changes and not self._rules.takes_files:
             notices.warnings.append("Only marks are sent: tick Feedback files in the assignment's settings.")
@@ -169,7 +169,7 @@ class Push:
     def _say_who_sees(self) -> None:
         names = {each.who.person.id: self._posted.get(each.who.user, Posted()).shown for each in self.changes}
         seeing, others = ([name for name in names if bool(names[name]) == shown] for shown in (True, False))
-        waiting = f"Students see nothing until you release it in {self._site.name}"
+        waiting = f"Students see nothing until you release it in {self._lms.name}"
         if seeing:
             self.notices.warn_of(seeing, "Their marks are posted already, so they see the change at once")
             self.notices.warn_of(others, waiting)
@@ -251,7 +251,7 @@ class Push:
 
     def send(self, advance: Callable[[], None]) -> Notices:
         """`advance` is called once for each change."""
-        notices, lms = Notices(), self._site
+        notices, lms = Notices(), self._lms
         for change in self.changes:
             sent = self._ledger.sent.setdefault(change.who.person.id, Sent())
             sent.unconfirmed = sorted({*sent.unconfirmed, change.mark})
@@ -278,9 +278,9 @@ class Push:
                 if time.monotonic() >= next_look:
                     touched, next_look = self._touched(), time.monotonic() + _LOOK_SECONDS
                 if change.who.person.id in touched:
-                    yield change.who.user, f"just changed in {self._site.name}, so not sent. Push again."
+                    yield change.who.user, f"just changed in {self._lms.name}, so not sent. Push again."
                     continue
-                self._site.deliver(change.who, change.mark, change.comment, change.pages)
+                self._lms.deliver(change.who, change.mark, change.comment, change.pages)
             except LmsError as error:
                 yield change.who.user, f"{error} Push again."
                 if isinstance(error, CutOff) or (in_a_row := in_a_row + 1) == _PATIENCE:
@@ -295,7 +295,7 @@ class Push:
 
     def _touched(self) -> set[str]:
         """Those whose mark someone else has changed since the plan was made."""
-        now, ours, found = self._site.posted(), {each.who.user: each.mark for each in self.changes}, set()
+        now, ours, found = self._lms.posted(), {each.who.user: each.mark for each in self.changes}, set()
         for name, who in self._class.students.items():
             old, new = (posted.get(who.user, Posted()) for posted in (self._posted, now))
             if new.excused != old.excused or new.mark not in (old.mark, ours.get(who.user, old.mark)):
@@ -309,7 +309,7 @@ class Push:
             errors.get(change.who.user, "not sent. Push again."),
         )
         if now.mark is None or _rounded(now.mark) != change.mark:
-            return error or f"{self._site.name} accepted the mark but does not hold it. Is it locked there?"
+            return error or f"{self._lms.name} accepted the mark but does not hold it. Is it locked there?"
         self._confirm(change)
         return "" if change.feedback in ("", now.feedback) else error
 
