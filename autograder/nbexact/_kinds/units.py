@@ -12,7 +12,7 @@ from nbexact._answers.value import Value
 class UnitReader(MathsReader):
     """An entry that has a unit becomes `("unit", number, text)`. Only the grader knows units."""
 
-    notes = ("quantity", "label")
+    notes: Any = ("quantity", "label")
     letter = r"(?:[^\W\d⁰¹²³⁴-⁹½¼¾π]|[°%‰℃℉'’])"
     word = rf"(?!(?:pi|sqrt|exp|ln|log|sin|cos|tan|[eEx])(?!{letter})){letter}+(?!{letter})"
     power = r"(?:(?:\^|\*\*) ?| \*\* )?[({]?[-−+⁻]?[\d¹²³⁴-⁹](?!\d)\}?"
