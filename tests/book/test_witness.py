@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from nbexact import _witness
+from nbexact._book import witness
 from nbexact._book.witness import Reason, Result, hold_on
 from nbexact._catalogue import Text
 from nbexact._records import PartRecord
@@ -15,7 +15,7 @@ def a_class(passed=0, named=0, no_work=0, in_review=0, missed=0, **ways):
     results = {"passed": passed, "named": named, "no_work": no_work, "in_review": in_review, "missed": missed}
     alone = [(f"{name}{n}", Result(name), None) for name, size in results.items() for n in range(size)]
     alike = [(f"{way}{n}", Result.MISSED, way) for way, size in ways.items() for n in range(size)]
-    return [_witness.Testimony(*each) for each in alone + alike]
+    return [witness.Testimony(*each) for each in alone + alike]
 
 
 def reason(members, to_come=0):
@@ -47,9 +47,12 @@ def test_marks_lost_in_later_parts_wait_behind_a_held_one():
         ({"passed": 200, "opposite": 100}, Reason.MISSED_ALIKE),
         ({"opposite": 9, "no_work": 20}, None),
         ({"opposite": 10, "no_work": 200}, Reason.MISSED_ALIKE),
-        ({"named": 30}, None),
-        ({"named": 28, "missed": 2}, None),
-        ({"named": 20, "passed": 5, "missed": 5}, None),
+        ({"passed": 14, "missed": 16}, Reason.FEW_PASS),
+        ({"named": 14}, None),
+        ({"named": 18, "passed": 12}, None),
+        ({"named": 180, "passed": 110, "missed": 10}, None),
+        ({"named": 30}, Reason.FEW_PASS),
+        ({"named": 20, "passed": 5, "missed": 5}, Reason.FEW_PASS),
         ({"in_review": 22, "missed": 8}, Reason.FEW_PASS),
         ({"passed": 29, "rounded": 1}, Reason.TIGHT_TOLERANCE),
         ({"passed": 295, "rounded": 5}, None),
@@ -67,7 +70,8 @@ def test_once_everyone_has_handed_in(members, expected):
         ({"missed": 1}, None, Reason.TOO_EARLY),
         ({"passed": 1, "no_work": 1}, 28, None),
         ({"named": 1}, 29, Reason.TOO_EARLY),
-        ({"named": 10}, 20, None),
+        ({"named": 10}, 20, Reason.TOO_EARLY),
+        ({"named": 10}, 4, None),
         ({"missed": 1}, 5, None),
         ({"missed": 1, "no_work": 25}, 4, None),
         ({"passed": 7, "opposite": 3}, 20, Reason.TOO_EARLY),
@@ -114,13 +118,13 @@ def test_a_wrong_solution_makes_no_zero_final_as_work_arrives():
     ],
 )
 def test_what_a_verdict_says_of_its_question(outcome, result):
-    assert _witness.testimony_of("ada", PartRecord("x", outcome, credit=1)).result is result
+    assert witness.testimony_of("ada", PartRecord("x", outcome, credit=1)).result is result
 
 
 def test_misses_are_alike_by_their_slip_or_by_the_same_answer_to_the_same_numbers():
     def way(answer, reference, slip=None):
         shown = {"answer": Text.untranslated(answer), "reference": Text.untranslated(reference)}
-        return _witness.testimony_of("ada", PartRecord("x", "wrong", slip=slip, **shown)).way
+        return witness.testimony_of("ada", PartRecord("x", "wrong", slip=slip, **shown)).way
 
     assert way("-3", "3", "opposite") == way("-8", "8", "opposite") == "opposite"
     assert way("17", "3") == way("17", "3") != way("17", "8")

@@ -41,12 +41,50 @@ def _testimony(student: str, notebook: NotebookMarks, mark: CellMark, part: Part
 
 
 def find_holds(book: Book, marks: Mapping[str, Mark], to_come: int | None) -> dict[Cell, Hold]:
-    holds = {}
-    for cell, said in testimonies(marks).items():
-        hold = hold_on(said, to_come)
-        if hold and cell not in book.in_force.adjustments and not _is_upheld(book, marks, cell, hold):
-            holds[cell] = hold
+    """By question. One that comes after a held part waits with it, and is let go with it."""
+    said, later = testimonies(marks), _later_parts(marks)
+    holds: dict[Cell, Hold] = {}
+    #: By question: the hold on an earlier part that reaches it.
+    reached: dict[Cell, Hold] = {}
+    for cell in ((each.notebook, each.name) for each in book.cells):
+        if cell not in said or cell in book.in_force.adjustments:
+            continue
+        following = {name: said.get((cell[0], name), []) for name in later.get(cell, ())}
+        own = hold_on(said[cell], to_come, following)
+        hold = _firmer(own, reached.get(cell))
+        if hold is None or _is_upheld(book, marks, cell, hold):
+            continue
+        holds[cell] = hold
+        if own:
+            for name, waiting in own.behind.items():
+                behind = _behind(own, waiting, following[name])
+                reached[cell[0], name] = _firmer(reached.get((cell[0], name)), behind) or behind
     return holds
+
+
+def _later_parts(marks: Mapping[str, Mark]) -> dict[Cell, list[str]]:
+    """By part: the grade ids of those that follow it in its exercise."""
+    later: dict[Cell, list[str]] = {}
+    for mark in marks.values():
+        for name, notebook in mark.latest.notebooks.items():
+            for exercise in notebook.record.exercises:
+                cells = [f"{exercise.name}-{part.name}" for part in exercise.parts]
+                for place, cell in enumerate(cells):
+                    later.setdefault((name, cell), cells[place + 1 :])
+    return later
+
+
+def _behind(earlier: Hold, waiting: frozenset[str], said: list[Testimony]) -> Hold:
+    reason = Reason.TOO_EARLY if earlier.reason is Reason.TOO_EARLY else Reason.BEHIND
+    answers = sum(each.result is not Result.NO_WORK for each in said)
+    return Hold(reason, waiting, answers, sum(each.result is Result.PASSED for each in said))
+
+
+def _firmer(first: Hold | None, second: Hold | None) -> Hold | None:
+    """A hold that needs a decision outranks one that will end by itself."""
+    if first is None or (second and first.reason is Reason.TOO_EARLY):
+        return second or first
+    return first
 
 
 def _is_upheld(book: Book, marks: Mapping[str, Mark], cell: Cell, hold: Hold) -> bool:

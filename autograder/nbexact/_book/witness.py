@@ -15,8 +15,11 @@ QUORUM = 10
 FEWEST = 4
 #: Many miss alike when this share of the answers are wrong in one way.
 ALIKE_SHARE = Fraction(1, 5)
-#: Hardly anyone passes when no more than this share do, of those who pass or miss unexplained.
-PASSING_SHARE = Fraction(1, 3)
+#: Few pass when this share miss unexplained, of those who do that or pass: more miss than pass.
+MISSING_SHARE = Fraction(51, 100)
+#: A reference with the wrong sign makes every right answer look like the mistake that warns of that sign. So
+#: named mistakes count too once they sweep a class: this many lose marks, and they are this share.
+SWEPT, SWEPT_SHARE = 15, Fraction(2, 3)
 #: A tolerance is in doubt when this share of the answers are right to three figures, and refused.
 ROUNDED_SHARE = Fraction(3, 100)
 #: The answers still to come may be worse than those so far, by this many standard errors.
@@ -49,6 +52,8 @@ class Reason(StrEnum):
     FEW_PASS = "few_pass"
     #: Answers that are right to three figures were refused.
     TIGHT_TOLERANCE = "tight_tolerance"
+    #: An earlier part of the exercise is held, and its fault may have been carried into this one.
+    BEHIND = "behind"
     #: It needs no decision: more answers, or the deadline, end it.
     TOO_EARLY = "too_early"
 
@@ -117,12 +122,13 @@ def _losing(testimonies: Iterable[Testimony]) -> frozenset[str]:
 
 
 def _reason(answers: list[Testimony], to_come: int | None) -> tuple[Reason | None, str | None]:
-    """Why a question is held, and the way of missing that shows it. Only unexplained misses are evidence."""
+    """Why a question is held, and the way of missing that shows it."""
     if len(answers) < QUORUM:
         may_reach_quorum = to_come is None or len(answers) + to_come >= QUORUM
         return Reason.TOO_EARLY if may_reach_quorum else None, None
     misses = [each for each in answers if each.result is Result.MISSED]
-    if not misses:
+    losing = len(_losing(answers))
+    if not losing:
         return None, None
     passed = sum(each.result is Result.PASSED for each in answers)
     ways = Counter(each.way for each in misses if each.way)
@@ -135,7 +141,9 @@ def _reason(answers: list[Testimony], to_come: int | None) -> tuple[Reason | Non
         signs.append((Reason.MISSED_ALIKE, way, _Share(ways[way], len(answers), ALIKE_SHARE)))
     if rounded:
         signs.append((Reason.TIGHT_TOLERANCE, "rounded", _Share(rounded, len(answers), ROUNDED_SHARE, 1)))
-    signs.append((Reason.FEW_PASS, None, _Share(len(misses), len(misses) + passed, 1 - PASSING_SHARE)))
+    if misses:
+        signs.append((Reason.FEW_PASS, None, _Share(len(misses), len(misses) + passed, MISSING_SHARE)))
+    signs.append((Reason.FEW_PASS, None, _Share(losing, losing + passed, SWEPT_SHARE, SWEPT)))
 
     for reason, shared, share in signs:
         if share.is_reached():
