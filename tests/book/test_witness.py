@@ -75,7 +75,7 @@ def test_once_everyone_has_handed_in(members, expected):
         ({"missed": 1}, 5, None),
         ({"missed": 1, "no_work": 25}, 4, None),
         ({"passed": 7, "opposite": 3}, 20, Reason.TOO_EARLY),
-        ({"passed": 4, "missed": 6}, 20, Reason.TOO_EARLY),
+        ({"passed": 5, "missed": 5}, 20, Reason.TOO_EARLY),
         ({"passed": 26, "opposite": 3}, 1, None),
         ({"passed": 36, "digit": 2, "missed": 2}, 260, None),
         ({"passed": 36, "digit": 2, "missed": 2}, None, None),
