@@ -158,6 +158,8 @@ class Benchmark:
         seconds = self.median(f"scale: nbexact grade, {size} submissions", root, "grade", "ps", memory=memory)
         show(f"scale: beside {self.students}", f"{seconds / base:.1f} times as long")
         show("scale: peak memory of all our processes", f"{max(memory) / 2**20:.0f} MB")
+        seconds = timed(root, "nbexact", "export", "ps", "--format", "csv", "-o", "marks.csv")
+        show(f"scale: status and export for {size}", f"{seconds:.1f} s")
 
 
 def main() -> None:
