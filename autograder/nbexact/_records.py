@@ -34,11 +34,13 @@ class PartRecord:
     #: How a wrong answer stands to its reference, as a key that does not depend on the variant, and in words.
     slip: str | None = None
     slip_text: Text = Text()
+    #: For a plot that is not right, the reference's, in the form of `captured`.
+    reference_plot: str | None = None
 
     def in_review(self, reason: Text, cause: str) -> "PartRecord":
         """The same answer, for a person to mark."""
         waiting = for_review(self.name, reason, cause)
-        shown = ("answer", "reference", "captured", "slip", "slip_text")
+        shown = ("answer", "reference", "captured", "slip", "slip_text", "reference_plot")
         return replace(waiting, **{name: getattr(self, name) for name in shown})
 
 

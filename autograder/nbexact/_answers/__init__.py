@@ -5,7 +5,7 @@ on Python 3.9, their top-level names are distinct, and each import of ours fits 
 """
 
 #: Those that capturing needs, which the grader sends to a real kernel by themselves.
-CAPTURE_MODULES = ("arguments", "inspecting", "forbidding", "calling", "capture")
+CAPTURE_MODULES = ("arguments", "inspecting", "forbidding", "calling", "figures", "capture")
 STUDENT_MODULES = (
     *CAPTURE_MODULES,
     *("tree", "value", "notes", "results", "estimate", "spelling", "functions", "tokens", "parsing"),

@@ -10,6 +10,7 @@ Some values have a third item, a note, which most kinds pass over to read the se
     ["label", ["other", "Timestamp"], "2024-01-31"]
     ["array", rows, ""]
     ["quantity", magnitude, "meter / second"]
+    ["figure", ["other", "Axes"], the drawing that `figures` describes]
 
 `cells` is a flat list where `columns` is empty, and else a list of rows. A label has one text for each
 level. `rows` is empty where the rows are merely numbered.
@@ -24,6 +25,7 @@ from collections.abc import Set
 from typing import Any
 
 from nbexact._answers.calling import call_all
+from nbexact._answers.figures import axes_behind, drawing_of
 
 MAX_BYTES = 1_000_000
 #: What one answer may hold, or one result of a function.
@@ -69,6 +71,8 @@ def _describe(value: Any, depth: int, left: dict[str, int]) -> list[Any]:
         return _describe_pandas(value, depth, left)
     if pint and isinstance(value, pint.Quantity):
         return ["quantity", _describe(value.magnitude, depth + 1, left), f"{value.units:D}"[:200]]
+    if depth == 0 and (axes := axes_behind(value)) is not None:
+        return ["figure", ["other", type(value).__name__[:60]], drawing_of(axes, LIMITS["entries"])]
     if type(value).__name__ == "timedelta64":  # numpy counts it among the integers.
         return ["label", ["other", "timedelta64"], str(value)]
     plain = _describe_plain(_unwrap(value), depth, left)

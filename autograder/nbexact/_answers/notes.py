@@ -1,4 +1,4 @@
-"""The notes that `capture` adds to some values: labels, and units."""
+"""The notes that `capture` adds to some values: labels, units, and what a figure draws."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ def is_noted(node: Any) -> bool:
     return (
         isinstance(node, list)
         and len(node) == 3
-        and node[0] in ("labelled", "dict", "label", "quantity", "array")
+        and node[0] in ("labelled", "dict", "label", "quantity", "array", "figure")
     )
 
 
@@ -19,6 +19,8 @@ def parts_of_noted(node: Any) -> list[Any]:
     if tag == "dict" and is_noted(note) and note[0] == "labelled":
         return [inner, note]
     if tag in ("label", "quantity", "array") and isinstance(note, str) and len(note) <= 200:
+        return [inner]
+    if tag == "figure" and isinstance(note, dict):  # Its own reader checks the rest.
         return [inner]
     if tag == "labelled" and isinstance(note, dict) and isinstance(inner, list) and inner[:1] == ["list"]:
         rows, columns = note.get("rows"), note.get("columns")

@@ -26,6 +26,8 @@ from nbexact._exercise.several import ANSWER, EXPECTED, Reference, Reworking
 from nbexact._kinds import Function
 from nbexact._kinds.function.starter import skeleton
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.plot.kind import Plot as PlotKind
+from nbexact._student import python
 from nbexact._student.code import StudentCode
 
 _loads = itertools.count()
@@ -63,12 +65,22 @@ class ValuePart(_Tied):
     #: Those of the conditions that an answer equal to the reference must meet too.
     requirements: tuple[Rule, ...]
 
-    #: The entry of the catalogue that says what to name the answer.
-    naming = "notebook.variable"
+    @property
+    def naming(self) -> str:
+        """The entry of the catalogue that says what to name the answer."""
+        return "plots.name" if isinstance(self.kind, PlotKind) else "notebook.variable"
 
     def blank(self, code: StudentCode) -> str:
         """What its answer cell starts with."""
+        if isinstance(self.kind, PlotKind):
+            return python.blank_plot(self.name)
         return code.blank_value(self.name)
+
+    def solution(self, code: StudentCode, target: Any) -> str:
+        """Source that gives a right answer."""
+        if isinstance(self.kind, PlotKind):
+            return f"{self.blank(code)}\n{self.kind.source(target)}"
+        return code.assign({self.name: self.kind.written(target)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -375,6 +387,8 @@ def _tie_part(
 ) -> SolvedPart:
     kind = part.kind
     known = [*sample, *(name for name in earlier if name in values)]
+    if isinstance(kind, PlotKind):
+        functions = {name: kind.drawn_by(function) for name, function in functions.items()}
 
     def rule(function: Any, names: list[str], role: Role) -> Rule:
         if not role.listed:

@@ -12,8 +12,9 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import Step
 from nbexact._exercise.variant import Worksheet
-from nbexact._kinds import Formula, Matrix, Number, Set, Vector
+from nbexact._kinds import Formula, Function, Matrix, Number, Set, Vector
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.plot.kind import Plot
 
 _LISTING = re.compile(r"```python\ndef (\w+)\(.*?```", re.DOTALL)
 
@@ -47,7 +48,7 @@ def value_latex(value: Any, language: str) -> str:
 
 def _step(sheet: Worksheet, step: Step, language: str) -> list[str]:
     text, rule = step.rule.hint[language], step.rule
-    if rule.name in sheet.solved.function_parts:
+    if (asked := sheet.solved.parts.get(rule.name)) and isinstance(asked.kind, Function | Plot):
         return [text, f"```python\n{_undecorated(rule.function)}\n```"]
     if part := sheet.solved.value_parts.get(rule.name):
         kind, target = part.kind, sheet.target(rule.name)

@@ -8,6 +8,7 @@ from nbexact._kinds.function.kind import Function
 from nbexact._kinds.interval import Interval
 from nbexact._kinds.match import Match
 from nbexact._kinds.numeric import Matrix, Number
+from nbexact._kinds.plot.kind import Plot
 from nbexact._kinds.sets import Set
 from nbexact._kinds.steps.kind import Steps
 from nbexact._kinds.table.kind import Table
@@ -24,6 +25,7 @@ __all__ = [
     "Match",
     "Matrix",
     "Number",
+    "Plot",
     "Set",
     "Steps",
     "Table",

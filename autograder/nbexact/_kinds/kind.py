@@ -103,6 +103,7 @@ class ValueKind(Kind):
     #: Whether `slip` tells how a wrong answer stands to its target. Else `_marking.slips` does, by values.
     names_slips: ClassVar[bool] = False
     #: How the practice page asks for it: "text", "lines", "table", or for the options "radio" or "checkbox".
+    #: "notebook" if it cannot be typed.
     control = "text"
     _context: Mapping[str, Any] = PHRASING
 

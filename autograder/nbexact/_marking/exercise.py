@@ -12,11 +12,12 @@ from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.doubt import typed_texts
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.plot.kind import Plot
 from nbexact._kinds.printing import text_latex
 from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
 from nbexact._marking.copies import Fit, best_fit
 from nbexact._marking.earning import earned
-from nbexact._marking.part import Marked, as_chosen, mark_part
+from nbexact._marking.part import Marked, as_chosen, mark_part, written
 from nbexact._marking.slips import Slip, is_rounding, recognise, recognise_bug
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._records import PartRecord, for_review
@@ -135,6 +136,7 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
         answer = Text.each(partial(part.kind.latex, marked.value))
     elif part and doubt:
         answer = _as_typed(captured)
+    shows_plot = part and isinstance(part.kind, Plot) and marked.outcome is not Outcome.CORRECT
     return PartRecord(
         name=name,
         outcome=(Outcome.REVIEW if doubt else marked.outcome).value,
@@ -150,4 +152,5 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
         cause=str(doubt) if doubt else None,
         slip=slip.key if slip else None,
         slip_text=slip.text if slip else Text(),
+        reference_plot=written(part.kind, sheet.target(name)) if part and shows_plot else None,
     )

@@ -66,7 +66,13 @@ def _environment(folder: Path, language: str) -> jinja2.Environment:
         local = when.replace(tzinfo=when.tzinfo or UTC).astimezone(zone)
         return local.strftime(say("feedback.moment")[language])
 
+    def plot(captured: str | None) -> str:
+        from nbexact._pages.plots import picture  # Late, as few pages need the kinds.
+
+        return picture(captured, language)
+
     made.filters.update(
+        plot=plot,
         clean=partial(markup.clean, language=language),
         code_lines=markup.code_lines,
         duration=lambda seconds: _duration(seconds, language),

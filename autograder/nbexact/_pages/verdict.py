@@ -22,6 +22,9 @@ class ShownVerdict:
     #: LaTeX.
     answer: Text = Text()
     reference: Text = Text()
+    #: The two as they were captured, from which a plot is drawn.
+    captured: str | None = None
+    reference_plot: str | None = None
     #: Plain text, which may quote the student.
     messages: Sequence[Text] = ()
     #: How the answer stands to the reference, which only a marker is told.
@@ -106,7 +109,14 @@ def in_feedback(record: PartRecord, solutions: bool) -> ShownVerdict:
         quoted = [say("feedback.quoted", name=name) for name in record.follows]
         messages.append(_followed(record, Text.each(lambda code: ", ".join(name[code] for name in quoted))))
     reference = record.reference if solutions and record.outcome != "correct" else Text()
-    return ShownVerdict(answer=record.answer, reference=reference, messages=messages, hint=record.hint)
+    return ShownVerdict(
+        answer=record.answer,
+        reference=reference,
+        captured=record.captured,
+        reference_plot=record.reference_plot if reference else None,
+        messages=messages,
+        hint=record.hint,
+    )
 
 
 def _followed(record: PartRecord, parts: Text) -> Text:
@@ -123,7 +133,13 @@ def at_the_desk(record: PartRecord, mask: Callable[[str], str], with_slip: bool)
         messages.append(Text.each(lambda code: mask(record.message[code])))
     slip = record.slip_text if with_slip else Text()
     return ShownVerdict(
-        answer=record.answer, reference=record.reference, messages=messages, slip=slip, to_marker=True
+        answer=record.answer,
+        reference=record.reference,
+        captured=record.captured,
+        reference_plot=record.reference_plot,
+        messages=messages,
+        slip=slip,
+        to_marker=True,
     )
 
 

@@ -5,11 +5,13 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nbexact._catalogue import say
+from nbexact._catalogue import DIALECT, say
+from nbexact._errors import AuthorError
 from nbexact._exercise.context import context
 from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.plot.kind import Plot
 from nbexact._pages.statements import Wording, around_prompt, common_statement, text_of, varies
 from nbexact._release.samples import samples
 from nbexact._student import layout, python
@@ -45,7 +47,7 @@ def exercise_cells(
             return part.blank(code)
         if isinstance(part, FunctionPart):
             return part.solution(code, solved.module, variant)
-        return code.assign({part.name: part.kind.written(sheet.target(part.name))})
+        return part.solution(code, sheet.target(part.name))
 
     def prompt(key: str, points: float) -> CellJson:
         if varies(solved, key, language):
@@ -74,6 +76,11 @@ def helper_entry(
     sheets = [Worksheet(solved, parameters) for parameters in pool]
     readers = {}
     for name, part in solved.parts.items():
+        if DIALECT.get() == "r" and isinstance(part.kind, Plot):
+            raise AuthorError(
+                f"exercises/{solved.name}.py, line {part.part.line}: it is set in R, but {name} is a Plot. "
+                "That is for Python alone."
+            )
         first, *others = (part.kind.reader(sheet.target(name)) for sheet in sheets)
         # A length that depends on the variant could give an answer away.
         agreed = {k: v for k, v in vars(first).items() if all(getattr(other, k) == v for other in others)}

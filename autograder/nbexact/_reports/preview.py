@@ -36,6 +36,8 @@ class _Part:
     mistakes: list[_Mistake]
     #: LaTeX; empty for a function.
     reference: str = ""
+    #: The reference again, from which a plot is drawn.
+    captured: str = ""
     #: The stub that students get for a function.
     code: str = ""
     conditions: Sequence[tuple[str, Text]] = ()
@@ -97,4 +99,6 @@ def _part(sheet: Worksheet, part: SolvedPart, language: str) -> _Part:
         return _Part(part.name, part.part.points, mistakes, code=part.blank(python), conditions=conditions)
     latex = partial(part.kind.reference_latex, language=language)
     mistakes = [_Mistake(r.name, r.hint, [*map(latex, sheet.values(part, r))]) for r in part.mistakes]
-    return _Part(part.name, part.part.points, mistakes, latex(sheet.target(part.name)), conditions=conditions)
+    target = sheet.target(part.name)
+    captured = part.kind.as_captured(target)
+    return _Part(part.name, part.part.points, mistakes, latex(target), captured, conditions=conditions)

@@ -61,6 +61,8 @@ class Check:
             raise Unfit(self._say("checking.left_over"), self._near_name() or self._say("checking.assign"))
         if value.entries == (("function",),):
             return ""
+        if hasattr(self._reader, "summary"):  # A plot.
+            return self._say("checking.read", value=self._reader.summary(value, self._say))
         return self._say("checking.read", value=_read_text(self._reader, value))
 
     def _explained(self, rejection: Rejected) -> Unfit:

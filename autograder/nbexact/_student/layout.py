@@ -16,6 +16,8 @@ FOR_MARKERS = {"nbexact": "for markers"}
 SHOWN_OUTPUTS = "nbexact_shown"
 
 _CHECK = re.compile(r'^(?:_nbexact\.|\.nbexact\$)check\("(\w+)", "(\w+)"\)$', re.MULTILINE)
+#: What follows the name of the part in the answer cell of a plot.
+NEW_FIGURE = ", ax = plt.subplots()"
 
 
 def statement_id(exercise: str) -> str:

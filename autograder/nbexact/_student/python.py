@@ -24,7 +24,7 @@ _PACKED = ("identity", "typed", "runs", "showing", "copied_cells", "checking", "
 
 def words(language: str) -> dict[str, str]:
     """The part of the catalogue that `helper` uses."""
-    names = ("notebook", "checking", "reading", "language", "programs")
+    names = ("notebook", "checking", "reading", "language", "programs", "plots")
     return {f"{name}.{key}": entry[language] for name in names for key, entry in section(name).items()}
 
 
@@ -80,6 +80,10 @@ def check(exercise: str, part: str) -> str:
 
 def blank_value(part: str) -> str:
     return f"{part} = ..."
+
+
+def blank_plot(part: str) -> str:
+    return f"import matplotlib.pyplot as plt\n\n{part}{layout.NEW_FIGURE}"
 
 
 def blank_function(part: str, inputs: Sequence[str]) -> str:

@@ -12,7 +12,8 @@ from typing import Literal
 
 from nbformat import NotebookNode
 
-from nbexact._student.layout import answer_id
+from nbexact._answers.figures import SHOWN_FIGURES, UNSEEN_FIGURE
+from nbexact._student.layout import NEW_FIGURE, answer_id
 from nbexact._student.typed import LONGEST_TYPED, is_near, right_side, whole_lines
 from nbexact._submission.names import defined, provided, used
 from nbexact._submission.template import Template
@@ -69,6 +70,9 @@ class PartCells:
 
     def names(self) -> list[str]:
         """The variables to capture beside the part's own."""
+        return [*self._own_names(), *(SHOWN_FIGURES if NEW_FIGURE in self.stub else ())]
+
+    def _own_names(self) -> list[str]:
         source = "\n".join(cell.source.replace(self.stub, "") for cell in (*self.before, *self.cells))
         found = defined(source).union(_DOTTED.findall(source) if self.in_r else ())
         answered = self.part in found
@@ -88,8 +92,11 @@ class PartCells:
     def sightings(self, own: str | None, captured: Mapping[str, str | None]) -> Iterator[Sighting]:
         """Once the cells have run. `captured` holds the variables that `names` gave."""
         for name, value in captured.items():
-            if value:
+            if value and name not in SHOWN_FIGURES:
                 yield Sighting(Rank.NAMED if self._is_near(name) else Rank.ASIDE, "named", name, (value,))
+        if NEW_FIGURE in self.stub:
+            yield from self._figures(captured)
+            return
         if self.is_function:
             yield from _printed_results(own or "")
             return
@@ -118,6 +125,20 @@ class PartCells:
                 for piece in _PIECE.findall(_WRAPPER.sub("", line))[-MOST:]:
                     if piece not in _forms(line):
                         yield Sighting(Rank.ASIDE, "shown", piece, (_text(piece),))
+
+    def _figures(self, captured: Mapping[str, str | None]) -> Iterator[Sighting]:
+        """Those that the cells showed. Only the last few are kept, and a person looks for any other."""
+        shown = [
+            (rank, text)
+            for rank, cells in ((Rank.ASIDE, self.before), (Rank.SHOWN, self.cells))
+            for output in (output for cell in cells for output in cell.outputs)
+            if (text := output.get("data", {}).get("text/plain", "")).startswith("<Figure ")
+        ]
+        kept = list(map(captured.get, SHOWN_FIGURES))
+        for (rank, text), figure in zip(reversed(shown), [*kept, None], strict=False):
+            if figure in (None, '["missing"]'):
+                rank, figure = Rank.ASIDE, json.dumps(UNSEEN_FIGURE)
+            yield Sighting(rank, "shown", text, (str(figure),))
 
 
 class PartCellsFinder:

@@ -59,7 +59,7 @@ def _argument(node: Any) -> Any:
 def _result(node: Any) -> Any:
     if named := results_by_name(node):
         return {name: _result(item) for name, item in list(named.items())[:20]}
-    if node[0] in ("labelled", "array", "quantity", "dict"):
+    if node[0] in ("labelled", "array", "quantity", "dict", "figure"):
         return _result(node[1])
     if node[0] in ("list", "tuple", "set"):
         return [_result(item) for item in node[1][:20]]

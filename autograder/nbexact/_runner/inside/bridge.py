@@ -13,7 +13,7 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
-from nbexact._answers import capture, python_capture, r_capture
+from nbexact._answers import capture, figures, python_capture, r_capture
 from nbexact._runner.inside import secrecy, vigil
 from nbexact._runner.inside.link import OUTPUT_TYPES, Link
 from nbexact._runner.wire import Message
@@ -50,6 +50,7 @@ class Bridge:
             os._exit(1)
 
     def serve(self) -> None:
+        self._call(figures, "keep_shown_figures(shell)")
         self._link.done()
         while step := self._link.next_step(self._interrupt):
             if "code" in step:

@@ -19,6 +19,7 @@ from jupyter_client.session import Session
 from traitlets.config import Config
 
 from nbexact._answers.capture import capture
+from nbexact._answers.figures import keep_shown_figures
 from nbexact._runner.inside import secrecy, tracebacks, vigil
 from nbexact._runner.inside.link import OUTPUT_TYPES, Link
 from nbexact._runner.wire import Message
@@ -105,6 +106,7 @@ class Shell:
     def serve(self, link: Link) -> None:
         self._session.link = link
         self._make_way_for_helpers()
+        keep_shown_figures(self.ipython)
         _reseed()
         # A kernel runs every cell inside an event loop, and code can tell.
         loop = asyncio.new_event_loop()

@@ -1,0 +1,1 @@
+"""Plot: a figure, marked by the data that it draws."""
