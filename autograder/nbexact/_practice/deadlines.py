@@ -3,10 +3,11 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from nbexact._book.lateness import last_deadline
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.deadlines import last_deadline
+from nbexact._nbgrader.gradebook.keeper import read_book
 
 
 def closed_folders(course: Course) -> frozenset[str]:
@@ -14,7 +15,11 @@ def closed_folders(course: Course) -> frozenset[str]:
     closed = set[str]()
     for name in course.assignments():
         with suppress(CourseError, OSError):
-            last = any(course.source(name).glob(f"*{SUFFIX}")) and last_deadline(course, name)
-            if last and last <= datetime.now(UTC):
+            if any(course.source(name).glob(f"*{SUFFIX}")) and _is_over(course, name):
                 closed |= {str(course.source(name)), str(course.draws(name))}
     return frozenset(closed)
+
+
+def _is_over(course: Course, assignment: str) -> bool:
+    last = last_deadline(read_book(course, assignment))
+    return last is not None and last.replace(tzinfo=UTC) <= datetime.now(UTC)
