@@ -156,9 +156,7 @@ def test_the_keyboard_is_enough_and_each_verdict_is_announced(page, server):
     ticket, numbers, _ = server.drawn("clash")
     page.goto(f"{server.address}clash#{ticket}")
     field = page.get_by_role("textbox", name="Your answer to question 1")
-    expect(field).to_have_accessible_description(
-        "Square it. Give a number. Precision: at least 3 significant figures."
-    )
+    expect(field).to_have_accessible_description("Square it. Give a number. The answer must be exact.")
     for _ in range(3):
         page.keyboard.press("Tab")
     page.keyboard.type(f"{2 * numbers['n']}\n")

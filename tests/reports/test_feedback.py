@@ -10,6 +10,7 @@ from nbexact._errors import CourseError
 from nbexact._grading.status import read_status
 from nbexact._nbgrader.course import Course
 from nbexact._pages import advice
+from nbexact._pages.verdict import in_feedback
 from nbexact._records import PartRecord
 from nbexact._reports.feedback import write_feedback
 
@@ -56,7 +57,8 @@ def test_a_mistake_shows_its_hint_and_where_follow_through_applied(graded):
 
 def test_a_repeated_mistake_is_not_called_a_right_method():
     again = PartRecord("triple", "follow_through", 1.0, hint=Text(en="Add the sides."), follows=("area",))
-    assert "the same mistake as in your answer to area" in advice.followed(again, "area")["en"]
+    (message,) = in_feedback(again, solutions=False).messages
+    assert "the same mistake as in your answer to “area”" in message["en"]
     assert not advice.after_part(again, None, worked_on=True)
 
 

@@ -56,10 +56,10 @@ def serve(
     from nbexact._practice.offer import offer_of
     from nbexact._practice.server import Endpoint, until_stopped
 
-    def announce(address: str, listings: dict[str, "OfferedExercise"]) -> None:
-        for name, listing in listings.items():
-            if listing.withheld or listing.unvarying:
-                click.echo(_note(name, listing))
+    def announce(address: str, offered: dict[str, "OfferedExercise"]) -> None:
+        for name, exercise in offered.items():
+            if exercise.withheld or exercise.unvarying:
+                click.echo(_note(name, exercise))
         click.echo(f"Practice is at {address}")
         click.echo("Ctrl+C stops it. `nbexact serve --statistics` shows what students find hard.")
 
@@ -67,20 +67,20 @@ def serve(
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    place = Endpoint(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
+    endpoint = Endpoint(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
     offer = offer_of(course, not no_solutions)
     workers, closed = min(max(2, cores()), 4), partial(closed_folders, course)
-    asyncio.run(until_stopped(offer, wanted, course.language, place, workers, closed, announce))
+    asyncio.run(until_stopped(offer, wanted, course.language, endpoint, workers, closed, announce))
 
 
-def _note(name: str, listing: "OfferedExercise") -> str:
-    if listing.withheld:
+def _note(name: str, exercise: "OfferedExercise") -> str:
+    if exercise.withheld:
         return (
             f"Note: {name} is set in homework that is open or has no due date. Until that has passed, "
-            f"practice leaves out the verdict and the solution of {', '.join(listing.withheld)}."
+            f"practice leaves out the verdict and the solution of {', '.join(exercise.withheld)}."
         )
     return (
-        f"Note: in {name}, the answer to {', '.join(listing.unvarying)} is the same whatever the numbers. "
+        f"Note: in {name}, the answer to {', '.join(exercise.unvarying)} is the same whatever the numbers. "
         "If you set it as homework later, students who practised will know it."
     )
 

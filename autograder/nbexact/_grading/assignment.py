@@ -23,7 +23,8 @@ from nbexact._marking.workers import Workers
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.templates import read_templates
 from nbexact._nbgrader.stages import Stages
-from nbexact._runner.job import Limits, Runner
+from nbexact._runner.interface import Runner
+from nbexact._runner.job import Limits
 
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.MULTILINE)
 

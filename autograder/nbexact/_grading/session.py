@@ -15,7 +15,8 @@ from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.folders import private
 from nbexact._nbgrader.settings import TOKEN
 from nbexact._runner.host_check import check_host
-from nbexact._runner.job import Runner, Setup
+from nbexact._runner.interface import Runner
+from nbexact._runner.job import Setup
 from nbexact._runner.kernels import needs_kernel
 from nbexact._runner.local import LocalRunner
 from nbexact._submission.template import Template

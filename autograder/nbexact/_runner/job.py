@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
-
-if TYPE_CHECKING:
-    from nbexact._runner.scratch import Scratch
+from typing import Any
 
 MB = 1 << 20
 #: Files and folders that a notebook may create.
@@ -142,17 +139,3 @@ class Run:
 
 class RunnerError(Exception):
     """The notebook could not be run, through no fault of the student's."""
-
-
-class Runner(Protocol):
-    #: How many notebooks can run at once. Further calls wait for a slot.
-    slots: int
-    setup: Setup
-    #: Makes the folders for its jobs.
-    scratch: "Scratch"
-
-    def run(self, job: Job) -> Run:
-        """Run a notebook to its end. Any thread may call this."""
-
-    def close(self) -> None:
-        """End every process that the runner started."""
