@@ -53,7 +53,7 @@ class MatchReader(Reader):
         options.update(self.labels if self.labels_first else {})
         options[self.blank] = self.blank
         texts, known = self.texts(node), {*items, *options}
-        names = [name for text in texts for name in self.names(text, known)]
+        names = [name for text in texts for name in self.named_in(text, known)]
         order = list(self.items.values())
         if set(names) <= {self.blank}:
             raise Rejected("missing")
@@ -92,7 +92,7 @@ class MatchReader(Reader):
             raise Rejected("want_pairs", items=", ".join(self.items.values()))
         return [re.sub(r"(/1|\.0)$", "", node[1]) if node[0] == "number" else str(node[1])]
 
-    def names(self, text: str, known: set[str]) -> list[str]:
+    def named_in(self, text: str, known: set[str]) -> list[str]:
         """The spellings of items and options in a text, each as long as it can be."""
         if not re.search("[,;\n]", text) and self.spelling(text) in known:
             return [self.spelling(text)]
