@@ -157,6 +157,7 @@ CASES = [
         correct=["θ = 53.1°, r = 5", "r = 5, θ = atan(4/3) ≈ 0.927"], review=["r = 5, θ = 0.927°"],
         wrong=["r = 5, θ = 53.1"],
     )),
+    (Vector(), dict(r=0.866, t=300), dict(correct=["r = cos 30°, t = 300°"], review=["r = 0.866, t = -60°"])),
     (Vector(), dict(r=1, R=2, x=2), dict(correct=["x = R = 2, r = 1"], wrong=["r = 2, R = 1, x = 2"])),
     (Vector(unit="m", partial=True), dict(h=2, w=3), dict(correct=["w = 300 cm, h = 2 m"],
         partial=["w = 3, h = 1"])),
@@ -170,6 +171,20 @@ def test_answers_as_students_give_them(kind, reference, answers):
     target = kind.target(reference)
     assert kind.mark(kind.written(target), reference) and kind.compare(target, target)
     assert kind.reference_latex(target, "fr") and kind.instruction([target])["fr"]
+
+
+def test_a_pool_tells_that_a_small_angle_is_in_degrees():
+    terms = Vector().default_terms([Vector().target(dict(r=1.5, t=t)) for t in (5.7, 53.1)])
+    assert Vector().on_terms(terms).mark("t = 5.7°, r = 1.5", dict(r=1.5, t=5.7))
+
+
+def test_a_narrow_interval_asks_for_enough_figures_to_be_told_from_a_point():
+    ends = (1203.14, 1204.62)
+    kind = Interval().on_terms(Interval().default_terms([Interval().target(ends)]))
+    assert "5 significant figures" in kind.instruction()["en"]
+    assert [
+        bool(kind.compare(kind.target(x), kind.target(ends))) for x in ([1203.1, 1204.6], [1204, 1204])
+    ] == [True, False]
 
 
 def test_each_item_of_a_match_earns_its_share():

@@ -51,6 +51,7 @@ class MatchReader(Reader):
     def answer(self, node: Any) -> Value:
         items, options = {**(self.item_labels or {}), **self.items}, {**(self.labels or {}), **self.keys}
         options.update(self.labels if self.labels_first else {})
+        items.update(self.item_labels if self.labels_first else {})
         options[self.blank] = self.blank
         texts, known = self.texts(node), {*items, *options}
         names = [name for text in texts for name in self.named_in(text, known)]

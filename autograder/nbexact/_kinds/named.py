@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from nbexact._answers.notes import without_notes
@@ -11,7 +12,7 @@ from nbexact._answers.spelling import normalise, plain_name
 from nbexact._answers.tree import COLLECTIONS, Rejected
 from nbexact._answers.value import Value
 from nbexact._kinds.conversions import SAME, Conversion, conversion
-from nbexact._kinds.tolerance import fraction
+from nbexact._kinds.plane import parts
 from nbexact._kinds.units import UnitReader
 
 
@@ -31,7 +32,11 @@ class NamedReader(UnitReader):
         angles = set()
         for place, item in enumerate(items):
             degrees = r"(?i)(?:°|º|deg(?:rees?|r[ée]s?)?)\.?$"
-            if item[0] == "text" and (found := re.search(degrees, normalise(item[1]))):
+            # In `cos 30°` and `2∠45°`, the degrees are not those of the entry.
+            is_plain = item[0] == "text" and not re.search(
+                r"(?<![a-z])(sin|cos|tan|cis)|∠|angle|exp|e ?\^", item[1]
+            )
+            if is_plain and (found := re.search(degrees, normalise(item[1]))):
                 items[place] = ["text", found.string[: found.start()]]
                 angles.add(place)
         value = MathsReader.answer(self, [node[0], items] if angles else node)
@@ -99,13 +104,23 @@ class NamedReader(UnitReader):
         return Rejected("entry_names", names=", ".join(self.entry_names))
 
 
-def ways_of_degrees(value: Value, target: Value, plain: bool) -> tuple[Conversion, ...]:
+def in_degrees(targets: Sequence[Value]) -> tuple[str, ...]:
+    """A term for each entry that cannot be an angle in radians, as some reference is past a full turn."""
+    places = {n for target in targets for n, x in enumerate(target.entries) if abs(parts(x)[0]) > math.tau}
+    return tuple(f"large_{place}" for place in sorted(places))
+
+
+def ways_of_degrees(
+    value: Value, target: Value, terms: Collection[str], plain: bool
+) -> tuple[Conversion, ...]:
     """How to take each entry to the reference's unit, which the author has not stated.
 
-    A reference past a full turn of radians is in degrees. The plain reading takes any other for radians.
+    The plain reading takes the reference to be in radians if it can be, and the other reading does not.
     """
-    ways = []
-    for own, true in zip(value.entries, target.entries, strict=True):
-        in_radians = own[0] == "unit" and (abs(fraction(true)) <= math.tau) == plain
-        ways.append(conversion("degree", "radian") if in_radians else SAME)
-    return tuple(ways)
+    large = {*terms, *in_degrees([target])}
+    return tuple(
+        conversion("degree", "radian")
+        if own[0] == "unit" and (f"large_{place}" not in large) == plain
+        else SAME
+        for place, own in enumerate(value.entries)
+    )

@@ -7,13 +7,13 @@ from typing import Any, Literal
 from nbexact._answers.capture import describe
 from nbexact._answers.reading import MathsReader
 from nbexact._answers.spelling import plain_name
-from nbexact._answers.tree import whole
+from nbexact._answers.tree import combine, whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._kinds.conversions import Measured
 from nbexact._kinds.doubt import Reading, in_doubt
 from nbexact._kinds.multiples import is_multiple, is_zero, multiple_meant, times
-from nbexact._kinds.named import NamedReader, ways_of_degrees
+from nbexact._kinds.named import NamedReader, in_degrees, ways_of_degrees
 from nbexact._kinds.numeric import EntriesKind, Measurable
 from nbexact._kinds.tolerance import FINEST, is_rounded, seems_exact
 from nbexact._kinds.verdict import CORRECT, Outcome, Verdict
@@ -71,7 +71,7 @@ class Vector(Measurable, EntriesKind):
         return super()._settle(value, target)
 
     def _from_degrees(self, value: Value, target: Value, plain: bool) -> Value:
-        ways = ways_of_degrees(value, target, plain)
+        ways = ways_of_degrees(value, target, self.terms, plain)
         numbers = (
             way.to_reference(x[1]) if x[0] == "unit" else x
             for way, x in zip(ways, value.entries, strict=True)
@@ -82,9 +82,13 @@ class Vector(Measurable, EntriesKind):
 
     def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
         if value and _NAMES in target.authored and not self._unit:
-            yield Reading(
-                "degrees_or_radians", self._from_degrees(self._reader(target).read(node), target, plain=False)
-            )
+            given = self._reader(target).read(node)
+            yield Reading("degrees_or_radians", self._from_degrees(given, target, plain=False))
+            for turn in (whole(360), whole(-360)):
+                turned = (
+                    ("unit", combine("add", x[1], turn), x[2]) if x[0] == "unit" else x for x in given.entries
+                )
+                yield Reading("other_turn", self._settle(Value(given.shape, tuple(turned)), target))
         yield from super().other_readings(node, value, target)
 
     def accepts(self, value: Value, target: Value) -> bool:
@@ -109,7 +113,8 @@ class Vector(Measurable, EntriesKind):
 
     def default_terms(self, targets: Sequence[Value]) -> tuple[str, ...]:
         """A multiple of a whole vector need not be whole."""
-        return () if self._up_to == "scale" else super().default_terms(targets)
+        terms = () if self._up_to == "scale" else super().default_terms(targets)
+        return terms + in_degrees([target for target in targets if _NAMES in target.authored])
 
     def meant(self, value: Value, target: Value) -> Value:
         if self._up_to is None or super().accepts(value, target):
