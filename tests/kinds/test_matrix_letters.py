@@ -40,6 +40,8 @@ RIGHT = [
     (GLM, UPDATE, ["θ := θ + α(y − σ(θᵀx))x", "θ ← θ - α x (1/(1+e^(-θ·x)) - y)"]),
     (GLM, UPDATE, ["theta <- theta + alpha*(y - plogis(sum(theta*x)))*x", "θ+αxy-αx/(1+exp(-x^Tθ))"]),
     (SQUARE, "x^Tx/x^TAx", [r"\frac{\|x\|^2}{x^T A^T x}"]),
+    (SQUARE, "A + 2k I", ["(k I)(2 I) + A"]),
+    (SQUARE, "exp(x)", ["e^x"]),
     (SQUARE, "log det(A^TA)", ["2log|det A|"]),
     (SQUARE, "(I - A)^k x", ["(I-A)^(k-1)(x - Ax)"]),
 ]
@@ -108,11 +110,14 @@ def test_what_cannot_be_an_answer_is_refused_with_its_cause(expected, answer, sa
         (RIDGE, COST, "1/2n||Xw-y||^2 + λ/2||w||^2"),
         (RIDGE, HESSIAN, "X.T * (sigmoid(X@w)*(1 - sigmoid(X@w))) @ X"),
         (RIDGE, GRADIENT, "w" + " + exp(X^TX)^999999 w" * 200),
+        (RIDGE, GRADIENT, "2X^*(Xw - y)"),
+        (RIDGE, "(X^TX)^-1 X^T y", "X†y"),
+        (RIDGE, "||w||_1", "sum(|w|)"),
         (GLM, UPDATE, "θ + α(y - σ(θx))x"),
         (GLM, UPDATE, "θ + α(y - 1/(1 + e^-θ^Tx))x"),
         (GLM, UPDATE, "θ_j + α(y - σ(θ^Tx))x_j"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_what_may_be_right_goes_to_a_person(kind, expected, answer):
     verdict = kind.mark(answer, expected)

@@ -8,17 +8,17 @@ from nbexact._answers.commas import with_decimal_points
 from nbexact._answers.estimate import check_size
 from nbexact._answers.letters import letters_of
 from nbexact._answers.matrix_parsing import MatrixParser
-from nbexact._answers.matrix_sizes import ANY_SQUARE, Sizes, Term, shape_text, sized
+from nbexact._answers.matrix_sizes import Sizes, Term, shape_text, sized
 from nbexact._answers.matrix_tokens import MatrixWords, matrix_spelling, without_stars
 from nbexact._answers.phrases import outside_brackets
 from nbexact._answers.reading import Reader
 from nbexact._answers.spelling import plain_name
-from nbexact._answers.tree import Rejected, form_of
+from nbexact._answers.tree import Rejected, form_of, names_in, nodes
 from nbexact._answers.value import Value
 
 #: The equals sign, but not the end of `<=`.
 EQUALS_SIGN = r"(?<![<>!])="
-_ASSIGNS = r":=|←|<-|\\(?:leftarrow|gets)(?![a-z])"
+_ASSIGNS = r":=|←|\\(?:leftarrow|gets)(?![a-z])"
 
 
 class MatrixReader(Reader):
@@ -40,6 +40,9 @@ class MatrixReader(Reader):
 
     def unlabelled(self, text: str) -> str:
         """The last expression of `∇J = a = b`, where an expression is asked for."""
+        if self.habit:  # Some write the transpose as an adjoint.
+            text = re.sub(r"(?<=[A-Z)])\^\{?\*\}?", "'", text)
+        text = text.replace("<-", "=") if self.form in ("expression", "equation") else text
         text = re.sub(_ASSIGNS, "=", without_stars(text, self.names)).replace("==", "=").strip().rstrip(".")
         *before, last = outside_brackets(text, EQUALS_SIGN)
         if self.form != "expression" or not before:
@@ -75,10 +78,10 @@ class MatrixReader(Reader):
         if self.form and form_of(term.tree) != self.form:
             raise Rejected(f"want_{self.form}")
         wanted = tuple(self.size) if self.size and self.form == "expression" else None
-        if term.shape == ANY_SQUARE:
-            if not wanted and len(sizes) > 1:
-                raise Rejected("identity_size", found="I")
-            term = sized(term, (wanted or sizes)[0])
+        possible = [size for size in wanted or sizes if size != "1"]
+        term = sized(term, possible[0]) if len(set(possible)) == 1 else term
+        if ("eye",) in nodes(term.tree) or "?" in names_in(term.tree):
+            raise Rejected("identity_size", found="I")
         if wanted and self.habit and term.shape != wanted == term.shape[::-1]:
             return Sizes().transposed(term)
         if wanted and term.shape != wanted and not term.is_zero:

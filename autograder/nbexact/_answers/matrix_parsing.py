@@ -155,7 +155,8 @@ class MatrixParser:
         exponent = self.atom()
         # e^2x and e^-wᵀx may have more in their exponents.
         touching = self.at_factor() and not self.tokens[self.place][2]
-        if not bracketed and (exponent.shape != SCALAR or (touching and base == _EULER)):
+        goes_on = self.at_factor() or self.at("'", "*", "@", "•", ".")
+        if not bracketed and (goes_on if exponent.shape != SCALAR else touching and base == _EULER):
             raise Rejected("ambiguous_power")
         exponent = negated(exponent) if negative else exponent
         return (
@@ -198,6 +199,8 @@ class MatrixParser:
             raise Rejected("misplaced")
         if opening == "⟨":
             return self.sizes.dot(*terms)
+        if opening == "|" and self.sizes.habit == "entries":
+            return self.called("abs", terms)
         if opening == "|" and not terms[0].is_vector:
             return self.called("det" if terms[0].is_square else "abs", terms)
         return self.norm(terms[0]) if opening in "‖|" else terms[0]

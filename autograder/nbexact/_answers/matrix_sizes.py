@@ -72,7 +72,9 @@ def sized(term: Term, size: str) -> Term:
             return ("eye", size_tree(size))
         return tree if tree[0] in LEAVES else (tree[0], *map(filled, tree[1:]))
 
-    return Term(filled(term.tree), (size, size), term.depth) if term.shape == ANY_SQUARE else term
+    if term.shape != ANY_SQUARE or size == "?":
+        return term
+    return Term(filled(term.tree), (size, size), term.depth)
 
 
 def negated(term: Term) -> Term:

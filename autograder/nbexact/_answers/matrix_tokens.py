@@ -59,6 +59,8 @@ def matrix_spelling(text: str, names: Collection[str]) -> str:
     """Normalised text, with `'` after what is transposed, or `†` before it as is usual in France."""
     if re.search(r"[\w)'] ?\\(?:\(|[a-zA-Z](?![a-zA-Z]))| \\ ", text):  # MATLAB's A\b, which is no product.
         raise Rejected("character", found="\\")
+    if "†" in text:  # A pseudo-inverse to some, and a transpose to others.
+        raise Rejected("character", found="†")
     for pattern, replacement in _MATRIX_SIGNS:
         text = re.sub(pattern, replacement, text)
     text = normalise(text.replace("ᵗ", "†" if re.search(r"(?:^|[-+=(\s\d])ᵗ", text) else "'"))

@@ -60,6 +60,9 @@ class Follower:
                 return odd
             if found is Standing.OTHER:
                 return Fault(place, found, bool(pieces))
+            cases = [piece for piece in pieces if piece.standing is Standing.NARROWER]
+            if cases and not self._make_up(sought, cases, lines):
+                return cases[0]
             pieces = []
         return pieces[0] if pieces else None
 
@@ -77,6 +80,11 @@ class Follower:
             return False
         op = "and" if pieces[0].standing is Standing.WIDER else "or"
         return self.same((op, *(lines[piece.place].meaning for piece in pieces)), sought)
+
+    def is_empty_case(self, line: Tree) -> bool:
+        """Whether it has no solution, as x² = -1, in a problem whose cases would otherwise let it by."""
+        cases = self.result[1:3] if self.result[0] == "or" else ()
+        return bool(cases) and all(self.compare(line, case) is Standing.NARROWER for case in cases)
 
     def carries(self, bad: Line, result: Line, earlier: Sequence[Tree]) -> bool:
         """Whether the result is what a bad piece gives, together with the right pieces before it."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from nbexact._answers.tree import EXACT, form_of, names_in, nodes
 from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import in_doubt
-from nbexact._kinds.formula.solved import relations_in
+from nbexact._kinds.formula.solved import is_solved, relations_in
 from nbexact._kinds.formula.standing import Standing
 from nbexact._kinds.steps.following import Fault, Follower, Undecided
 from nbexact._kinds.steps.lines import (
@@ -40,6 +40,14 @@ class Working:
         self.question, self.unknowns = model[0].meaning, unknowns
         self.asides = [line for line in lines if self._is_aside(line)]
         self.lines = [line for line in lines if line not in self.asides] or [model[0]]
+        solved = [
+            place for place, line in enumerate(self.lines) if unknowns and is_solved(line.meaning, unknowns)
+        ]
+        if solved and (
+            len(unknowns) == 1 or self.lines[solved[-1]].meaning[0] == "and"
+        ):  # What comes after the result is a check.
+            self.asides += self.lines[solved[-1] + 1 :]
+            del self.lines[solved[-1] + 1 :]
         self.last = self.lines[-1]
         self.result = result_of(self.lines, unknowns, model[-1].meaning)
         if self.result is not self.last:
@@ -50,11 +58,11 @@ class Working:
         tree = line.meaning
         if form_of(tree) == "expression":
             return False
-        if tree[0] == "=" and self.follower.same(tree[1], tree[2]):
+        if not names_in(tree) or (tree[0] == "=" and self.follower.same(tree[1], tree[2])):
             return True
         if any(each[0] == "=" for each in relations_in(self.question)):
             return not any(each[0] == "=" for each in relations_in(tree))
-        return (form_of(tree) == "equation" or not names_in(tree)) and self.model[-1].meaning[0] != "="
+        return form_of(tree) == "equation" and self.model[-1].meaning[0] != "="
 
     @cached_property
     def fault(self) -> Fault | None:
@@ -92,9 +100,10 @@ class Working:
         in_pieces = fault.in_pieces or self.result is not self.last or len(self.unknowns) > 1
         if second and in_pieces:
             earlier = [self.question, *(line.meaning for line in before)]
-            if not follower.carries(bad, self.result, earlier) or follower.first_fault(
-                self.result.meaning, after
-            ):
+            agree = all(
+                follower.standing(x.meaning, self.result.meaning) is not Standing.OTHER for x in after
+            )
+            if not (agree and follower.carries(bad, self.result, earlier)):
                 return _doubted("working_in_pieces", named)
         elif second:
             if self._is_rounded(after[second.place]):
@@ -129,7 +138,8 @@ class Working:
         """The lines that repeat neither the question nor the result."""
         ends = (self.model[0], self.model[-1], self.last)
         seen = look(self.result.meaning).union(*(look(end.written) for end in ends))
-        return [line for line in lines if line is not self.result and not look(line.written) <= seen]
+        new = (line for line in lines if line is not self.result and not look(line.written) <= seen)
+        return [line for line in new if not self.follower.is_empty_case(line.meaning)]
 
     def _real_steps(self, lines: Sequence[Line]) -> list[Line]:
         """Those that do more than move the terms of one of the two about."""

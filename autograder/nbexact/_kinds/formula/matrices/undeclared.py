@@ -1,7 +1,7 @@
 """Refuses a reference in matrix letters that have no shapes: as numbers, they would commute."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -44,3 +44,14 @@ def _items(reference: object) -> Iterator[object]:
 def _may_be_matrices(expression: sympy.Basic) -> bool:
     """Printing is slow, and most references need none."""
     return any(symbol.is_Matrix or str(symbol) == "T" for symbol in expression.free_symbols)
+
+
+def called_matrices(names: Iterable[str], markdown: str) -> list[str]:
+    """The names that a question transposes, or calls a matrix."""
+
+    def is_called(name: str) -> bool:
+        letter = rf"(?<![a-zA-Z])\\?{re.escape(name)}"
+        transposed = rf"{letter}\}}?(?:ᵀ|\^\{{?\\(?:top|intercal))"
+        return bool(re.search(rf"{transposed}|[Mm]atri(?:x|ces?) \${letter}\$", markdown))
+
+    return list(filter(is_called, names))
