@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from nbexact._book.book import Book, LatePolicy
 from nbexact._book.by_hand import given_now
 from nbexact._book.decisions import Signature
-from nbexact._book.facts import Attempt, Finding, GradedCell, NotebookVerdict, Verdict
+from nbexact._book.facts import Attempt, AttemptVerdict, Finding, GradedCell, NotebookVerdict
 from nbexact._book.lateness import percent_per_day
 from nbexact._book.scoring import mark_of
 from nbexact._book.status import Outlook, class_status
@@ -41,7 +41,7 @@ class Paperwork:
         return self._record("ada", hours, NotebookVerdict(record))
 
     def _record(self, student, hours, notebook):
-        verdict = Verdict({"ps": notebook}, team=self.book.team(student))
+        verdict = AttemptVerdict({"ps": notebook}, team=self.book.team(student))
         self.book.record(Attempt(str(hours), student, after(hours), str(hours), verdict))
         return self
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from nbexact._book.book import Book
 from nbexact._book.decisions import Adjusted, Signature, Upheld
-from nbexact._book.facts import Attempt, Finding, GradedCell, NotebookVerdict, Person, Verdict
+from nbexact._book.facts import Attempt, AttemptVerdict, Finding, GradedCell, NotebookVerdict, Person
 from nbexact._book.status import Outlook, class_status
 from nbexact._records import ExerciseRecord, NotebookRecord, PartRecord
 
@@ -25,7 +25,9 @@ def hand_in(book, student, slope, step="correct"):
     )
     record = NotebookRecord("ps", (ExerciseRecord("e", 0, {}, parts),))
     findings = {f"e-{part.name}": Finding(part.credit, 1) for part in parts}
-    book.record(Attempt(student, student, DUE, student, Verdict({"ps": NotebookVerdict(record, findings)})))
+    book.record(
+        Attempt(student, student, DUE, student, AttemptVerdict({"ps": NotebookVerdict(record, findings)}))
+    )
 
 
 def waiting(book, now=datetime(2026, 2, 1)):

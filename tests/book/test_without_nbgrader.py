@@ -12,7 +12,7 @@ from sqlalchemy import create_engine
 from nbexact._book.book import Book, LatePolicy
 from nbexact._book.by_hand import given_now
 from nbexact._book.decisions import Signature
-from nbexact._book.facts import Attempt, Finding, GradedCell, NotebookVerdict, Verdict
+from nbexact._book.facts import Attempt, Finding, GradedCell, NotebookVerdict, AttemptVerdict
 from nbexact._book.lateness import percent_per_day
 from nbexact._book.status import Outlook, class_status
 from nbexact._book.store import Store
@@ -33,7 +33,9 @@ def status(book):
 def hand_in(book, day, points, essay):
     findings = {"sum": Finding(points, 6), "why": Finding(None, 4)}
     page = NotebookVerdict(NotebookRecord("page"), findings, {"sum": str(points), "why": essay})
-    book.record(Attempt(str(day), "ada", datetime(2026, 1, day, 12), str(day), Verdict({"page": page})))
+    book.record(
+        Attempt(str(day), "ada", datetime(2026, 1, day, 12), str(day), AttemptVerdict({"page": page}))
+    )
 
 
 def review(book, points):

@@ -85,7 +85,7 @@ class OwnPenalties:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AttemptVerdict:
     """All that the machine found for one attempt, and what that depended on."""
 
     notebooks: dict[str, NotebookVerdict]
@@ -112,7 +112,7 @@ class Attempt:
     time: datetime | None
     #: A digest of the files. It is empty for work that is known from the gradebook alone.
     files: str
-    verdict: Verdict
+    verdict: AttemptVerdict
 
 
 def attempt_id(files: str, time: datetime | None) -> str:

@@ -185,7 +185,7 @@ def _warm_a_runner(assignment: str) -> None:
 def review(assignment: str, port: int | None, no_browser: bool) -> None:
     """Open the review desk, to settle what waits for a person."""
     from nbexact._nbgrader.gradebook.keeper import keeping
-    from nbexact._review.launching import serve
+    from nbexact._review.server import serve
 
     with keeping(open_course(), assignment) as keeper:
         keeper.read_in_step()

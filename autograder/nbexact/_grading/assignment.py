@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 from nbgrader.utils import find_all_files
 
-from nbexact._book.facts import Verdict
+from nbexact._book.facts import AttemptVerdict
 from nbexact._digests import PACKAGE, digest, own_code_digest, source_digest
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
@@ -69,7 +69,7 @@ class Assignment:
     def sources(self) -> dict[str, str]:
         return dict(self._used)
 
-    def is_as_in(self, verdict: Verdict) -> bool:
+    def is_as_in(self, verdict: AttemptVerdict) -> bool:
         return verdict.fingerprint == self.fingerprint and all(
             self._source_digest(name) == found for name, found in verdict.sources.items()
         )

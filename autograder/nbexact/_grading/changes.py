@@ -6,19 +6,19 @@ from datetime import datetime
 from pathlib import Path
 
 from nbexact._book.book import Book
-from nbexact._book.facts import Attempt, Verdict, attempt_id
+from nbexact._book.facts import Attempt, AttemptVerdict, attempt_id
 from nbexact._book.marks import Mark, SubmissionMarks
 from nbexact._book.rulings import follows_decisions, own_penalties_hold, ruling_for
 from nbexact._book.scoring import is_on_time, why_ungraded
 from nbexact._digests import digest
 from nbexact._nbgrader.attempt_files import kept, replaced_work
 from nbexact._nbgrader.course import Course
-from nbexact._submission.files import Listing, list_files
+from nbexact._submission.files import FileListing, list_files
 from nbexact._submission.graded import Submission
 
 
 def to_grade(
-    course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[Verdict], bool]
+    course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[AttemptVerdict], bool]
 ) -> Iterator[Submission]:
     """The latest attempt comes first. Which earlier ones matter is known only once it has been graded."""
     folder = course.submitted(book.assignment, student)
@@ -59,7 +59,7 @@ def require_unchanged(submission: Submission) -> None:
         raise OSError("the files were replaced while they were being graded. Grade again")
 
 
-def _digest(listing: Listing) -> str:
+def _digest(listing: FileListing) -> str:
     return digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
 
 

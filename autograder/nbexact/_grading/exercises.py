@@ -11,7 +11,7 @@ from nbexact._exercise.parameters import Parameters
 from nbexact._grading.assignment import Session
 from nbexact._grading.numbers import other_numbers
 from nbexact._grading.second_run import SecondRun
-from nbexact._grading.sight import mark_with_sightings
+from nbexact._grading.stand_ins import mark_with_sightings
 from nbexact._grading.whose_numbers import beside_typed_numbers
 from nbexact._marking.sources import watched
 from nbexact._records import ExerciseRecord, PartRecord, for_review

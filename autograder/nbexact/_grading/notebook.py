@@ -19,11 +19,11 @@ from nbexact._grading.whose_numbers import Ownership, ownership
 from nbexact._marking.copied_notebook import spread_doubt
 from nbexact._records import Note, NotebookRecord, PartRecord
 from nbexact._runner.job import Job, Run, Step
-from nbexact._submission.doubt import doubtful
 from nbexact._submission.graded import GradedNotebook, Submission
 from nbexact._submission.guarding import Guard
 from nbexact._submission.lacking import MODULE, lacking
 from nbexact._submission.matching import Matching
+from nbexact._submission.misplaced import doubtful
 from nbexact._submission.notes import note
 from nbexact._submission.reading import Submitted
 from nbexact._submission.repair import is_unrelated, repair

@@ -9,7 +9,7 @@ from dataclasses import replace
 from nbgrader.converters import Autograde
 
 from nbexact._book.book import Book
-from nbexact._book.facts import OwnPenalties, Verdict
+from nbexact._book.facts import AttemptVerdict, OwnPenalties
 from nbexact._book.marks import Mark
 from nbexact._book.rulings import lateness_and_score
 from nbexact._book.scoring import mark_of
@@ -98,7 +98,7 @@ class _Run:
         shown = self._course.autograded(self._assignment.name, student).is_dir()
         again = self._converter.force or self._under_stock or not (shown or (mark and mark.latest.refused))
 
-        def is_current(verdict: Verdict) -> bool:
+        def is_current(verdict: AttemptVerdict) -> bool:
             same_sandbox = verdict.sandbox == self._course.settings.sandbox
             return not again and same_sandbox and self._assignment.is_as_in(verdict)
 

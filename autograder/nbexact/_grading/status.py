@@ -8,7 +8,7 @@ from nbgrader.converters import Autograde
 
 from nbexact._book import lateness
 from nbexact._book.book import Book
-from nbexact._book.facts import Verdict
+from nbexact._book.facts import AttemptVerdict
 from nbexact._book.marks import Mark
 from nbexact._book.status import ClassStatus, Outlook, class_status
 from nbexact._errors import CourseError
@@ -16,7 +16,7 @@ from nbexact._grading.assignment import Assignment
 from nbexact._grading.changes import to_grade
 from nbexact._grading.inherited import still_holds
 from nbexact._grading.unreleased import require_released_tests
-from nbexact._nbgrader.anonymous_class import anonymous_class
+from nbexact._nbgrader.class_list import anonymous_class
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.keeper import BookKeeper
 from nbexact._nbgrader.uncollected import uncollected
@@ -57,7 +57,7 @@ def quick_status(course: Course, book: Book) -> ClassStatus:
 
 
 def _to_grade(
-    course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[Verdict], bool]
+    course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[AttemptVerdict], bool]
 ) -> Iterator[Submission]:
     # Work on paper, say: only a person has marked it, so nothing can have changed beneath them.
     by_hand_alone = (

@@ -16,7 +16,7 @@ from nbexact._records import Note, NotebookRecord
 from nbexact._runner.folders import remove
 from nbexact._storage import write_whole
 from nbexact._submission import files
-from nbexact._submission.files import Listing, copy_files, find_notebooks, is_notebook, list_files
+from nbexact._submission.files import FileListing, copy_files, find_notebooks, is_notebook, list_files
 from nbexact._submission.graded import Graded, GradedNotebook, Submission
 from nbexact._submission.matching import Matching
 from nbexact._submission.notes import Refusal, note
@@ -63,7 +63,7 @@ def grade_submission(session: Session, submission: Submission) -> Graded:
     return graded
 
 
-def _grade(session: Session, submission: Submission, listing: Listing, draft: Path) -> Graded:
+def _grade(session: Session, submission: Submission, listing: FileListing, draft: Path) -> Graded:
     assignment, student = session.assignment, submission.student
     if refusal := _refusal(listing):
         refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
@@ -101,7 +101,7 @@ def _grade(session: Session, submission: Submission, listing: Listing, draft: Pa
     return Graded(submission, tuple(graded), draft, tuple(failures))
 
 
-def _refusal(listing: Listing) -> Note | None:
+def _refusal(listing: FileListing) -> Note | None:
     if listing.too_large:
         return note(
             "refusal", "too_many_files", files=files.MAX_FILES, size=files.MAX_MB, depth=files.MAX_DEPTH
@@ -118,7 +118,7 @@ def _names(paths: Sequence[PurePath]) -> str:
     return ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
 
 
-def _beside_notebooks(listing: Listing, found: Mapping[str, list[PurePath]]) -> dict[PurePath, Path]:
+def _beside_notebooks(listing: FileListing, found: Mapping[str, list[PurePath]]) -> dict[PurePath, Path]:
     """A notebook handed in inside a subfolder finds its neighbours where it expects them."""
     homes = {candidates[0].parent for candidates in found.values() if len(candidates) == 1} - {PurePath()}
     taken = {file.parts[0] for file in listing.files}
@@ -134,7 +134,7 @@ def _grade_notebook(
     grading: NotebookGrading,
     template: Template,
     candidates: list[PurePath],
-    listing: Listing,
+    listing: FileListing,
     spare: list[PurePath],
     notes: list[Note],
 ) -> GradedNotebook:

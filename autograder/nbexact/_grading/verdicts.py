@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nbexact._book.book import Book
-from nbexact._book.facts import Attempt, Finding, NotebookVerdict, Verdict
+from nbexact._book.facts import Attempt, AttemptVerdict, Finding, NotebookVerdict
 from nbexact._book.marks import UNCHECKED
 from nbexact._catalogue import say
 from nbexact._digests import digest
@@ -23,7 +23,7 @@ def attempt_of(assignment: Assignment, book: Book, graded: Graded) -> Attempt:
             template.name: _notebook_verdict(book, template, notebook, submission.handed_in)
             for template, notebook in zip(assignment.templates, graded.notebooks, strict=True)
         }
-    verdict = Verdict(
+    verdict = AttemptVerdict(
         notebooks,
         fingerprint="" if graded.failures else assignment.fingerprint,
         sources=assignment.sources,

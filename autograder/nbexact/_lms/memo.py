@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nbexact._errors import CourseError
 from nbexact._lms.roster import Roster
-from nbexact._nbgrader.anonymous_class import memo_path
+from nbexact._nbgrader.class_list import memo_path
 from nbexact._nbgrader.course import Course
 from nbexact._storage import restore, store
 

@@ -34,7 +34,7 @@ def earned(
     It stands if the work is in touch with the student's data, and rests on no placeholder and nothing in
     doubt. Otherwise a step that leaves no work earns nothing, and any other goes to a person.
     """
-    work = _Work(sheet, marked, others)
+    work = _Answers(sheet, marked, others)
     refused, doubted = set[str](), set[str]()
     for name, own in marked.items():
         if not (own.followed and own.value):
@@ -58,7 +58,7 @@ def earned(
             yield name, replace(own, verdict=Verdict(Outcome.REVIEW, 0, reason))
 
 
-class _Work:
+class _Answers:
     """One student's answers to an exercise."""
 
     def __init__(self, sheet: Worksheet, marked: Mapping[str, Marked], others: Iterable[Worksheet]) -> None:

@@ -1,5 +1,6 @@
 """The parts that practice neither marks nor solves, because open homework asks them on the same inputs."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +9,6 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._practice.likeness import likeness
 
 
 class Homework:
@@ -50,3 +50,14 @@ def without(solved: Solved, withheld: Collection[str]) -> Solved:
         return solved
     steps = (step for step in solved.steps if step.rule.name in solved.parts.keys() - values)
     return replace(solved, steps=tuple(steps), worked=None)
+
+
+def likeness(parameters: Parameters, names: tuple[str, ...]) -> str:
+    """A key that two variants share if they agree on these parameters. 2 and 2.0 agree."""
+
+    def number(text: str) -> float | int:
+        value = float(text)
+        return int(value) if value.is_integer() else value
+
+    values = json.loads(json.dumps([parameters[name] for name in names]), parse_float=number)
+    return json.dumps(values)

@@ -23,8 +23,7 @@ from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import PATIENCE, draw_one, fault_of
 from nbexact._marking.terms import likely_terms, on_terms
-from nbexact._practice.homework import Homework
-from nbexact._practice.likeness import likeness
+from nbexact._practice.homework import Homework, likeness
 from nbexact._practice.offer import Offer, Refused
 
 #: An exercise has no numbers to spare once this many draws have all been graded ones, or failed the audit.

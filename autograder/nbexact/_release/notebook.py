@@ -16,18 +16,16 @@ from nbformat import NotebookNode, ValidationError, from_dict, reads
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, Execute
 
-from nbexact._catalogue import in_dialect
+from nbexact._catalogue import in_dialect, say
 from nbexact._clock import cores
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.pool import FIXED_SEED, read_frozen, write_frozen
 from nbexact._marking.workers import Workers
-from nbexact._nbgrader.class_list import enrolled
+from nbexact._nbgrader.class_list import enrolled, known_of_class
 from nbexact._nbgrader.course import Course
 from nbexact._nbgrader.gradebook.templates import read_templates
-from nbexact._release.class_list import known_of_class
 from nbexact._release.numbers import LastRelease
 from nbexact._release.request import Request, read_request
-from nbexact._release.stubs import translate_stubs
 from nbexact._release.undo import undone_on_failure
 from nbexact._student.code import CODES, dialect_of
 from nbexact._student.layout import check_id
@@ -236,3 +234,11 @@ class AssignmentExporter(NotebookExporter):
 class SolutionExporter(AssignmentExporter):
     before = Execute
     solve_for = "solution"
+
+
+def translate_stubs(stage: ClearSolutions, language: str) -> None:
+    """Translate what nbgrader leaves in place of a solution. A course's own stubs stay as they are."""
+    text, code = say("notebook.text_stub"), say("notebook.code_stub")
+    if stage.text_stub == text["en"]:
+        stage.text_stub = text[language]
+    stage.code_stub = {key: stub.replace(code["en"], code[language]) for key, stub in stage.code_stub.items()}

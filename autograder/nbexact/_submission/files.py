@@ -15,7 +15,7 @@ MAX_MB = 2000
 
 
 @dataclass(frozen=True)
-class Listing:
+class FileListing:
     #: Regular files, by their path inside the folder.
     files: dict[PurePath, Path]
     #: Links, pipes and the like, which are never opened.
@@ -24,10 +24,10 @@ class Listing:
     too_large: bool = False
 
 
-def list_files(folder: Path, ignore: Sequence[str]) -> Listing:
+def list_files(folder: Path, ignore: Sequence[str]) -> FileListing:
     """Raises OSError if anything is unreadable: a mark without it would be wrong."""
     if folder.is_symlink():
-        return Listing({}, (PurePath(folder.name),))
+        return FileListing({}, (PurePath(folder.name),))
     files, passed_over, size, seen = {}, [], 0, 0
     pending = [PurePath()]
     while pending:
@@ -47,8 +47,8 @@ def list_files(folder: Path, ignore: Sequence[str]) -> Listing:
                 else:
                     passed_over.append(inside / entry.name)
                 if seen > MAX_FILES or len(inside.parts) > MAX_DEPTH or size > MAX_MB * 2**20:
-                    return Listing({}, (), too_large=True)
-    return Listing(dict(sorted(files.items())), tuple(sorted(passed_over)))
+                    return FileListing({}, (), too_large=True)
+    return FileListing(dict(sorted(files.items())), tuple(sorted(passed_over)))
 
 
 def copy_files(files: Mapping[PurePath, Path], folder: Path) -> None:

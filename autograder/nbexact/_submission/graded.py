@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 
 from nbexact._book.facts import Ruling
 from nbexact._records import NotebookRecord
-from nbexact._submission.files import Listing
+from nbexact._submission.files import FileListing
 from nbexact._submission.scores import Score
 
 
@@ -22,7 +22,7 @@ class Submission:
     #: The attempt's id in the book.
     attempt: str
     #: None if the files of an earlier attempt are gone.
-    listing: Listing | None
+    listing: FileListing | None
     timestamp: datetime | None
     #: A digest of the files.
     handed_in: str

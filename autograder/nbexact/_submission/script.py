@@ -17,7 +17,7 @@ from nbexact._student.code import CODES
 from nbexact._submission.guarding import Guard
 from nbexact._submission.names import defined
 from nbexact._submission.notes import note
-from nbexact._submission.sight import PartCells, PartCellsFinder, Sighting, awaits_names, supplied_below
+from nbexact._submission.sightings import PartCells, PartCellsFinder, Sighting, awaits_names, supplied_below
 from nbexact._submission.template import Template
 
 Part = tuple[str, str]

@@ -13,7 +13,7 @@ from nbexact._book import decisions as acts
 from nbexact._book.book import Book
 from nbexact._book.by_hand import given_now
 from nbexact._book.decisions import Act, Signature
-from nbexact._book.facts import Attempt, Finding, NotebookVerdict, OwnPenalties, Verdict, attempt_id
+from nbexact._book.facts import Attempt, AttemptVerdict, Finding, NotebookVerdict, OwnPenalties, attempt_id
 from nbexact._book.marks import REPLACED, CellMark, NotebookMarks
 from nbexact._book.scoring import mark_of
 from nbexact._nbgrader.gradebook.entries import Entry, Grade, Page
@@ -62,7 +62,7 @@ def _take_verdict(book: Book, student: str, found: Entry, image: Entry) -> bool:
     return bool(changed)
 
 
-def verdict_from(book: Book, entry: Entry) -> Verdict:
+def verdict_from(book: Book, entry: Entry) -> AttemptVerdict:
     grades, notebooks = entry.grades(), {}
     for name in book.notebooks:
         own = (cell for cell in book.cells if cell.notebook == name)
@@ -70,7 +70,7 @@ def verdict_from(book: Book, entry: Entry) -> Verdict:
         untouched = tuple(entry.pages.get(name, Page()).untouched)
         notebooks[name] = NotebookVerdict(NotebookRecord(name), findings, untouched=untouched)
     penalties = {name: page.penalty for name, page in entry.pages.items() if page.penalty}
-    return Verdict(notebooks, penalties=OwnPenalties(penalties) if penalties else None)
+    return AttemptVerdict(notebooks, penalties=OwnPenalties(penalties) if penalties else None)
 
 
 def _finding(grade: Grade, worth: float) -> Finding:

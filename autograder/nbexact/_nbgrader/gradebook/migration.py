@@ -12,7 +12,7 @@ from nbexact._book import lateness
 from nbexact._book.book import Book
 from nbexact._book.by_hand import given_now
 from nbexact._book.decisions import Act, Shown, Signature
-from nbexact._book.facts import Attempt, Finding, NotebookVerdict, Ruling, Verdict, attempt_id
+from nbexact._book.facts import Attempt, AttemptVerdict, Finding, NotebookVerdict, Ruling, attempt_id
 from nbexact._book.marks import KEPT
 from nbexact._book.scoring import mark_of
 from nbexact._errors import CourseError, NewerFormat
@@ -91,9 +91,11 @@ def _record_attempts(book: Book, student: str, file: VerdictFile, entry: Entry |
             findings = _findings(record, scores.findings, file.points.get(name, {}), name in latest)
             (earlier if name in latest else latest)[name] = replace(scores, record=record, findings=findings)
     if earlier:
-        book.record(Attempt(attempt_id("", entry.timestamp), student, entry.timestamp, "", Verdict(earlier)))
+        book.record(
+            Attempt(attempt_id("", entry.timestamp), student, entry.timestamp, "", AttemptVerdict(earlier))
+        )
     ruling = Ruling(file.ruling.files, file.ruling.numbers)
-    verdict = Verdict(latest, "", file.sources, ruling, file.group, file.sandbox)
+    verdict = AttemptVerdict(latest, "", file.sources, ruling, file.group, file.sandbox)
     key = attempt_id(file.handed_in or "unknown", None)
     book.record(Attempt(key, student, entry.timestamp, file.handed_in, verdict))
 

@@ -8,7 +8,7 @@ from nbexact._catalogue import say
 from nbexact._marking.exercise import unattended
 from nbexact._records import PartRecord
 from nbexact._submission.script import CapturedAnswer
-from nbexact._submission.sight import Rank, Sighting
+from nbexact._submission.sightings import Rank, Sighting
 
 #: More values than this of one rank are a shotgun, or a table of working: only the last one is looked at.
 FEW = 3
