@@ -5,8 +5,10 @@ import random
 import numpy as np
 import pytest
 import sympy as sp
+from worksheets import written
 
 from nbexact import Formula
+from nbexact._marking.audit import draw_pool
 from nbexact._pages.maths import mathml
 
 SHAPES = {"X": ("n", "d"), "w": ("d",), "y": ("n",)}
@@ -254,3 +256,12 @@ def test_swapping_two_factors_is_wrong_unless_they_commute(seed):
         assert verdict
     else:
         assert verdict.outcome == "wrong" and "wrong order" in verdict.message
+
+
+def test_the_audit_tells_of_a_matrix_that_has_no_shape(tmp_path):
+    exercise = """
+        exercise = Exercise(lambda rng: dict(k=rng.randint(2, 99)), en="The matrix $A$ is invertible.")
+        exercise.ask("x", Formula("A", "b"), en="Solve $Ax = kb$.")
+        """
+    solved = written(tmp_path, exercise, "def x(k): return f'{k} A^-1 b'")
+    assert "x takes A for numbers" in " ".join(draw_pool(solved, 3, "").remarks)

@@ -135,6 +135,7 @@ def test_no_work_and_two_slips_earn_nothing(name, answer, said):
         ("linear", "3(x-2)=x+8 | 5x=5 | x=1", "odd_step"),
         ("quadratic", "x^2-5x+6=0 | x(x-1)(x-2)(x-3)=0 | x=0 or x=1 or x=2 or x=3", "odd_step"),
         ("inverse", "x>0 | 1<2x | x>1/2 | x<0 | x<0 or x>1/2", "stray_step"),
+        ("inverse", "1/x<2 | (1-2x)/x<0 | x<0, x>1/2", "listed_cases"),
         ("thirds", "3x=7 | x=2.33", "rounded_step"),
         ("radical", "x+2=x^2 | (x+2)(x-1)=0 | x=-2 or x=1 | x=1", "working_in_pieces"),
         ("fractions", "1/2+1/3 = 6/12+4/12 = 10/12", "unfinished_working"),

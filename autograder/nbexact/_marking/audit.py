@@ -13,6 +13,7 @@ from nbexact._exercise.loader import Solved, SolvedPart, ValuePart, load
 from nbexact._exercise.parameters import Parameters, plain_parameters
 from nbexact._exercise.pool import variant_key
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.formula.matrices.undeclared import called_matrices
 from nbexact._kinds.verdict import NotRead, Outcome
 from nbexact._marking.function_audit import audit_function, require_same_cases
 from nbexact._marking.part import Marked, earns_full_marks, mark_part, written
@@ -98,7 +99,7 @@ def draw_pool(solved: Solved, size: int, seed: str, used: Collection[str] = ()) 
         raise AuthorError(failures.most_common(1)[0][0])
     _require_repeatable(solved, kept[-1][0])
     sheets = [sheet for _, sheet in kept]
-    remarks = [*_variety(solved, sheets), *_tolerances(solved, sheets)]
+    remarks = [*_variety(solved, sheets), *_tolerances(solved, sheets), *_without_shapes(solved)]
     if len(kept) < size and solved.parameters:
         which = "good variants that this course has not used" if used else "good variants"
         remarks.append(f"draw() gives only {len(kept)} {which}, not {size}: widen its ranges.")
@@ -114,7 +115,7 @@ def audit_fixed(solved: Solved, variants: Sequence[Parameters]) -> Audit:
     clashes = [clash for parameters in variants for clash in _audit(Worksheet(solved, parameters), passed)]
     if variants:
         _require_repeatable(solved, variants[-1])
-    return Audit(tuple(variants), tuple(dict.fromkeys(clashes)))
+    return Audit(tuple(variants), (*dict.fromkeys(clashes), *_without_shapes(solved)))
 
 
 def fault_of(solved: Solved, parameters: Parameters) -> str | None:
@@ -259,7 +260,7 @@ def _variety(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
 
 
 def _hits(part: ValuePart, guess: Any, targets: Sequence[Any]) -> int:
-    return sum(guess.shape == target.shape and bool(part.kind.compare(guess, target)) for target in targets)
+    return sum(guess.shape == target.shape and part.kind.accepts(guess, target) for target in targets)
 
 
 def _tolerances(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
@@ -267,3 +268,12 @@ def _tolerances(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
         # Where conditions decide, an answer need not be near the reference.
         if not part.conditions and (advice := part.kind.advice([sheet.target(name) for sheet in sheets])):
             yield f"{name} {advice}"
+
+
+def _without_shapes(solved: Solved) -> Iterator[str]:
+    for name, part in solved.value_parts.items():
+        reader = part.kind.reader(None)
+        numbers = set(getattr(reader, "names", None) or ()) - set(getattr(reader, "shapes", None) or ())
+        question = " ".join([*solved.statement.values(), *part.part.prompt.values()])
+        if letters := called_matrices(sorted(numbers), question):
+            yield f"{name} takes {', '.join(letters)} for numbers, which commute: give sizes in shapes=."

@@ -1,6 +1,6 @@
 """Steps: a working, of which each line must follow from the last."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,6 +12,7 @@ from nbexact._answers.tree import Rejected, Tree, form_of, whole
 from nbexact._answers.value import Value
 from nbexact._answers.working import WorkingReader
 from nbexact._catalogue import Text, say
+from nbexact._kinds.doubt import Reading, retyped
 from nbexact._kinds.formula.forms import has_form
 from nbexact._kinds.formula.kind import Formula
 from nbexact._kinds.formula.matrices.kind import MatrixFormula
@@ -101,6 +102,13 @@ class Steps(ValueKind):
             return value
         # The result may be spread over several lines, and only the model tells how.
         return Value((), (("working", _working(self, value, target).result.meaning, *settled),))
+
+    def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        """In `x < 0, x > 2`, the comma lists the solutions, and so may `and`."""
+        if value is not None and form_of(target.entries[0][1]) == "inequality":
+            yield from self._reread(
+                "listed_cases", retyped(node, r", | and | et |;(?! ?[-+\d∞])", " or "), target
+            )
 
     def _unknowns(self, target: Value) -> frozenset[str]:
         return unknowns_of(lines_of(target)[-1].meaning, self._names)
