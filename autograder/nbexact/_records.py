@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 from nbexact._catalogue import Text, say
 
+#: By the cause of a review, the outcome that it replaced.
+_UNATTENDED = {"unreadable": "unreadable", "after_unreadable": "wrong"}
+
 
 @dataclass(frozen=True)
 class PartRecord:
@@ -42,6 +45,14 @@ class PartRecord:
         waiting = for_review(self.name, reason, cause)
         shown = ("answer", "reference", "captured", "slip", "slip_text", "reference_plot")
         return replace(waiting, **{name: getattr(self, name) for name in shown})
+
+    def unattended(self) -> "PartRecord":
+        """The verdict where no person will look, as in practice, where advice is all that a review gives."""
+        outcome = _UNATTENDED.get((self.cause or "").partition(":")[0])
+        if outcome is None:
+            return self
+        answer = self.answer if self.captured else Text()
+        return replace(self, outcome=outcome, answer=answer, reason=Text(), cause=None)
 
 
 def for_review(part: str, reason: Text, cause: str = "failed") -> PartRecord:

@@ -5,7 +5,6 @@ from worksheets import mark, written
 
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.doubt import heading
-from nbexact._marking.exercise import unattended
 
 EXERCISE = """
     exercise = Exercise(lambda rng: dict(n=1), en="Doubt")
@@ -57,7 +56,7 @@ def test_typed_text_that_cannot_be_read_goes_to_a_person(sheet, part, text, why)
     assert (record.outcome, record.cause) == ("review", f"unreadable:{why}")
     assert text[-1] in record.answer["en"]
     assert heading(record.cause)["fr"]
-    in_practice = unattended(record)
+    in_practice = record.unattended()
     assert (in_practice.outcome, in_practice.cause) == ("unreadable", None)
     assert in_practice.message["en"] and in_practice.message["fr"]
 
@@ -89,6 +88,6 @@ def test_a_right_value_among_others_is_a_group_of_its_own(sheet):
 def test_a_wrong_answer_waits_with_the_unread_one_that_it_may_follow_from(sheet):
     record = mark(sheet, {"rate": "six and a half", "double": 13})["double"]
     assert (record.outcome, record.cause) == ("review", "after_unreadable")
-    assert unattended(record).outcome == "wrong"
+    assert record.unattended().outcome == "wrong"
     assert mark(sheet, {"rate": "six and a half", "double": 10.92})["double"].outcome == "correct"
     assert mark(sheet, {"rate": "?", "double": 13})["double"].outcome == "wrong"

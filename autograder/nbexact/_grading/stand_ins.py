@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbexact._catalogue import say
-from nbexact._marking.exercise import unattended
 from nbexact._records import PartRecord
 from nbexact._submission.script import CapturedAnswer
 from nbexact._submission.sightings import Rank, Sighting
@@ -39,7 +38,7 @@ def mark_with_sightings(answers: Mapping[str, CapturedAnswer], mark: Marker) -> 
     taken: dict[str, Sighting] = {}
     doubts: dict[str, Sighting] = {}
     for part, answer in answers.items():
-        if part not in marked or (own := unattended(marked[part])).credit or own.outcome == "review":
+        if part not in marked or (own := marked[part].unattended()).credit or own.outcome == "review":
             continue
         sightings = [each for each in answer.sightings if own.outcome == "unreadable" or not each.spare]
         readings = list(_readings(part, sightings, captured, mark))
@@ -52,7 +51,7 @@ def mark_with_sightings(answers: Mapping[str, CapturedAnswer], mark: Marker) -> 
             doubts[part] = doubt.sighting
 
     def settled(part: str, record: PartRecord) -> PartRecord:
-        if part in doubts and not record.credit and unattended(record).outcome != "review":
+        if part in doubts and not record.credit and record.unattended().outcome != "review":
             return record.in_review(say("sight.review", part=part, found=_quoted(doubts[part])), "in_sight")
         if part in taken:
             how = say(f"sight.{taken[part].how}", part=part, found=_quoted(taken[part]))
@@ -70,7 +69,7 @@ def _readings(
         for form in sighting.forms:
             if form not in records:
                 records[form] = mark(captured | {part: form}).get(part)
-            if (record := records[form]) and unattended(record).outcome not in _UNREAD:
+            if (record := records[form]) and record.unattended().outcome not in _UNREAD:
                 yield _Reading(sighting, form, record)
                 break
 

@@ -24,11 +24,6 @@ from nbexact._records import PartRecord, for_review
 
 #: A page shows this many characters of typed text that could not be read.
 SHOWN = 200
-#: By the cause of a review, the outcome that it replaced.
-_UNATTENDED: dict[str, Outcome] = {
-    Cause.UNREADABLE: Outcome.UNREADABLE,
-    Cause.AFTER_UNREADABLE: Outcome.WRONG,
-}
 
 
 def mark_exercise(
@@ -66,15 +61,6 @@ def mark_exercise(
         reason = say("marking.not_ruled_out", error=explain(error, solved.root))
         records |= {n: records[n].in_review(reason, "not_ruled_out") for n in marked if marked[n].followed}
     return records
-
-
-def unattended(record: PartRecord) -> PartRecord:
-    """The verdict where no person will look, as in practice: unreadable text is unreadable, with advice."""
-    outcome = _UNATTENDED.get((record.cause or "").partition(":")[0])
-    if outcome is None:
-        return record
-    answer = record.answer if record.captured else Text()
-    return replace(record, outcome=outcome.value, answer=answer, reason=Text(), cause=None)
 
 
 def _fitting(

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from nbgrader.utils import parse_utc
@@ -47,6 +48,7 @@ def instants(wall: datetime, zones: list[tzinfo], abbreviation: str = "") -> set
     return {each.astimezone(UTC) for each in readings if abbreviation in ("", each.tzname())}
 
 
+@lru_cache(4096)
 def read_stamp(text: str, zone: tzinfo | None) -> datetime:
     """A submission's time, in UTC as the gradebook has it. Raises ValueError if it is not beyond doubt.
 

@@ -14,7 +14,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_one
-from nbexact._marking.exercise import mark_exercise, unattended
+from nbexact._marking.exercise import mark_exercise
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._pages.figures import draw
 from nbexact._pages.markup import formula, markdown
@@ -150,7 +150,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
     # Without these answers, or a later part's verdict would tell whether they are right.
     answers = {name: each for name, each in message.answers.items() if name not in withheld}
     marked = mark_exercise(sheet, answers, numbers.others(parameters, language))
-    records = {name: unattended(record) for name, record in marked.items() if name in answers}
+    records = {name: record.unattended() for name, record in marked.items() if name in answers}
     problems = [record.reason["en"] for record in records.values() if record.cause == "failed"]
     content: dict[str, Any]
     if message.dialect != "browser":
