@@ -128,8 +128,8 @@ class _Groups:
 
     def __init__(self, roster: Roster, folders: Collection[tuple[str, str]]) -> None:
         self._members: dict[str, dict[str, Student]] = defaultdict(dict)
-        for student in roster.students if roster.columns.form == "worksheet" else ():
-            if student.group:
+        for student in roster.students:
+            if student.group and roster.columns.form == "worksheet":
                 self._members[_bare(student.group)].setdefault(student.group, student)
         self._folders = Counter(_bare(name) for _, name in folders)
         self.found = not self._folders.keys().isdisjoint(self._members)

@@ -187,7 +187,9 @@ def _cells(result: Status) -> Iterator[dict[str, Any]]:
         for exercise in notebook.exercises
         for part in exercise.parts
     }
-    for notebook in result.marks.notebooks.values() if result.marks else ():
+    if not result.marks:
+        return
+    for notebook in result.marks.notebooks.values():
         for name, mark in notebook.cells.items():
             yield {
                 "notebook": notebook.name,

@@ -53,7 +53,9 @@ def write_zip(
     data = io.BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for holder, folder in folders.items():
-            for page in pages[holder] if folder else ():
+            if not folder:
+                continue
+            for page in pages[holder]:
                 archive.write(page, f"{folder}/{page.name}")
     Output(course.root, output, "--zip").write(data.getvalue())
     notices.warn_of(

@@ -18,7 +18,8 @@ def warn_of_skipped(roster: Roster, marks: Mapping[str, float], memo: Memo, noti
         elif float(now) > (number(row[columns.maximum]) or float("inf")):
             above.append(student.id)
         elif (first := memo.filled.get(student.lms_id)) and first.graded == row[columns.graded]:
-            stale += [student.id] * (first.mark != now)
+            if first.mark != now:
+                stale.append(student.id)
         else:
             memo.filled[student.lms_id] = Filled(row[columns.graded], now)
     notices.warn_of(

@@ -136,24 +136,28 @@ def _preview(name: str, dataset: dict[str, Any], language: str) -> str:
         if isinstance(value, float):
             return localised(f"{value:.6g}", language)
         text = say("notebook.no_value")[language] if value is None else " ".join(str(value).split())
+        if len(text) > 40:
+            text = f"{text[:40]}…"
         # Text stays text, whatever Markdown, HTML or LaTeX would make of it.
-        return re.sub(r"[\\`*_\[\]<>|$&~]", lambda sign: f"&#{ord(sign[0])};", text[:40]) + "…" * (
-            len(text) > 40
-        )
+        return re.sub(r"[\\`*_\[\]<>|$&~]", lambda sign: f"&#{ord(sign[0])};", text)
+
+    def first_few(cells: list[str]) -> list[str]:
+        return [*cells[:PREVIEW_COLUMNS], "…"] if len(cells) > PREVIEW_COLUMNS else cells
 
     def line(cells: list[str]) -> str:
-        return f"| {' | '.join(cells[:PREVIEW_COLUMNS] + ['…'] * (len(cells) > PREVIEW_COLUMNS))} |"
+        return f"| {' | '.join(first_few(cells))} |"
 
     if FRAME in dataset:
         header, rows = list(dataset[FRAME]), list(zip(*dataset[FRAME].values(), strict=True))
     elif len(shape := rebuilt(dataset).shape) == 2:
         header, rows = [f"#{n + 1}" for n in range(shape[1])], dataset[ARRAY]
     else:
-        first = [*map(cell, dataset[ARRAY][:PREVIEW_COLUMNS])] + ["…"] * (shape[0] > PREVIEW_COLUMNS)
+        first = first_few([*map(cell, dataset[ARRAY][: PREVIEW_COLUMNS + 1])])
         listed = say("notebook.between_values")[language].join(first)
         return say("notebook.values", name=name, count=shape[0], first=listed)[language]
     key = "notebook.table" if FRAME in dataset else "notebook.array"
     lines = [line([*map(cell, header)]), line(["--:"] * len(header)).replace("…", "--")]
     lines += [line([*map(cell, row[: PREVIEW_COLUMNS + 1])]) for row in rows[:PREVIEW_ROWS]]
-    lines += [line(["…"] * len(header))] * (len(rows) > PREVIEW_ROWS)
+    if len(rows) > PREVIEW_ROWS:
+        lines.append(line(["…"] * len(header)))
     return say(key, name=name, rows=len(rows), columns=len(header))[language] + "\n\n" + "\n".join(lines)

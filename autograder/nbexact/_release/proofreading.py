@@ -136,7 +136,9 @@ def _exposed(solved: Solved, variants: Sequence[Parameters], seen: list[Reading]
     numbers = [{place: _figures((p.markdown, p.captions)) for place, p in each.items()} for each in seen]
     for name in solved.hidden:
         own = [frozenset(_figures(parameters[name])) for parameters in variants]
-        for place in seen[0] if len(set(own)) >= TELLING else ():
+        if len(set(own)) < TELLING:
+            continue
+        for place in seen[0]:
             there = [each[place] for each in numbers]
             # A table of small whole numbers holds everybody's value, and tells nothing.
             if all(map(frozenset.issubset, own, there)) and not all(map(there[0].issuperset, own)):

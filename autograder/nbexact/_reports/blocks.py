@@ -1,5 +1,6 @@
 """A student's notebook, marks and verdicts, arranged as the blocks of their feedback page."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -49,7 +50,7 @@ class CellBlock:
     template: ClassVar[str] = "cell"
     #: None for a graded cell that is not in the notebook.
     cell: ShownCell | None
-    standing: CellResult | None = None
+    result: CellResult | None = None
     comments: tuple[str, ...] = ()
     #: What it asks, as Markdown, where its id says nothing.
     title: Text = Text()
@@ -61,7 +62,7 @@ class PartBlock:
     template: ClassVar[str] = "part"
     prompt: str
     record: PartRecord
-    standing: CellResult
+    result: CellResult
     #: The answer cell, with the cells that the student added around it.
     work: tuple[ShownCell, ...]
     comments: tuple[str, ...]
@@ -91,11 +92,11 @@ class ExerciseBlock:
         return any(part.cause == "other_numbers" for part in parts)
 
     @property
-    def standings(self) -> list[CellResult]:
-        return [block.standing for block in self.blocks if block.standing]
+    def results(self) -> list[CellResult]:
+        return [block.result for block in self.blocks if block.result]
 
 
-def standing(mark: CellMark, part: PartRecord | None = None, failed: bool = False) -> CellResult:
+def _result(mark: CellMark, part: PartRecord | None = None, failed: bool = False) -> CellResult:
     if mark.needs_manual_grade:
         unscored = mark.manual_score is None and mark.auto_score is None
         status = "pending" if mark.cell.manual and unscored else "review"
@@ -135,45 +136,47 @@ def arrange(
     questions: Mapping[str, str],
     solutions: bool,
 ) -> list[CellBlock | ExerciseBlock]:
-    """In the notebook's order. An exercise runs from its first cell to its last."""
+    """The blocks, in the notebook's order. Graded cells that it lacks come last."""
     cells = [cell for cell in cells if not {cell.grade_id, cell.id} & _SCAFFOLDING]
-    # The message of a missing answer quotes the error that prevented it.
-    quiet = any(cell.failure and cell.failure.withheld and not cell.has_hidden for cell in cells)
     owners = {grade_id: exercise for exercise in record.exercises for grade_id in _grade_ids(exercise)}
+    titles = _titles([name for name in marks.cells if name not in owners], questions)
+    maker = _BlockMaker(cells, marks, record, titles, solutions)
+    order, gathered = _gather(cells, owners)
+    order += [exercise for exercise in record.exercises if exercise.name not in gathered]
+
+    blocks: list[CellBlock | ExerciseBlock] = []
+    for item in order:
+        if isinstance(item, ShownCell):
+            blocks.append(maker.cell(item.grade_id, item))
+        else:
+            blocks.append(maker.exercise(item, gathered.get(item.name, []), extras[item.name]))
+    shown = {cell.grade_id for cell in cells} | owners.keys()
+    blocks += [maker.cell(name, None) for name in marks.cells if name not in shown]
+    return blocks
+
+
+def _gather(
+    cells: Sequence[ShownCell], owners: Mapping[str, ExerciseRecord]
+) -> tuple[list[ShownCell | ExerciseRecord], dict[str, list[ShownCell]]]:
+    """The cells with each exercise in the place of its own, and then those cells by exercise.
+
+    An exercise runs from its first cell to its last, and takes in the cells that the student added between.
+    """
     last = {owners[cell.grade_id].name: n for n, cell in enumerate(cells) if cell.grade_id in owners}
-    # Each exercise's cells gather in one list, which stands where its first cell does.
-    gathered: dict[str, list[ShownCell]] = {}
     order: list[ShownCell | ExerciseRecord] = []
+    gathered: dict[str, list[ShownCell]] = {}
     current = None
     for n, cell in enumerate(cells):
-        if exercise := owners.get(cell.grade_id):
-            current = exercise.name
+        if cell.grade_id in owners:
+            current = owners[cell.grade_id].name
             if current not in gathered:
-                order.append(exercise)
+                order.append(owners[cell.grade_id])
             gathered.setdefault(current, []).append(cell)
         elif current and n < last[current] and not cell.grade_id:
             gathered[current].append(cell)
         else:
             order.append(cell)
-    order += [exercise for exercise in record.exercises if exercise.name not in gathered]
-
-    titles = _titles([name for name in marks.cells if name not in owners], questions)
-    answered = _answers_above(cells)
-    explained = _explained(cells, marks, answered)
-    blocks = [
-        _cell_block(item.grade_id, item, marks, record, titles, explained, answered)
-        if isinstance(item, ShownCell)
-        else _exercise_block(
-            item, gathered.get(item.name, []), marks, record, extras[item.name], quiet, solutions
-        )
-        for item in order
-    ]
-    shown = {cell.grade_id for cell in cells} | owners.keys()
-    return blocks + [
-        _cell_block(name, None, marks, record, titles, explained, answered)
-        for name in marks.cells
-        if name not in shown
-    ]
+    return order, gathered
 
 
 def _grade_ids(exercise: ExerciseRecord) -> Iterator[str]:
@@ -181,10 +184,6 @@ def _grade_ids(exercise: ExerciseRecord) -> Iterator[str]:
     for part in exercise.parts:
         for role in (layout.prompt_id, layout.answer_id, layout.check_id):
             yield role(exercise.name, part.name)
-
-
-def _comments(marks: NotebookMarks, *grade_ids: str) -> tuple[str, ...]:
-    return tuple(marks.comments[name] for name in grade_ids if name in marks.comments)
 
 
 def _titles(names: Sequence[str], questions: Mapping[str, str]) -> dict[str, Text]:
@@ -195,142 +194,148 @@ def _titles(names: Sequence[str], questions: Mapping[str, str]) -> dict[str, Tex
     }
 
 
-def _explained(cells: Sequence[ShownCell], marks: NotebookMarks, answered: Mapping[str, str]) -> set[str]:
-    """The cells that a comment may be about. A comment on a test is stored on the answer above it."""
-    tests = {c.grade_id for c in cells if c.kind == "code" and answered[c.grade_id] in marks.comments}
-    return tests | marks.comments.keys()
-
-
 def _answers_above(cells: Sequence[ShownCell]) -> dict[str, str]:
-    """By grade id: that of the last answer cell at or before it."""
+    """For each cell's grade id, the grade id of the last answer cell at or before it."""
     found, last = {}, ""
     for cell in cells:
-        found[cell.grade_id] = last = cell.grade_id if cell.answer else last
+        if cell.answer:
+            last = cell.grade_id
+        found[cell.grade_id] = last
     return found
 
 
 def settled(note: Note) -> Text:
-    # Its own text tells the instructor what to install.
+    # The note on a lacking library tells the instructor what to install, and is not for the student.
     return say("advice.why_other") if note.cause == "lacking" else say("advice.reviewed", why=note.text)
 
 
-def _reviewed(mark: CellMark, record: NotebookRecord) -> tuple[Text, ...]:
-    """The doubts about a cell that a person has settled with less than its points."""
-    notes = (
-        n for n in record.notes if n.level == "review" and n.cell == mark.cell.name and n.cause != "kept"
-    )
-    return tuple(map(settled, notes)) if lost_points(mark) else ()
+class _BlockMaker:
+    """Makes the blocks of one notebook."""
+
+    def __init__(
+        self,
+        cells: Sequence[ShownCell],
+        marks: NotebookMarks,
+        record: NotebookRecord,
+        titles: Mapping[str, Text],
+        solutions: bool,
+    ) -> None:
+        self._marks, self._notes, self._titles, self._solutions = marks, record.notes, titles, solutions
+        self._answer_above = _answers_above(cells)
+        #: An error is withheld. The message of a missing answer quotes errors, so it is left out too.
+        self._quiet = any(cell.failure and cell.failure.withheld and not cell.has_hidden for cell in cells)
+
+    def cell(self, name: str, cell: ShownCell | None) -> CellBlock:
+        mark = self._marks.cells.get(name)
+        if not mark:
+            return CellBlock(cell, comments=self._comments(name))
+        result = _result(mark, failed=bool(cell and cell.failure))
+        next_step = self._after_cell(cell, mark) if cell and lost_points(mark) else Text()
+        verdict = result.labelled(ShownVerdict(reviewed=self._reviewed(mark), next_step=next_step))
+        return CellBlock(cell, result, self._comments(name), self._titles.get(name, Text()), verdict)
+
+    def _after_cell(self, cell: ShownCell, mark: CellMark) -> Text:
+        name = cell.grade_id
+        answer = self._answer_above[name]
+        if not mark.cell.manual and self._stopped(name, answer):
+            return say("advice.stopped")
+        if not mark.cell.manual and cell.failure:
+            return say("advice.hidden_test" if cell.failure.hidden else "advice.visible_test")
+        if cell.untouched:
+            return say("advice.unanswered")
+        if mark.manual_score is not None:
+            # A comment on a test is stored on the answer above it.
+            explained = self._comments(name) or (cell.kind == "code" and self._comments(answer))
+            return Text() if explained else say("advice.no_comment")
+        return say("advice.hidden_test" if cell.has_hidden else "advice.visible_test")
+
+    def exercise(self, exercise: ExerciseRecord, cells: list[ShownCell], extras: Extras) -> ExerciseBlock:
+        name = exercise.name
+        named = {cell.grade_id: cell for cell in cells}
+        # Each text as this student read it.
+        texts = {grade_id: cell.source for grade_id, cell in named.items() if cell.kind == "markdown"}
+        texts |= {grade_id: text for grade_id, text in extras.texts.items() if text}
+        work = _work_by_part(exercise, cells)
+        blocks: list[PartBlock | CellBlock] = [CellBlock(cell) for cell in work[None]]
+        for part in exercise.parts:
+            mark = self._marks.cells.get(layout.check_id(name, part.name))
+            if mark:
+                prompt = texts.get(layout.prompt_id(name, part.name), "")
+                answer, columns = layout.answer_id(name, part.name), extras.columns.get(part.name)
+                verdict = self._verdict(part, mark, answer, work[part.name], columns)
+                result, own = _result(mark, part), tuple(work[part.name])
+                blocks.append(
+                    PartBlock(prompt, part, result, own, self._comments(answer), result.labelled(verdict))
+                )
+        authored = [cell for cell in cells if cell.grade_id and not cell.answer]
+        return ExerciseBlock(
+            name,
+            texts.get(layout.statement_id(name), ""),
+            extras,
+            named.get(layout.data_id(name)) if extras.problems else None,
+            tuple(blocks),
+            {key: url for cell in authored for key, url in cell.images.items()} | extras.images,
+            # The first cell after the statement has the statement's macros too.
+            authored[:2][-1].preamble if authored else NO_PREAMBLE,
+        )
+
+    def _verdict(
+        self, part: PartRecord, mark: CellMark, answer: str, work: list[ShownCell], columns: int | None
+    ) -> ShownVerdict:
+        """`answer` is the grade id of the part's answer cell."""
+        worked_on = any(not cell.untouched and cell.source.strip() for cell in work)
+        stopped = worked_on and self._stopped(answer, mark.cell.name)
+        if part.outcome == "missing":
+            # An interruption is the grader's, and no error of the student's.
+            part = replace(part, message=_why_missing(part, worked_on, self._quiet or stopped))
+        verdict = in_feedback(_as_it_stands(part, mark), self._solutions)
+        if not lost_points(mark):
+            return verdict
+        reviewed, next_step = self._reviewed(mark), advice.after_part(part, columns, worked_on)
+        if stopped and part.outcome == "missing":
+            next_step = say("advice.stopped")
+        if part.outcome == "review":
+            reviewed.append(advice.why_reviewed(part))
+        lowered_by_hand = part.outcome == "review" or mark.score < (mark.auto_score or 0)
+        if lowered_by_hand and not self._comments(answer):
+            next_step += say("advice.no_comment")
+        return replace(verdict, reviewed=reviewed, next_step=next_step)
+
+    def _comments(self, name: str) -> tuple[str, ...]:
+        return (self._marks.comments[name],) if name in self._marks.comments else ()
+
+    def _reviewed(self, mark: CellMark) -> list[Text]:
+        """The doubts about a cell that a person has settled with less than its points."""
+        if not lost_points(mark):
+            return []
+        doubts = (note for note in self._notes if note.level == "review" and note.cell == mark.cell.name)
+        return [settled(note) for note in doubts if note.cause != "kept"]
+
+    def _stopped(self, *grade_ids: str) -> bool:
+        """Whether a time limit stopped one of these cells, or came before it."""
+        stops = {"cell_time", "notebook_time"}
+        if any(note.cause == "notebook_time" for note in self._notes):
+            stops.add("not_run")
+        return any(note.cell in grade_ids and note.cause in stops for note in self._notes)
 
 
-def _stopped(record: NotebookRecord, *grade_ids: str) -> bool:
-    """Whether a time limit stopped one of these cells, or came before it."""
-    causes = {note.cause for note in record.notes}
-    stops = {"cell_time", "notebook_time"} | ({"not_run"} if "notebook_time" in causes else set())
-    return any(note.cell in grade_ids and note.cause in stops for note in record.notes)
-
-
-def _cell_block(
-    name: str,
-    cell: ShownCell | None,
-    marks: NotebookMarks,
-    record: NotebookRecord,
-    titles: Mapping[str, Text],
-    explained: set[str],
-    answered: Mapping[str, str],
-) -> CellBlock:
-    mark = marks.cells.get(name)
-    if not mark:
-        return CellBlock(cell, comments=_comments(marks, name))
-    failure = cell.failure if cell else None
-    step = ""
-    if cell and lost_points(mark):
-        if _stopped(record, name, answered.get(name, name)) and not mark.cell.manual:
-            step = "stopped"
-        elif failure and not mark.cell.manual:
-            step = "hidden_test" if failure.hidden else "visible_test"
-        elif cell.untouched:
-            step = "unanswered"
-        elif mark.manual_score is not None:
-            step = "" if name in explained else "no_comment"
-        else:
-            step = "hidden_test" if cell.has_hidden else "visible_test"
-    stands = standing(mark, failed=bool(failure))
-    verdict = ShownVerdict(
-        reviewed=_reviewed(mark, record), next_step=say(f"advice.{step}") if step else Text()
-    )
-    return CellBlock(cell, stands, _comments(marks, name), titles.get(name, Text()), stands.labelled(verdict))
-
-
-def _exercise_block(
-    exercise: ExerciseRecord,
-    cells: list[ShownCell],
-    marks: NotebookMarks,
-    record: NotebookRecord,
-    extras: Extras,
-    quiet: bool,
-    solutions: bool,
-) -> ExerciseBlock:
-    name = exercise.name
-    named = {cell.grade_id: cell for cell in cells}
-    prompts = {layout.prompt_id(name, part.name): part.name for part in exercise.parts}
-    answers = {layout.answer_id(name, part.name): part.name for part in exercise.parts}
-    # A student's own cells belong to the part whose prompt they follow.
-    work: dict[str | None, list[ShownCell]] = {None: [], **{part.name: [] for part in exercise.parts}}
+def _work_by_part(exercise: ExerciseRecord, cells: list[ShownCell]) -> dict[str | None, list[ShownCell]]:
+    """A student's own cells belong to the part whose prompt they follow, or to None before the first."""
+    prompts = {layout.prompt_id(exercise.name, part.name): part.name for part in exercise.parts}
+    answers = {layout.answer_id(exercise.name, part.name): part.name for part in exercise.parts}
+    work: dict[str | None, list[ShownCell]] = defaultdict(list)
     current = None
     for cell in cells:
         current = prompts.get(cell.grade_id, current)
         if cell.grade_id in answers or not cell.grade_id:
             work[answers.get(cell.grade_id, current)].append(cell)
-
-    def source(grade_id: str) -> str:
-        """As this student read it."""
-        common = named[grade_id].source if grade_id in named and named[grade_id].kind == "markdown" else ""
-        return extras.texts.get(grade_id) or common
-
-    def part_block(part: PartRecord, mark: CellMark) -> PartBlock:
-        own, comments = tuple(work[part.name]), _comments(marks, layout.answer_id(name, part.name))
-        worked_on = any(not cell.untouched and cell.source.strip() for cell in own)
-        stopped = worked_on and _stopped(record, layout.answer_id(name, part.name), mark.cell.name)
-        if part.outcome == "missing":
-            # The interruption is the grader's, and no error of the student's.
-            part = replace(part, message=_why_missing(part, worked_on, quiet or stopped))
-        reviewed, step = _reviewed(mark, record), Text()
-        if lost_points(mark):
-            step = advice.after_part(part, extras.columns.get(part.name), worked_on)
-            if stopped and part.outcome == "missing":
-                step = say("advice.stopped")
-            if part.outcome == "review":
-                reviewed += (advice.why_reviewed(part),)
-            if not comments and (part.outcome == "review" or mark.score < (mark.auto_score or 0)):
-                step += say("advice.no_comment")
-        prompt = source(layout.prompt_id(name, part.name))
-        stands = standing(mark, part)
-        verdict = replace(
-            in_feedback(_as_it_stands(part, mark), solutions), reviewed=reviewed, next_step=step
-        )
-        return PartBlock(prompt, part, stands, own, comments, stands.labelled(verdict))
-
-    parts = [
-        part_block(part, mark)
-        for part in exercise.parts
-        if (mark := marks.cells.get(layout.check_id(name, part.name)))
-    ]
-    authored = [cell for cell in cells if cell.grade_id and not cell.answer]
-    return ExerciseBlock(
-        name,
-        source(layout.statement_id(name)),
-        extras,
-        named.get(layout.data_id(name)) if extras.problems else None,
-        (*map(CellBlock, work[None]), *parts),
-        {key: url for cell in authored for key, url in cell.images.items()} | extras.images,
-        # The first cell after the statement has the statement's macros too.
-        authored[:2][-1].preamble if authored else NO_PREAMBLE,
-    )
+    return work
 
 
 def _why_missing(part: PartRecord, worked_on: bool, quiet: bool) -> Text:
     """Above a student's code, "no answer" would be untrue: there is none under the name asked for."""
-    plain, message = say("reading.missing"), Text() if quiet else part.message
+    plain = say("reading.missing")
+    message = Text() if quiet else part.message
     if not worked_on:
         return message
     exact = say("feedback.nothing_in", part=part.name)

@@ -181,7 +181,9 @@ class Matching:
         stubs = {bare(slot.released) for slot in self.slots if slot.defines}
         self.dropped |= {cell for cell in self.loose if bare(self.cells[cell].source) in stubs}
         names = {c: defined(self.cells[c].source) for c in self.loose if self.cells[c].cell_type == "code"}
-        for question in self.template.questions if names else ():
+        if not names:
+            return
+        for question in self.template.questions:
             for slot in question.answers:
                 wanted, stub = self.slots[slot].defines, self.cell_of.get(slot)
                 if not wanted or (stub is not None and not self.untouched(slot)):
