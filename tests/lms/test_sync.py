@@ -17,7 +17,7 @@ from lms.downloads import zipped
 from lms.moodle_site import Moodle
 from lms.sites import DUE, HOUR, TOKEN
 
-from nbexact._lms.sync.ledger import Sent, open_ledger
+from nbexact._lms.sync.ledger import SentMark, open_ledger
 from nbexact._nbgrader.course import Course
 
 both = pytest.mark.parametrize("kind", [Moodle, Canvas], scope="module")
@@ -276,7 +276,7 @@ def test_the_stored_sample_opens_for_one_process_at_a_time(unlinked, tmp_path):
             Course.open(course.root), "ps", "https://canvas.example.edu/courses/2/assignments/7"
         ) as kept,
     ):
-        assert kept.sent == {"ann": Sent(17.5, [18], 2, "0a1b2c3d")}
+        assert kept.sent == {"ann": SentMark(17.5, [18], 2, "0a1b2c3d")}
         assert (kept.work, kept.terms) == ({"ann": "11" * 8}, {"ann": "22" * 8})
         assert "Another process" in course.link(site).pull(status=2)
 

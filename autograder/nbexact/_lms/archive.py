@@ -22,7 +22,7 @@ class ArchiveError(Exception):
     """Its text continues a sentence that starts with the archive's name."""
 
 
-class Member(NamedTuple):
+class ArchivedFile(NamedTuple):
     path: PurePosixPath
     info: ZipInfo
 
@@ -34,7 +34,7 @@ class Allowance:
         self._bytes, self._files = megabytes * 2**20, files
         self._limit = f"{megabytes:,} MB or {files:,} files for {of}"
 
-    def spend(self, members: list[Member]) -> None:
+    def spend(self, members: list[ArchivedFile]) -> None:
         size = sum(member.info.file_size for member in members)
         if size > self._bytes or len(members) > self._files:
             raise ArchiveError(f"unpacks past the limit of {self._limit}")
@@ -43,10 +43,10 @@ class Allowance:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[ZipFile, list[Member]]]:
+def opened(path: Path) -> Iterator[tuple[ZipFile, list[ArchivedFile]]]:
     try:
         with ZipFile(path) as archive:
-            members = [Member(_checked(info), info) for info in archive.infolist()]
+            members = [ArchivedFile(_checked(info), info) for info in archive.infolist()]
             files = [m for m in members if m.path.parts and not m.info.filename.endswith(("/", "\\"))]
             yield archive, [member for member in files if _LITTER.isdisjoint(member.path.parts)]
     except (BadZipFile, zlib.error, EOFError, UnicodeDecodeError, NotImplementedError) as error:
@@ -75,7 +75,7 @@ def _checked(info: ZipInfo) -> PurePosixPath:
     return path
 
 
-def extract(archive: ZipFile, members: list[Member], folder: Path, *allowances: Allowance) -> None:
+def extract(archive: ZipFile, members: list[ArchivedFile], folder: Path, *allowances: Allowance) -> None:
     """Of two files with one name, the first keeps it and the second gets a prefix."""
     for allowance in allowances:
         allowance.spend(members)

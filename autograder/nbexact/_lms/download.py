@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nbexact._errors import CourseError
-from nbexact._lms.archive import Member
+from nbexact._lms.archive import ArchivedFile
 from nbexact._lms.copies import earlier_names
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
@@ -41,7 +41,7 @@ class Delivery:
     #: For a group, one of its members.
     student: Student
     #: With their paths in the student's folder, the latest upload first.
-    members: list[Member]
+    members: list[ArchivedFile]
     #: Canvas numbers uploads in order. 0 for Moodle.
     upload: int
     #: Canvas's marker.
@@ -61,11 +61,11 @@ class _File(NamedTuple):
     lms_id: str
     upload: int
     late: bool
-    member: Member
+    member: ArchivedFile
 
 
 def sort_out(
-    members: list[Member], roster: Roster, released: Collection[str], notices: Notices
+    members: list[ArchivedFile], roster: Roster, released: Collection[str], notices: Notices
 ) -> list[Delivery]:
     owners: dict[tuple[str, str], list[_File]] = defaultdict(list)
     students = {student.lms_id: student for student in roster.students}
@@ -146,7 +146,7 @@ def _bare(group: str) -> str:
     return _CLEANED.sub("", group).strip(".")
 
 
-def _parse(member: Member) -> _File | None:
+def _parse(member: ArchivedFile) -> _File | None:
     if found := "_assignsubmission_" in str(member.path) and _MOODLE.fullmatch(str(member.path)):
         form, upload, late = "worksheet", 0, False
     elif found := not _ANONYMOUS.match(member.path.name) and _CANVAS.fullmatch(member.path.name):
@@ -157,7 +157,7 @@ def _parse(member: Member) -> _File | None:
     path = PurePosixPath(found["file"])
     if path.is_absolute() or ".." in path.parts or not path.parts:
         return None
-    return _File(form, found["name"], found["id"] or "", upload, late, Member(path, member.info))
+    return _File(form, found["name"], found["id"] or "", upload, late, ArchivedFile(path, member.info))
 
 
 def _reread(file: _File, students: Mapping[str, Student]) -> _File:
@@ -168,7 +168,7 @@ def _reread(file: _File, students: Mapping[str, Student]) -> _File:
         return file
     if first and (_is_named_after(file.name, first) or key(first.group) == key(file.name)):
         return file
-    member = Member(PurePosixPath(other[2]), file.member.info)
+    member = ArchivedFile(PurePosixPath(other[2]), file.member.info)
     return _File("canvas", f"{file.name}_{file.lms_id}", second.lms_id, int(other[1]), False, member)
 
 
@@ -181,7 +181,7 @@ def _is_named_after(name: str, student: Student) -> bool:
     return any(key(name).startswith(word) or word.startswith(key(name)) for word in starts)
 
 
-def _mismatch(members: list[Member], roster: Roster) -> str:
+def _mismatch(members: list[ArchivedFile], roster: Roster) -> str:
     if any(_ANONYMOUS.match(member.path.name) for member in members):
         return "This download is anonymous. Turn anonymous grading off in Canvas, and download it again."
     if file := next(filter(None, map(_parse, members)), None):
@@ -213,7 +213,7 @@ def _delivery(student: Student, files: list[_File], released: Collection[str]) -
             taken.add(original)
         elif free and path.suffix != ".ipynb":
             # The notebook may ask for `data-1.csv` or for `data.csv`, so it finds both.
-            members.append(Member(PurePosixPath(free[-1]), file.member.info))
+            members.append(ArchivedFile(PurePosixPath(free[-1]), file.member.info))
             taken.add(free[-1])
-        members.append(Member(path, file.member.info))
+        members.append(ArchivedFile(path, file.member.info))
     return Delivery(student, members, max(file.upload for file in files), any(file.late for file in files))

@@ -26,7 +26,7 @@ class Undecided(Exception):
     """Two lines could not be compared."""
 
 
-class Fault(NamedTuple):
+class StepFault(NamedTuple):
     #: Its place in the list of lines that was searched.
     place: int
     standing: Standing
@@ -47,19 +47,19 @@ class Follower:
             raise Undecided
         return found
 
-    def first_fault(self, sought: Tree, lines: Sequence[Line]) -> Fault | None:
+    def first_fault(self, sought: Tree, lines: Sequence[Line]) -> StepFault | None:
         """May raise `Undecided`."""
-        pieces: list[Fault] = []
+        pieces: list[StepFault] = []
         for place, line in enumerate(lines):
             found = self.standing(line.meaning, sought)
             if found in (Standing.NARROWER, Standing.WIDER):
-                pieces.append(Fault(place, found, in_pieces=self._may_be_a_piece(found)))
+                pieces.append(StepFault(place, found, in_pieces=self._may_be_a_piece(found)))
                 continue
             odd = next((piece for piece in pieces if not piece.in_pieces), None)
             if odd and not (found is Standing.SAME and self._make_up(sought, pieces, lines)):
                 return odd
             if found is Standing.OTHER:
-                return Fault(place, found, bool(pieces))
+                return StepFault(place, found, bool(pieces))
             cases = [piece for piece in pieces if piece.standing is Standing.NARROWER]
             if cases and not self._make_up(sought, cases, lines):
                 return cases[0]
@@ -70,7 +70,7 @@ class Follower:
         """Any consequence of an equation is sound, and so is a case where there are several solutions."""
         return form_of(self.result) == "equation" and (standing is Standing.WIDER or self.result[0] == "or")
 
-    def _make_up(self, sought: Tree, pieces: list[Fault], lines: Sequence[Line]) -> bool:
+    def _make_up(self, sought: Tree, pieces: list[StepFault], lines: Sequence[Line]) -> bool:
         """Whether the lines are together what is sought, as x > 1 and x < 3 are for |x - 2| < 1."""
         if (
             len(pieces) < 2

@@ -9,7 +9,7 @@ from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.formula.solved import is_solved, relations_in
 from nbexact._kinds.formula.standing import Standing
-from nbexact._kinds.steps.following import Fault, Follower, Undecided
+from nbexact._kinds.steps.following import Follower, StepFault, Undecided
 from nbexact._kinds.steps.lines import (
     Line,
     gist,
@@ -65,7 +65,7 @@ class Working:
         return form_of(tree) == "equation" and self.model[-1].meaning[0] != "="
 
     @cached_property
-    def fault(self) -> Fault | None:
+    def fault(self) -> StepFault | None:
         """May raise `Undecided`."""
         return self.follower.first_fault(self.question, self.lines)
 
@@ -85,7 +85,7 @@ class Working:
         verdict = self._with_a_fault(fault) if fault else self._if_worked(self.lines, CORRECT)
         return in_doubt("unfinished_working") if verdict.credit and finished is None else verdict
 
-    def _with_a_fault(self, fault: Fault) -> Verdict:
+    def _with_a_fault(self, fault: StepFault) -> Verdict:
         before, bad, after = self.lines[: fault.place], self.lines[fault.place], self.lines[fault.place + 1 :]
         named, follower = self._named(fault), self.follower
         half = Verdict(Outcome.PARTIAL, ONE_SLIP, named + say("steps.carried_on") if after else named)
@@ -175,7 +175,7 @@ class Working:
         bounds = self.question[0] in ("<", "<=") and bool(self._real_steps([line]))
         return bounds and self.follower.same(line.meaning, ("=", *self.question[1:]))
 
-    def _is_explained(self, fault: Fault) -> bool:
+    def _is_explained(self, fault: StepFault) -> bool:
         """Whether an everyday slip makes the bad line from the one before, or from the model's first step."""
         bad = self.lines[fault.place]
         before = self.lines[fault.place - 1].meaning if fault.place else self.question
@@ -200,7 +200,7 @@ class Working:
         numbers = (node for node in nodes(line.written) if node[0] == "number" and node[2] != EXACT)
         return any((4 * node[1]).denominator > 1 and node[1] not in known for node in numbers)
 
-    def _named(self, fault: Fault) -> Text:
+    def _named(self, fault: StepFault) -> Text:
         line = self.lines[fault.place]
         text = say("steps.fault" if fault.place else "steps.first_fault", line=line.number)
         if form_of(line.meaning) == "expression":

@@ -13,7 +13,7 @@ from nbexact._storage import restore, store
 
 
 @dataclass
-class Sent:
+class SentMark:
     #: The last mark of ours that was read back.
     mark: float | None = None
     #: Those that were sent since, and may have arrived.
@@ -30,7 +30,7 @@ class Ledger:
     #: Digests of what the LMS listed: of the work in each folder, and of each student's due date and group.
     work: dict[str, str] = field(default_factory=dict)
     terms: dict[str, str] = field(default_factory=dict)
-    sent: dict[str, Sent] = field(default_factory=dict)
+    sent: dict[str, SentMark] = field(default_factory=dict)
     #: Whether the LMS hid students' names from markers at the last pull.
     anonymous: bool = False
 

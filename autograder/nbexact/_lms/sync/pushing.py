@@ -15,7 +15,7 @@ from nbexact._grading.status import read_status
 from nbexact._lms.notices import Notices
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import identify
-from nbexact._lms.sync.ledger import Ledger, Sent, save
+from nbexact._lms.sync.ledger import Ledger, SentMark, save
 from nbexact._lms.sync.remote import LmsAssignment, Participant, Posted
 from nbexact._nbgrader.course import Course
 
@@ -66,7 +66,7 @@ Pages = Callable[[Status], tuple[Sequence[Path], str] | None]
 
 
 @dataclass(frozen=True)
-class Change:
+class MarkChange:
     who: Participant
     before: float | None
     mark: float
@@ -176,10 +176,10 @@ class Push:
         elif others:
             self.notices.warnings.append(f"{waiting}.")
 
-    def _consider(self, own: Status, who: Participant) -> Change | str:
+    def _consider(self, own: Status, who: Participant) -> MarkChange | str:
         """What to send, or the cause for which nothing is."""
         name, ledger = own.person.id, self._ledger
-        posted, sent = self._posted.get(who.user, Posted()), ledger.sent.get(name, Sent())
+        posted, sent = self._posted.get(who.user, Posted()), ledger.sent.get(name, SentMark())
         if posted.excused:
             return "excused"
         if who.suspended:
@@ -215,15 +215,15 @@ class Push:
             return "above"
         if self._rules.penalises_lateness and own.marks.late_penalty:
             return "twice"
-        change = self._with_feedback(Change(who, before, mark, overwrites=by_hand), posted, sent)
-        if isinstance(change, Change) and (before != mark or change.comment) and who.work:
+        change = self._with_feedback(MarkChange(who, before, mark, overwrites=by_hand), posted, sent)
+        if isinstance(change, MarkChange) and (before != mark or change.comment) and who.work:
             if who.work.reopened:
                 return "reopened"
             if who.work.draft and not self._drafts:
                 return "unsubmitted"
         return change
 
-    def _with_feedback(self, change: Change, posted: Posted, sent: Sent) -> Change | str:
+    def _with_feedback(self, change: MarkChange, posted: Posted, sent: SentMark) -> MarkChange | str:
         """The change with the student's pages, if the LMS takes them and lacks them."""
         who, name = change.who, change.who.person.id
         if not self._rules.takes_files:
@@ -253,7 +253,7 @@ class Push:
         """`advance` is called once for each change."""
         notices, lms = Notices(), self._lms
         for change in self.changes:
-            sent = self._ledger.sent.setdefault(change.who.person.id, Sent())
+            sent = self._ledger.sent.setdefault(change.who.person.id, SentMark())
             sent.unconfirmed = sorted({*sent.unconfirmed, change.mark})
         save(self._course, self._assignment, self._ledger)
         errors = dict(self._deliver(advance, notices))
@@ -302,7 +302,7 @@ class Push:
                 found.update(self._class.fellows[name] if self._rules.shares_marks else [name])
         return found
 
-    def _fault(self, change: Change, posted: Mapping[int, Posted], errors: Mapping[int, str]) -> str:
+    def _fault(self, change: MarkChange, posted: Mapping[int, Posted], errors: Mapping[int, str]) -> str:
         """What the LMS now holds decides: a call may fail and arrive, or succeed and store nothing."""
         now, error = (
             posted.get(change.who.user, Posted()),
@@ -313,8 +313,8 @@ class Push:
         self._confirm(change)
         return "" if change.feedback in ("", now.feedback) else error
 
-    def _confirm(self, change: Change) -> None:
-        sent = self._ledger.sent.setdefault(change.who.person.id, Sent())
+    def _confirm(self, change: MarkChange) -> None:
+        sent = self._ledger.sent.setdefault(change.who.person.id, SentMark())
         sent.mark, sent.unconfirmed, sent.attempt = change.mark, [], _attempt(change.who)
 
 
