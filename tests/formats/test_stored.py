@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 from courses import TestCourse
+from grading.terms import KILLING
 
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import read_frozen
@@ -106,7 +107,12 @@ def test_a_course_released_and_graded_by_the_first_release_opens_whole(tmp_path)
         course.nbexact("export", "ps", "--format", "json", "-o", "now.json")
         return json.loads((tmp_path / "now.json").read_text())["students"][0]
 
+    course.configure(KILLING)
+    course.write("kill", "0")
+    course.nbexact("report", "ps", status=-9)
     assert holds(exported(), before | {"status": "outdated"})
+    verdicts = "verdicts/s001/ps/verdicts.json"
+    assert (tmp_path / verdicts).read_bytes() == (V1.with_name("v1-graded") / verdicts).read_bytes()
     for command in ("feedback", "report"):
         course.nbexact(command, "ps")
     assert "Nearly." in (tmp_path / "feedback/s001/ps/ps.html").read_text()

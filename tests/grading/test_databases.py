@@ -80,3 +80,11 @@ def test_a_terms_cycle_with_two_assignments_graded_at_once(tmp_path, url):
     rows = csv.DictReader((course.root / "grades.csv").read_text().splitlines())
     assert sorted(float(row["score"]) for row in rows) == [0, 1.5, 3, 4, 7, 8]
     assert not (course.root / "gradebook.db").exists()
+
+
+def test_a_missing_driver_is_named(tmp_path):
+    config = f"c.CourseDirectory.db_url = 'postgresql+psycopg:///marks?host={tmp_path}'"
+    course = TestCourse(tmp_path, f"import sys\nsys.modules['psycopg'] = None\n{config}")
+    course.source("ps", [answer("work"), asserts("test", "assert x == 1")])
+    assert "psycopg" in course.nbexact("release", "ps", status=2)
+    assert "`postgres` extra" in course.nbexact("adjust", "ps", status=2)

@@ -221,7 +221,7 @@ class Course:
             self.require_source(assignment)
             raise CourseError(unknown)
         try:
-            with Gradebook(url, self.directory.course_id) as gradebook:
+            with _connect(url, self.directory.course_id) as gradebook:
                 if assignment is not None:
                     try:
                         gradebook.find_assignment(assignment)
@@ -234,6 +234,16 @@ class Course:
             raise CourseError(
                 f"The gradebook cannot be used: {cause}. Check CourseDirectory.db_url."
             ) from error
+
+
+def _connect(url: str, course_id: str) -> Gradebook:
+    try:
+        return Gradebook(url, course_id)
+    except ImportError as error:
+        raise CourseError(
+            f"The driver that CourseDirectory.db_url needs is not installed ({error}). For PostgreSQL, "
+            "install nbexact's `postgres` extra, and start the address with postgresql+psycopg://."
+        ) from error
 
 
 def require_findable(*paths: Path) -> None:
