@@ -13,9 +13,9 @@ from nbexact._exercise.pool import read_frozen
 from nbexact._student import layout
 
 DOCS = Path(__file__).parents[2] / "docs"
-FILES = dict(
-    re.findall(r"```python\n# (\S+\.py)\n(.*?)```", (DOCS / "cookbook-maths.md").read_text(), re.DOTALL)
-)
+#: `test_cookbook_everyday.py` takes the rest of the page.
+PAGE = (DOCS / "cookbook-maths.md").read_text().partition("## A choice of partial fractions")[0]
+FILES = dict(re.findall(r"```python\n# (\S+\.py)\n(.*?)```", PAGE, re.DOTALL))
 #: By question: the code of a right student, that of one who slips and its cost, and that of one who copies.
 QUESTIONS = {
     "ridge": (

@@ -16,13 +16,13 @@ from worksheets import written
 
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import rebuilt
+from nbexact._exercise.fields import filled, split
 from nbexact._exercise.parameters import datasets_in, plain_parameters
+from nbexact._exercise.typesetting import typeset
 from nbexact._marking.audit import draw_pool
-from nbexact._pages.fields import filled, split
 from nbexact._pages.markup import markdown
 from nbexact._pages.question import ShownExercise
 from nbexact._pages.statements import Wording
-from nbexact._pages.typesetting import typeset
 from nbexact._release.proofreading import proofread
 from nbexact._release.sizing import ROOM, Weight, pool_size, weigh
 
@@ -131,14 +131,14 @@ def test_the_audit_remarks_on_a_text(tmp_path, changes, remark):
     assert remark in remarks(quiz(tmp_path, **changes))
 
 
-def test_the_audit_remarks_on_a_field_in_an_option(tmp_path):
+def test_a_field_may_be_used_in_an_option_alone(tmp_path):
     solved = written(
         tmp_path,
-        "exercise = Exercise(lambda rng: dict(a=rng.randint(2, 99)), en='{{a}}')\nexercise.show('a')\n"
+        "exercise = Exercise(lambda rng: dict(a=rng.randint(2, 99)), en='A')\nexercise.show('a')\n"
         "exercise.ask('pick', Choice(['{{a}}', 'none']), en='Which?')",
         "def pick(a):\n    return 'ab'[a % 2]",
     )
-    assert "{{a}} is not filled in a choice's options" in remarks(solved)
+    assert "{{a}}" not in remarks(solved)
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,14 @@ from typing import Any, Literal
 from nbexact._catalogue import LANGUAGES, Text
 from nbexact._exercise.factorisation import Factorisation
 from nbexact._kinds.kind import Kind
+from nbexact._kinds.options import WithOptions
 
 Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
 RoleName = Literal["mistake", "also", "condition", "requirement"]
 #: Names that a solution file gives another meaning.
 RESERVED = ("worked", "figure", "ax", "language", "rng")
+_ORDER = "order_of_options"
 
 
 def check_name(name: object, what: str) -> None:
@@ -59,6 +61,15 @@ class Part:
     line: int
 
 
+def _draw_nothing(rng: random.Random) -> Mapping[str, Any]:
+    return {}
+
+
+def _draw_order(rng: random.Random) -> Mapping[str, Any]:
+    """An exercise that has no numbers still needs variants, for each to have its own order of options."""
+    return {_ORDER: rng.randrange(10**9)}
+
+
 class Exercise:
     """A statement, a way to draw its numbers, and the parts added with `ask`.
 
@@ -80,7 +91,7 @@ class Exercise:
     ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError("the first argument is the function that draws the numbers: Exercise(draw, ...).")
-        self._draw = draw or (lambda rng: {})
+        self._draw = draw or _draw_nothing
         self._statement = _text(statement, "the exercise")
         self._variants = dict(variants or {})
         self._symbols = dict(symbols or {})
@@ -151,6 +162,8 @@ class Exercise:
             raise TypeError(
                 f"the part {name!r} needs a kind, such as Number() or Vector(), with its brackets."
             )
+        if isinstance(kind, WithOptions) and kind.shuffled and self._draw is _draw_nothing:
+            self._draw, self._hidden = _draw_order, [_ORDER]
         if not 0 <= points < float("inf"):
             raise ValueError(f"the part {name!r} has points={points}: give a number, 0 or more.")
         if not 0 <= follow_through <= 1:

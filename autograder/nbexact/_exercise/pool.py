@@ -120,5 +120,8 @@ def write_frozen(path: Path, pools: dict[str, Pool]) -> None:
 
 
 def variant_key(parameters: Parameters) -> str:
-    """The same for the same numbers, and short even for a data set."""
+    """The same for the same numbers, and short even for a data set.
+
+    It gives the order of shuffled options, so the marks of released work depend on it.
+    """
     return hashlib.sha256(json.dumps(parameters, sort_keys=True).encode()).hexdigest()[:32]

@@ -12,12 +12,17 @@ from typing import Any, NamedTuple
 import sympy
 
 from nbexact._answers.value import Value
+from nbexact._catalogue import Text
 from nbexact._errors import AuthorError
 from nbexact._exercise.context import context
 from nbexact._exercise.datasets import rebuilt
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
+from nbexact._exercise.fields import filled
 from nbexact._exercise.loader import FunctionPart, Rule, Solved, SolvedPart, ValuePart
 from nbexact._exercise.parameters import Parameters
+from nbexact._exercise.pool import variant_key
+from nbexact._exercise.typesetting import in_decimals
 from nbexact._kinds.function.behaviour import Behaviour, Condition, Setting
 from nbexact._kinds.function.cases import Cases, Generators, draw_cases, with_own_cases
 from nbexact._kinds.kind import ValueKind
@@ -53,6 +58,8 @@ class Worksheet:
         self._targets: dict[str, Any] = {}
         self.assumed: Mapping[str, Value] = {}
         self._seed = ""
+        #: The variant as it was drawn, and the kinds that it has dealt. Copies share both.
+        self._drawn, self._dealt = parameters, dict[str, ValueKind]()
 
     def for_submission(self, seed: str) -> "Worksheet":
         """The same variant, on which functions also meet the cases that this seed draws."""
@@ -95,10 +102,43 @@ class Worksheet:
         """The true answer to a value part, as an author's function receives it."""
         return self.solved.value_parts[name].kind.argument(self.target(name))
 
+    def field(self, name: str, language: str) -> Any:
+        """The value of a `{{field}}`: worked out exactly, then written in decimals if it comes from any."""
+        if not (rule := self.solved.fields[name]):
+            return rebuilt(self._drawn[name])
+        value = self.call(rule, {"language": language})
+        taken = [self._drawn.get(argument) for argument in rule.arguments]
+        return in_decimals(value) if _has_decimals(taken) else value
+
+    def fill(self, text: str, language: str, plain: bool = False) -> str:
+        solved = self.solved
+        try:
+            return filled(text, solved.fields, partial(self.field, language=language), language, plain)
+        except Exception as error:
+            raise AuthorError(explain(error, solved.root, solved.draw.where)) from error
+
+    def kind(self, name: str) -> ValueKind:
+        """A value part's kind as it is shown and answered here: with this variant's own options."""
+        solved = self.solved
+        if name not in dealt_parts(solved):
+            return solved.value_parts[name].kind
+        if name not in self._dealt:
+            # The student read the question before giving any answer that this sheet may assume.
+            fill = Worksheet(solved, self._drawn).fill
+            try:
+                self._dealt[name] = dealt_parts(solved)[name].dealt(
+                    lambda label: Text.each(lambda code: fill(label[code], code)),
+                    f"{variant_key(self._drawn)} {name}",
+                )
+            except ValueError as error:
+                where = f"exercises/{solved.name}.py, line {solved.parts[name].part.line}"
+                raise AuthorError(f"{where}: in {name}, {error}") from error
+        return self._dealt[name]
+
     def reading(self, name: str) -> ValueKind:
         """A value part's kind as it reads this student: in their language, and with their numbers."""
         settings = context(self.solved, name, self._language) | {"data": self.numbers}
-        return self.solved.value_parts[name].kind.within(settings)
+        return self.kind(name).within(settings)
 
     def read(self, name: str, captured: str | None) -> Value | None:
         """A student's answer to a part, if it is a value that can be read."""
@@ -155,6 +195,10 @@ class Worksheet:
             return self._parameters[name]
 
         return tuple((name, resolve(name)) for name in rule.arguments)
+
+
+def _has_decimals(value: Any) -> bool:
+    return any(map(_has_decimals, value)) if isinstance(value, list) else isinstance(value, float)
 
 
 def _call(solved: Solved, rule: Rule, arguments: _Arguments) -> Any:

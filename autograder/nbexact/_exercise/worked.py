@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import sympy
 
-from nbexact._catalogue import DIALECT, say
+from nbexact._catalogue import DIALECT
 from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import Step
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds import Formula, Function, Matrix, Number, Set, Vector
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.options import WithOptions
 from nbexact._kinds.plot.kind import Plot
 
 _LISTING = re.compile(r"```python\ndef (\w+)\(.*?```", re.DOTALL)
@@ -50,12 +51,10 @@ def _step(sheet: Worksheet, step: Step, language: str) -> list[str]:
     text, rule = step.rule.hint[language], step.rule
     if (asked := sheet.solved.parts.get(rule.name)) and isinstance(asked.kind, Function | Plot):
         return [text, f"```python\n{_undecorated(rule.function)}\n```"]
-    if part := sheet.solved.value_parts.get(rule.name):
-        kind, target = part.kind, sheet.target(rule.name)
-        if kind.options:
-            right = {key: label for key, label in kind.options.items() if ("key", key) in target.entries}
-            options = [say("kinds.option", key=key, label=label) for key, label in right.items()]
-            return [text, "\n".join(option[language] for option in options)]
+    if rule.name in sheet.solved.value_parts:
+        kind, target = sheet.kind(rule.name), sheet.target(rule.name)
+        if isinstance(kind, WithOptions):
+            return [text, kind.in_words(target)[language]]
         shown = kind.reference_latex(target, language)
     else:
         value = sheet.call(rule, {"language": language})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from nbexact._answers.reading import Reader, checked
+from nbexact._answers.reading import MAX_MENTIONS, Reader, checked
 from nbexact._answers.tree import COLLECTIONS, Rejected
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
@@ -55,6 +55,8 @@ class ChoiceReader(Reader):
         words = re.findall(r"\w[\w+-]*", node[1]) if checked(node)[0] == "text" else []
         known = self.spellings()
         keys = sorted({known[word] for word in map(self.spelling, words) if word in known})
+        if len(keys) > MAX_MENTIONS and not self.several:
+            return []
         choices = [keys] if self.several else [[key] for key in keys]
         return [Value((len(each),), tuple(("key", key) for key in each)) for each in choices if each]
 

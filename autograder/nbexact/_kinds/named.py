@@ -77,6 +77,8 @@ class NamedReader(UnitReader):
         for place in reversed(range(len(texts) - 1)):  # As in `x = y = 0`.
             if not inside[named[place].end() : ends[place]].strip():
                 texts[place] = texts[place + 1]
+        if not all(each.strip(". ") for each in texts):
+            raise Rejected("gap")
         return self.by_name([label[1] for label in named], [["text", each] for each in texts])
 
     def pieces(self, text: str) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from nbexact._answers.capture import capture
 from nbexact._errors import AuthorError
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
 from nbexact._exercise.loader import Solved, SolvedPart, ValuePart, load
 from nbexact._exercise.parameters import Parameters, plain_parameters
@@ -48,7 +49,9 @@ class _Choices:
         self._refused = dict.fromkeys(self._names, 0)
 
     def admit(self, sheet: Worksheet) -> bool:
-        answers = [(name, sheet.target(name)) for name in self._names if self._refused[name] < UNEVEN]
+        # In a shuffle, what could be guessed is the letter.
+        even = (name for name in self._names if self._refused[name] < UNEVEN)
+        answers = [(name, sheet.kind(name).as_captured(sheet.target(name))) for name in even]
         for name, answer in answers:
             self._refused[name] = self._refused[name] + 1 if self._counts[name, answer] >= self._half else 0
         if any(self._refused[name] for name, _ in answers):
@@ -199,7 +202,9 @@ def _right_answer(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Marked]
     target = sheet.target(name)
     if name in sheet.solved.function_parts:
         audit_function(sheet, sheet.solved.function_parts[name])
-    right = mark_part(sheet, part, written(kind, target), earlier)
+    right = mark_part(
+        sheet, part, written(sheet.kind(name) if name in dealt_parts(sheet.solved) else kind, target), earlier
+    )
     where = f"{part.reference.where}: {name}()"
     if right.outcome is not Outcome.CORRECT or not kind.compare(target, target):
         why = f"{right.verdict.message} {right.hint['en']}"
@@ -249,7 +254,8 @@ def _accepted_mistakes(sheet: Worksheet, part: SolvedPart, earlier: dict[str, Ma
 def _variety(solved: Solved, sheets: list[Worksheet]) -> Iterator[str]:
     """Answers that look different may be one: multiples, bases of a space, numbers within a tolerance."""
     for name, part in solved.value_parts.items():
-        if len(sheets) < 2 or not part.part.points:
+        is_shuffled = name in dealt_parts(solved) and dealt_parts(solved)[name].shuffled
+        if len(sheets) < 2 or not part.part.points or is_shuffled:
             continue
         targets = [sheet.target(name) for sheet in sheets]
         guesses = [target for target, _ in Counter(targets).most_common(GUESSES)]

@@ -8,6 +8,7 @@ from nbexact._answers.capture import capture
 from nbexact._answers.reading import load
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.doubt import typed_texts
@@ -104,25 +105,29 @@ def _slip(sheet: Worksheet, name: str, marked: Marked, captured: str) -> Slip | 
         return None if marked.mistake else recognise_bug(kind.read(captured, target), target)
     if not marked.value:
         return None
+    if name in dealt_parts(sheet.solved):
+        # Like answers read differently on each variant, so they are known by the author's keys.
+        keys = (" ".join(key for _, key in each.entries) or "∅" for each in (marked.value, target))
+        return Slip("option", " ≠ ".join(keys))
     if any(is_rounding(kind, marked.value, right) for right in (target, *marked.implied)):
         return Slip("rounded")
     return recognise(kind, marked.value, target)
 
 
 def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartRecord:
-    part = sheet.solved.value_parts.get(name)
+    kind = sheet.kind(name) if name in sheet.solved.value_parts else None
     slip = _slip(sheet, name, marked, captured)
     doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
     answer = Text()
-    if part and marked.value and not marked.accepted:
+    if kind and marked.value and not marked.accepted:
         # What follows from an earlier slip is judged on its own question.
         against = marked.value if marked.follows else sheet.target(name)
-        answer = Text.each(partial(part.kind.marked_latex, marked.value, against))
-    elif part and marked.value:
-        answer = Text.each(partial(part.kind.latex, marked.value))
-    elif part and doubt:
+        answer = Text.each(partial(kind.marked_latex, marked.value, against))
+    elif kind and marked.value:
+        answer = Text.each(partial(kind.latex, marked.value))
+    elif kind and doubt:
         answer = _as_typed(captured)
-    shows_plot = part and isinstance(part.kind, Plot) and marked.outcome is not Outcome.CORRECT
+    shows_plot = kind and isinstance(kind, Plot) and marked.outcome is not Outcome.CORRECT
     return PartRecord(
         name=name,
         outcome=(Outcome.REVIEW if doubt else marked.outcome).value,
@@ -132,11 +137,11 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
         mistake=marked.mistake,
         follows=marked.follows if marked.value or marked.followed else (),
         answer=answer,
-        reference=_reference_latex(part.kind, sheet.target(name)) if part else Text(),
+        reference=_reference_latex(kind, sheet.target(name)) if kind else Text(),
         captured=captured if marked.value else None,
         reason=marked.verdict.text if doubt else Text(),
         cause=str(doubt) if doubt else None,
         slip=slip.key if slip else None,
         slip_text=slip.text if slip else Text(),
-        reference_plot=written(part.kind, sheet.target(name)) if part and shows_plot else None,
+        reference_plot=written(kind, sheet.target(name)) if kind and shows_plot else None,
     )

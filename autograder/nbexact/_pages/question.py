@@ -8,6 +8,8 @@ from nbexact._catalogue import Text
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.match import Match
+from nbexact._kinds.options import WithOptions
 from nbexact._pages.statements import Passage, Wording, around_prompt
 from nbexact._student import helper, python
 
@@ -23,6 +25,8 @@ class ShownQuestion:
     #: Markdown: the form and the precision that are asked for.
     instruction: str = ""
     options: dict[str, Text] = field(default_factory=dict)
+    #: What the options are to be matched to. The answer is a list of keys, in this order.
+    items: dict[str, Text] = field(default_factory=dict)
 
 
 class ShownExercise:
@@ -75,8 +79,10 @@ class ShownExercise:
         prompt = self._wording.prompt(part, "", [])
         if part not in self._solved.value_parts:
             return ShownQuestion(part, prompt, "notebook")
-        kind = self._solved.value_parts[part].kind
+        kind = self._sheet.kind(part)
         instruction = kind.instruction([self._sheet.target(part)])[self._language]
         # The options get controls in place of their list, and in a field an example needs no quotes.
         first_line = instruction.partition("\n")[0].replace('"', "")
-        return ShownQuestion(part, prompt, kind.control, first_line, dict(kind.options))
+        options = kind.offered() if isinstance(kind, WithOptions) else {}
+        items = kind.items if isinstance(kind, Match) else {}
+        return ShownQuestion(part, prompt, kind.control, first_line, options, items)

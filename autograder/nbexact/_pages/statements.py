@@ -10,12 +10,12 @@ from typing import Any
 from nbexact._catalogue import is_singular, localised, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import ARRAY, FRAME, is_dataset, rebuilt
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
+from nbexact._exercise.fields import split
 from nbexact._exercise.loader import Plot, Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
-from nbexact._pages.fields import filled, split
-from nbexact._pages.typesetting import in_decimals
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 8
 
@@ -40,7 +40,8 @@ def text_of(solved: Solved, part: str | None, language: str) -> str:
 
 def varies(solved: Solved, part: str | None, language: str) -> bool:
     has_plot = any(plot.part == part for plot in solved.plots)
-    return has_plot or bool(split(text_of(solved, part, language), solved.fields)[1])
+    has_own_options = part in dealt_parts(solved)
+    return has_plot or has_own_options or bool(split(text_of(solved, part, language), solved.fields)[1])
 
 
 def common_statement(solved: Solved, language: str) -> str:
@@ -52,14 +53,18 @@ def common_statement(solved: Solved, language: str) -> str:
 def around_prompt(
     solved: Solved, name: str, language: str, points: float | None, sheets: Sequence[Worksheet]
 ) -> tuple[str, list[str]]:
-    """What stands before the author's words, and the paragraphs after them, for all of these variants."""
+    """What stands before the author's words, and the paragraphs after them, for all of these variants.
+
+    Options that differ by variant are those of the first.
+    """
     heading = f"{list(solved.parts).index(name) + 1}."
     if points is not None:
         shown = f"{round(points, 2):g}"
         unit = "notebook.point" if is_singular(shown, language) else "notebook.points"
         heading += f" ({say(unit, points=localised(shown, language))[language]})"
     where = say(solved.parts[name].naming, part=name)
-    instruction = solved.parts[name].kind.instruction([sheet.target(name) for sheet in sheets])
+    kind = sheets[0].kind(name) if name in dealt_parts(solved) else solved.parts[name].kind
+    instruction = kind.instruction([sheet.target(name) for sheet in sheets])
     return f"**{heading}** ", [instruction[language], where[language]]
 
 
@@ -69,14 +74,6 @@ class Wording:
     def __init__(self, solved: Solved, parameters: Parameters, language: str) -> None:
         self._solved, self._parameters, self._language = solved, parameters, language
         self._sheet = Worksheet(solved, parameters)
-
-    def value(self, name: str) -> Any:
-        """Worked out exactly, and then written in decimals if it comes from any."""
-        if not (rule := self._solved.fields[name]):
-            return rebuilt(self._parameters[name])
-        value = self._sheet.call(rule, {"language": self._language})
-        taken = [self._parameters.get(argument) for argument in rule.arguments]
-        return in_decimals(value) if _has_decimals(taken) else value
 
     def statement(self, whole: bool = True) -> Passage:
         """With previews of the data sets. Unless `whole`, only what `common_statement` leaves out."""
@@ -92,11 +89,10 @@ class Wording:
         return self._passage(part, before + text_of(self._solved, part, self._language), after)
 
     def fill(self, text: str, plain: bool = False) -> str:
-        solved = self._solved
-        try:
-            return filled(text, solved.fields, self.value, self._language, plain)
-        except Exception as error:
-            raise AuthorError(explain(error, solved.root, solved.draw.where)) from error
+        return self._sheet.fill(text, self._language, plain)
+
+    def value(self, name: str) -> Any:
+        return self._sheet.field(name, self._language)
 
     def _passage(self, part: str | None, text: str, after: list[str]) -> Passage:
         blocks, images, captions = [self.fill(text)], {}, []
@@ -109,10 +105,6 @@ class Wording:
                 blocks.append(f'<img src="attachment:{index}" alt="{alt.replace("$", "&#36;")}">')
                 captions += words
         return Passage("\n\n".join(filter(None, [*blocks, *after])), images, tuple(captions))
-
-
-def _has_decimals(value: Any) -> bool:
-    return any(map(_has_decimals, value)) if isinstance(value, list) else isinstance(value, float)
 
 
 class _Taken(dict[str, Any]):

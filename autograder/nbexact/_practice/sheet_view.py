@@ -11,6 +11,7 @@ from nbexact._exercise.datasets import ARRAY, FRAME
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.options import WithOptions
 from nbexact._pages.question import ShownExercise
 from nbexact._pages.templating import Templates
 
@@ -42,9 +43,9 @@ def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collecti
         """As Markdown."""
         if answers[number].name in withheld:
             return f"*{say('practice.in_homework')[language]}*"
-        kind, target = answers[number].kind, sheet.target(answers[number].name)
-        labels = [label[language] for key, label in kind.options.items() if ("key", key) in target.entries]
-        return "\n\n".join(labels) or rf"$\displaystyle {kind.reference_latex(target, language)}$"
+        kind, target = sheet.kind(answers[number].name), sheet.target(answers[number].name)
+        labels = kind.in_words(target)[language] if isinstance(kind, WithOptions) else ""
+        return labels or rf"$\displaystyle {kind.reference_latex(target, language)}$"
 
     return Templates(__file__).render(
         "solution", language, worked=worked, answers={number: shown(number) for number in answers}

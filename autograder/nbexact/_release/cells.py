@@ -3,11 +3,13 @@
 import hashlib
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from nbexact._catalogue import DIALECT, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.context import context
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.loader import FunctionPart, Solved, SolvedPart
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
@@ -47,7 +49,7 @@ def exercise_cells(
             return part.blank(code)
         if isinstance(part, FunctionPart):
             return part.solution(code, solved.module, variant)
-        return part.solution(code, sheet.target(part.name))
+        return replace(part, kind=sheet.kind(part.name)).solution(code, sheet.target(part.name))
 
     def prompt(key: str, points: float) -> CellJson:
         if varies(solved, key, language):
@@ -81,23 +83,27 @@ def helper_entry(
                 f"exercises/{solved.name}.py, line {part.part.line}: it is set in R, but {name} is a Plot. "
                 "That is for Python alone."
             )
-        first, *others = (part.kind.reader(sheet.target(name)) for sheet in sheets)
+        kinds = (sheet.kind(name) if name in dealt_parts(solved) else part.kind for sheet in sheets)
+        first, *others = (kind.reader(sheet.target(name)) for kind, sheet in zip(kinds, sheets, strict=True))
         # A length that depends on the variant could give an answer away.
-        agreed = {k: v for k, v in vars(first).items() if all(getattr(other, k) == v for other in others)}
+        agreed = {
+            k: v for k, v in vars(first).items() if all(getattr(other, k, None) == v for other in others)
+        }
         readers[name] = {"reader": type(first).__name__, **agreed}
         if name in solved.value_parts:
             readers[name] |= context(solved, name, language)
     given = [name for name in solved.parameters if name not in solved.hidden]
-    around = {
-        name: around_prompt(solved, name, language, points, sheets)
-        for name, points in zip(solved.parts, part_points(solved, total), strict=True)
-        if varies(solved, name, language)
-    }
-    texts = [
-        {"_statement": wording.statement(whole=False).inlined()}
-        | {name: wording.prompt(name, *around[name]).inlined() for name in around}
-        for wording in (Wording(solved, parameters, language) for parameters in pool)
-    ]
+    points = dict(zip(solved.parts, part_points(solved, total), strict=True))
+    varying = [name for name in solved.parts if varies(solved, name, language)]
+    common = {name: around_prompt(solved, name, language, points[name], sheets) for name in varying}
+    texts = []
+    for parameters, sheet in zip(pool, sheets, strict=True):
+        wording = Wording(solved, parameters, language)
+        around = common | {
+            name: around_prompt(solved, name, language, points[name], [sheet]) for name in dealt_parts(solved)
+        }
+        prompts = {name: wording.prompt(name, *around[name]).inlined() for name in varying}
+        texts.append({"_statement": wording.statement(whole=False).inlined()} | prompts)
     return {
         "names": given,
         "symbols": {name: symbol for name, symbol in solved.symbols.items() if name in given},

@@ -7,13 +7,15 @@ from functools import partial
 from nbexact._catalogue import LANGUAGES
 from nbexact._errors import AuthorError
 from nbexact._exercise.datasets import is_dataset
+from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
+from nbexact._exercise.fields import FIELD, misread
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
+from nbexact._kinds.options import WithOptions
 from nbexact._marking.time_limit import OutOfTime, time_bound
-from nbexact._pages.fields import FIELD, misread
 from nbexact._pages.statements import Passage, Wording, text_of
 
 #: With fewer different values than this, a hidden number may be in every text by chance.
@@ -28,12 +30,13 @@ Reading = dict[str, Passage]
 def proofread(solved: Solved, variants: Sequence[Parameters], language: str) -> tuple[str, ...]:
     """Raises if a text or a figure fails on a variant, and returns remarks."""
     texts = dict.fromkeys(text_of(solved, part, each) for part in (None, *solved.parts) for each in LANGUAGES)
+    texts |= dict.fromkeys(_labels(kind, each) for kind in dealt_parts(solved).values() for each in LANGUAGES)
     remarks, seen = list(_unfilled(solved, "\n".join(texts))), []
     for parameters in variants if solved.fields or solved.plots or solved.hidden else ():
         wording = Wording(solved, parameters, language)
         try:
             with time_bound():
-                seen.append(_read(solved, parameters, wording))
+                seen.append(_read(solved, parameters, wording, language))
                 for text in texts:
                     wording.fill(text)
                     if name := misread(text, solved.fields, wording.value):
@@ -95,11 +98,12 @@ def _unfilled(solved: Solved, text: str) -> Iterator[str]:
     for name in re.findall(rf"(?<![\w}}^]){FIELD.pattern}", text):
         if name not in solved.fields and (solved.fields or name in solved.parameters):
             yield f"{{{{{name}}}}} is left as it is written: name it in exercise.show() to fill it in."
-    labels = [label for part in solved.value_parts.values() for label in part.kind.options.values()]
-    for name in sorted(set(FIELD.findall(str([*map(dict, labels)]))) & solved.fields.keys()):
-        yield f"{{{{{name}}}}} is not filled in a choice's options: put it in the prompt."
     for name in sorted(solved.fields.keys() - used):
         yield f"exercise.show() names {name}, but no text has {{{{{name}}}}}. An f-string halves the braces."
+
+
+def _labels(kind: WithOptions, language: str) -> str:
+    return "\n\n".join(label[language] for label in kind.labels().values())
 
 
 def _figures(value: object) -> set[float]:
@@ -107,11 +111,13 @@ def _figures(value: object) -> set[float]:
     return set(map(float, re.findall(r"\d+(?:\.\d+)?", str(value).replace("{,}", "."))))
 
 
-def _read(solved: Solved, parameters: Parameters, wording: Wording) -> Reading:
+def _read(solved: Solved, parameters: Parameters, wording: Wording, language: str) -> Reading:
     passages = {
         f"the parameter {k}": Passage(repr(v)) for k, v in parameters.items() if k not in solved.hidden
     }
     passages |= {f"the prompt of {part}": wording.prompt(part, "", []) for part in solved.parts}
+    for part, kind in dealt_parts(solved).items():
+        passages[f"the options of {part}"] = Passage(wording.fill(_labels(kind, language)))
     return passages | {"the statement": wording.statement()}
 
 

@@ -23,7 +23,7 @@ def simulated_answers(sheet: Worksheet, rng: random.Random, skill: float) -> dic
     """Each answered value part's code. A skill of 1 gets everything right; slips are carried on correctly."""
     code, own = {}, dict[str, Any]()
     for name, part in sheet.solved.value_parts.items():
-        kind, target = part.kind, sheet.target(name)
+        kind, target = sheet.kind(name), sheet.target(name)
         fault = (
             rng.choices(["mistake", "slip", "blank", "comma"], [6, 2, 1, 1])[0]
             if rng.random() > skill

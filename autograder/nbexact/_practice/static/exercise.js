@@ -54,7 +54,7 @@ function act(element, action) {
 // An answer in the form in which a notebook's variable is captured; undefined for none.
 function captured(form, evenIfBlank = false) {
   const values = work.typed[form.dataset.part] ?? [];
-  const several = form.dataset.control === "checkbox";
+  const several = ["checkbox", "select"].includes(form.dataset.control);
   if (!values.some((value) => value.trim()) && !evenIfBlank) return undefined;
   const texts = values.map((value) => ["text", value]);
   return JSON.stringify(several ? ["list", texts] : (texts[0] ?? ["missing"]));
@@ -132,8 +132,8 @@ async function preview(shown) {
 
 function listen(form) {
   const part = form.dataset.part;
-  for (const input of form.querySelectorAll("[name=answer]")) {
-    if (input.matches(".typed")) input.value = work.typed[part]?.[0] ?? "";
+  for (const [place, input] of form.querySelectorAll("[name=answer]").entries()) {
+    if (input.matches(".typed, select")) input.value = work.typed[part]?.[place] ?? "";
     else input.checked = work.typed[part]?.includes(input.value);
   }
   let timer = null;

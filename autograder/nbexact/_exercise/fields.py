@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from nbexact._catalogue import localised
-from nbexact._pages.typesetting import typeset
+from nbexact._exercise.typesetting import typeset
 
 FIELD = re.compile(r"\{\{ *([A-Za-z]\w*) *\}\}")
 _SPANS = re.compile(
