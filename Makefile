@@ -34,6 +34,7 @@ lint: $(VENV)/.installed-lint
 
 benchmark: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/desk.py
 	$(BIN)/python benchmarks/practice.py
 

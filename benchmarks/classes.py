@@ -9,6 +9,7 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
@@ -57,7 +58,7 @@ def write_ordinary_source(root: Path, computing: bool) -> None:
     )
 
 
-def _hand_in(
+def hand_in(
     root: Path, assignment: str, size: int, answer: Callable[[str, random.Random, dict[str, Any]], None]
 ) -> None:
     released = (root / "release" / assignment / f"{assignment}.ipynb").read_text()
@@ -82,7 +83,7 @@ def hand_in_ordinary(root: Path, size: int) -> None:
         for cell in notebook["cells"]:
             cell["source"] = code.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), cell["source"])
 
-    _hand_in(root, "ps", size, answer)
+    hand_in(root, "ps", size, answer)
 
 
 def hand_in_chapter(root: Path, size: int) -> None:
@@ -97,4 +98,9 @@ def hand_in_chapter(root: Path, size: int) -> None:
             answers[name] = simulated_answers(Worksheet(exercises[name], parameters), rng, skill)
         fill_in(notebook, answers)
 
-    _hand_in(root, "optimisation", size, answer)
+    hand_in(root, "optimisation", size, answer)
+
+
+def typed_exercises(root: Path) -> list[str]:
+    """Those whose answers a simulated student can type. The assignment `training` is mostly code."""
+    return [name for name in exercise_names(root) if name not in ("logistic_regression", "torch_training")]

@@ -20,11 +20,11 @@ import nbformat
 import students
 import witnesses
 import yaml
+from classes import typed_exercises
 from planting import SORTS
 from tallies import Tally, added, count, failures, percent, share, table
 
 from nbexact._clock import cores
-from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load_once
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import draw_pool
@@ -210,7 +210,7 @@ def report(tallies: dict[str, Tally], size: int) -> bool:
 
 
 def main() -> None:
-    known = [*exercise_names(ROOT), *SMALL]
+    known = [*typed_exercises(ROOT), *SMALL]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("exercises", nargs="*", metavar="EXERCISE", help=f"Among {', '.join(known)}")
     parser.add_argument("--size", type=int, default=300, help="Slipping students, and members of the class")

@@ -24,9 +24,9 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from classes import typed_exercises
 from tornado.httpclient import AsyncHTTPClient
 
-from nbexact._exercise.files import exercise_names
 from nbexact._exercise.variant import Worksheet
 from nbexact._nbgrader.course import Course
 from nbexact._practice.numbers import numbers_of
@@ -41,7 +41,7 @@ class Hall:
     """All the students are behind one address."""
 
     def __init__(self, course: Course, address: str, size: int) -> None:
-        self.offer, self.names, self.address = offer_of(course, True), exercise_names(course.root), address
+        self.offer, self.names, self.address = offer_of(course, True), typed_exercises(course.root), address
         self.client = AsyncHTTPClient(max_clients=size + EAGER)
         self.seconds: defaultdict[str, list[float]] = defaultdict(list)
         self.outcomes, self.errors = Counter[str](), Counter[str]()
@@ -156,7 +156,7 @@ def main() -> None:
         nbexact = [sys.executable, "-m", "nbexact"]
         # Each request is then held against a frozen pool, as in term.
         subprocess.run([*nbexact, "release", "optimisation"], cwd=root, check=True, capture_output=True)
-        command = [*nbexact, "serve", *exercise_names(root), "--port", "0"]
+        command = [*nbexact, "serve", *typed_exercises(root), "--port", "0"]
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
             try:
                 faultless = asyncio.run(measure(Course.open(root), server, options))

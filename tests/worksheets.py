@@ -1,6 +1,7 @@
 """Mark answers as a student holds them, on a bundled exercise or one that a test writes."""
 
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
 
@@ -9,12 +10,17 @@ import sympy
 
 from nbexact import Steps
 from nbexact._answers.capture import capture
+from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load, load_once
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.exercise import mark_exercise
 
 ROOT = Path(__file__).parents[1]
+#: The bundled exercises that load here.
+NAMES = [name for name in exercise_names(ROOT) if name != "torch_training" or find_spec("torch")]
+#: Those that can be set in R, and whose values can all be typed.
+PORTABLE = [name for name in NAMES if name not in ("logistic_regression", "torch_training")]
 
 
 def bundled(name):

@@ -11,3 +11,7 @@ class NewerFormat(CourseError):
 
 class AuthorError(Exception):
     """A fault in an exercise or its solution: exit status 1."""
+
+
+class NeedsExtra(AuthorError):
+    """An exercise that imports an optional library, which is not installed. The others still work."""

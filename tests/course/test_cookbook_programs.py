@@ -147,6 +147,25 @@ def gradient(X, y, w):
         1,
         {"predict": "def predict(p):\n    return p"},
     ),
+    "charts": Question(
+        {
+            "descent": """import matplotlib.pyplot as plt
+w, losses = 0, [9]
+for _ in range(30):
+    w -= rate * 2 * (w - 3)
+    losses.append((w - 3) ** 2)
+descent = plt.semilogy(losses, "g.--")
+plt.show()""",
+            "totals": """import seaborn as sns
+totals = sns.catplot(sales[::-1], y="shop", x="amount", kind="bar", estimator="sum")""",
+        },
+        (', estimator="sum"', ""),
+        1,
+        {
+            "descent": "import matplotlib.pyplot as plt\nplt.plot(range(31))",
+            "totals": "totals, ax = plt.subplots()\nax.set_title('Totals')",
+        },
+    ),
     "loop": Question(
         {
             "train": """import torch
@@ -278,11 +297,13 @@ def test_the_check_cells_run_every_right_answer_and_refuse_a_forbidden_call(cour
     notebook = course.released("ps", answers(INSTALLED, "right", IMPORTS))
     with started() as kernel:
         kernel.restart(tmp_path)
-        shown = [kernel.run(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+        cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+        shown = [kernel.run(cell.replace("_ID = None", "_ID = CONFIRMED_ID = 'right'")) for cell in cells]
         kernel.run(QUESTIONS["by_hand"].idle["fit"])
         refused = kernel.run('_nbexact.check("by_hand", "fit")')
     assert not [each.text for each in shown if each.failed or "⚠" in each.text]
-    assert sum("It returned" in each.text for each in shown) == sum(len(q.right) for q in INSTALLED.values())
+    read = [each for each in shown if re.search(r"It returned|a line of 31 points|bars \(3\)", each.text)]
+    assert len(read) == sum(len(question.right) for question in INSTALLED.values())
     assert refused.failed and "calls sklearn" in refused.text and "Line(fit_intercept" in refused.text
 
 

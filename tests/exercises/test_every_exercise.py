@@ -11,7 +11,7 @@ import pytest
 import sympy
 import yaml
 from matplotlib.figure import Figure
-from worksheets import ROOT, all_correct, bundled, carried_on, in_floats, mark, outcomes, pool, truth
+from worksheets import NAMES, ROOT, all_correct, bundled, carried_on, in_floats, mark, outcomes, pool, truth
 
 from nbexact import Choice
 from nbexact._exercise.files import exercise_names
@@ -19,9 +19,10 @@ from nbexact._exercise.worked import worked
 from nbexact._marking.exercise import mark_exercise
 from nbexact._pages.maths import mathml
 
-NAMES = exercise_names(ROOT)
 DRAWN = [name for name in NAMES if bundled(name).figure]
 every = pytest.mark.parametrize("name", NAMES)
+#: No value of `logistic_regression` is worked from another.
+CHAINED = [name for name in NAMES if name != "logistic_regression"]
 
 
 def maths(text):
@@ -44,10 +45,11 @@ def test_the_assignments_hold_each_exercise_once_and_nothing_else():
         assert {cell.cell_type for cell in notebook.cells} == {"raw"}
         found[path.stem] = [yaml.safe_load(cell.source)["exercise"] for cell in notebook.cells]
     assert found["optimisation"] == ["normal_equations", "ridge_conditioning", "support_vectors"]
-    assert sorted(name for names in found.values() for name in names) == NAMES
-    assert len(NAMES) == 18
+    assert sorted(name for names in found.values() for name in names) == exercise_names(ROOT)
+    assert len(exercise_names(ROOT)) == 20
     table = (ROOT / "docs/exercises.md").read_text().splitlines()
-    for assignment, names in found.items():
+    for assignment, held in found.items():
+        names = [name for name in held if name in NAMES]
         variables = [
             variable for name in names for variable in (*bundled(name).parameters, *bundled(name).parts)
         ]
@@ -104,7 +106,9 @@ def test_each_named_mistake_is_recognised(name):
 
 
 # A slip in a derivation is no multiple of the answer: test_derivations.py has those.
-@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("ridge_derivation", "kkt_in_steps")])
+@pytest.mark.parametrize(
+    "name", [name for name in CHAINED if name not in ("ridge_derivation", "kkt_in_steps")]
+)
 @pytest.mark.parametrize("as_typed", [False, True])
 def test_a_slip_carried_on_costs_only_its_own_part(name, as_typed):
     followed = 0
@@ -114,7 +118,7 @@ def test_a_slip_carried_on_costs_only_its_own_part(name, as_typed):
             if isinstance(kind, Choice) or key in ("factors", "stable_steps", "dropped", "support"):
                 continue
             # With no other part to be right, only a slip that is recognised is credited without a person.
-            alone = key == "scores" or (name, key) == ("saddle_points", "eigenvalues")
+            alone = key in ("scores", "errors") or (name, key) == ("saddle_points", "eigenvalues")
             slip = each_entry(value, (lambda x: 2 * x) if alone else lambda x: x * 5 / 7 + Fraction(1, 13))
             answers = carried_on(sheet, {key: slip})
             if as_typed:
@@ -128,7 +132,7 @@ def test_a_slip_carried_on_costs_only_its_own_part(name, as_typed):
     assert followed
 
 
-@every
+@pytest.mark.parametrize("name", CHAINED)
 def test_a_classmates_answers_earn_no_follow_through(name):
     sheets = [sheet for _, sheet in pool(name)]
     for own, classmate in zip(sheets[:5], sheets[5:], strict=True):

@@ -4,9 +4,8 @@ from textwrap import dedent
 import pytest
 from courses import TestCourse
 from practising import started
-from worksheets import ROOT
+from worksheets import PORTABLE
 
-from nbexact._exercise.files import exercise_names
 from nbexact._nbgrader.course import Course
 from nbexact._practice.offer import offer_of
 
@@ -119,5 +118,5 @@ def offer(course):
 @pytest.fixture(scope="package")
 def server(offer):
     """Under a prefix, as a proxy has it."""
-    with started(offer, [*exercise_names(ROOT), "few", "clash", "costly", "sample"], "/a/b/") as running:
+    with started(offer, [*PORTABLE, "few", "clash", "costly", "sample"], "/a/b/") as running:
         yield running

@@ -9,11 +9,10 @@ import numpy as np
 import pytest
 from browser import chromium  # noqa: F401
 from playwright.sync_api import expect
-from worksheets import ROOT
+from worksheets import PORTABLE
 
 from nbexact import Table
 from nbexact._errors import AuthorError
-from nbexact._exercise.files import exercise_names
 
 expect.set_options(timeout=60_000)
 
@@ -94,7 +93,7 @@ def carried_slip(sheet):
     raise AssertionError("no later part takes a mistaken one")
 
 
-@pytest.mark.parametrize("name", exercise_names(ROOT))
+@pytest.mark.parametrize("name", PORTABLE)
 def test_a_bundled_exercise_is_done_through_the_page(page, server, name):
     ticket, _, sheet = server.drawn(name)
     parts = sheet.solved.value_parts

@@ -4,10 +4,9 @@ import re
 
 import pytest
 from r_kernel import needs_r
-from worksheets import ROOT, bundled, pool, written
+from worksheets import PORTABLE, bundled, pool, written
 
 from nbexact._catalogue import LANGUAGES, in_dialect
-from nbexact._exercise.files import exercise_names
 from nbexact._exercise.worked import worked
 from nbexact._release.cells import exercise_cells
 from nbexact._student import r as in_r
@@ -18,7 +17,7 @@ PYTHON = re.compile(
 )
 
 
-@pytest.mark.parametrize("name", exercise_names(ROOT))
+@pytest.mark.parametrize("name", PORTABLE)
 def test_the_solution_is_ticked_and_earns_full_marks(r, name):
     solved, ((parameters, sheet),) = bundled(name), pool(name, 1)
     r.set_up(solved, [parameters])
@@ -28,7 +27,7 @@ def test_the_solution_is_ticked_and_earns_full_marks(r, name):
     assert {record.outcome for record in r.marked(sheet).values()} == {"correct"}
 
 
-@pytest.mark.parametrize("name", exercise_names(ROOT))
+@pytest.mark.parametrize("name", PORTABLE)
 def test_no_prompt_or_solution_speaks_python(name):
     ((parameters, sheet),) = pool(name, 1)
     for language in LANGUAGES:

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from worksheets import NAMES
 
 from nbexact._errors import AuthorError
-from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load
 from nbexact._exercise.parameters import plain_parameters
 from nbexact._reports.preview import preview_page
@@ -29,7 +29,7 @@ def test_a_worked_solution_that_returns_nothing_is_the_authors_error(graded, cop
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
-@pytest.mark.parametrize("name", exercise_names(ROOT))
+@pytest.mark.parametrize("name", NAMES)
 def test_all_the_maths_of_the_bundled_exercises_is_typeset(name, language):
     solved = load(ROOT, name)
     parameters = next(iter(solved.variants.values()), None) or solved.draw.function(random.Random(1))

@@ -7,7 +7,7 @@ import click
 
 from nbexact._catalogue import LANGUAGES
 from nbexact._cli.terminal import table
-from nbexact._errors import AuthorError, CourseError
+from nbexact._errors import AuthorError, CourseError, NeedsExtra
 from nbexact._exercise.files import exercise_names
 
 
@@ -31,12 +31,12 @@ def list_() -> None:
     from nbexact._nbgrader.course import Course
 
     course = Course.open()
-    rows, errors = [], []
+    rows, errors, remarks = [], [], []
     for name in known_exercises(course.root, ()):
         try:
             solved = load(course.root, name)
         except AuthorError as error:
-            errors.append(str(error))
+            (remarks if isinstance(error, NeedsExtra) else errors).append(str(error))
             continue
         points = sum(part.part.points for part in solved.parts.values())
         rows.append(
@@ -49,6 +49,8 @@ def list_() -> None:
             ]
         )
     table(["Exercise", "Title", "Parts", "Points", "Named variants"], rows)
+    for remark in remarks:
+        click.echo(remark)
     if errors:
         raise AuthorError("\n".join(errors))
 
@@ -105,6 +107,8 @@ def check(names: tuple[str, ...]) -> None:
             arguments = (course.root, name, course.settings.pool_size, course.language, in_r.get(name))
             count, remarks = workers.call(expand.check, *arguments, seconds=expand.POOL_SECONDS)
         except AuthorError as error:
+            if isinstance(error, NeedsExtra) and not names:
+                return True, f"skipped {error}"
             return False, f"FAILED  {name}: {error}"
         return True, "\n        ".join([f"ok      {name}: {count} variant{'s' * (count != 1)}", *remarks])
 

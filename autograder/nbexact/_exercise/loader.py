@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from nbexact._catalogue import Text
-from nbexact._errors import AuthorError
+from nbexact._errors import AuthorError, NeedsExtra
 from nbexact._exercise.api import Exercise, Part, Role, attached, check_name
 from nbexact._exercise.datasets import rebuilt
 from nbexact._exercise.errors import explain, suggestion
@@ -190,6 +190,10 @@ def load(root: Path, name: str) -> Solved:
         check_name(name, "an exercise")
         return _tie(root, name, *_import_both(root, name))
     except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+            raise NeedsExtra(
+                f"{name} needs PyTorch: run `pip install torch`. Its CPU build is enough."
+            ) from error
         raise AuthorError(explain(error, root, f"exercises/{name}.py")) from error
 
 

@@ -19,6 +19,7 @@ _SCIENTIFIC = {
     *("numpy", "sympy", "pandas", "matplotlib", "matplotlib.pyplot"),
     *("scipy", "scipy.linalg", "scipy.optimize", "scipy.special", "scipy.stats"),
     *("sklearn", "sklearn.linear_model", "sklearn.metrics", "sklearn.preprocessing", "sklearn.svm"),
+    *("seaborn", "torch"),
 }
 _SAMPLE = 40
 _IMPORT = re.compile(

@@ -10,7 +10,7 @@ from nbgrader.exchange import ExchangeFactory
 from nbgrader.exchange.default import Exchange, ExchangeCollect
 from traitlets.config import Config
 
-from nbexact._errors import AuthorError, CourseError
+from nbexact._errors import AuthorError, CourseError, NeedsExtra
 from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import SUFFIX, read_frozen
@@ -49,13 +49,14 @@ def examine_course(course: Course) -> Iterator[Diagnosis]:
         problems.append(str(error))
     yield Diagnosis("Preprocessors and frozen variants can be used", not problems, "".join(problems))
 
-    names, problems = exercise_names(course.root), []
+    names, problems, remarks = exercise_names(course.root), [], []
     for name in names:
         try:
             load(course.root, name)
         except AuthorError as error:
-            problems.append(str(error))
-    yield Diagnosis("The exercises load", not problems, " ".join(problems) or f"{len(names)} of them")
+            (remarks if isinstance(error, NeedsExtra) else problems).append(str(error))
+    loaded = ". ".join([f"{len(names) - len(remarks)} of them", *remarks])
+    yield Diagnosis("The exercises load", not problems, " ".join(problems) or loaded)
 
 
 def _exchange(course: Course) -> Iterator[Diagnosis]:

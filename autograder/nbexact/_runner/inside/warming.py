@@ -39,6 +39,8 @@ _REHEARSALS = {
     ),
     "pandas": ("import pandas as pd\npd.DataFrame({'a': [1.5, 2], 'b': ['x', 'y']}).describe()",),
     "matplotlib": ("import matplotlib.pyplot as plt\nplt.plot([0, 1], label='a')\nplt.legend()",),
+    # The first optimiser loads a compiler, which takes as long as PyTorch itself.
+    "torch": ("import torch\ntorch.optim.Adam([torch.zeros(1, requires_grad=True)])",),
 }
 
 
