@@ -5,7 +5,20 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbexact import Basis, Choice, Formula, Function, Matrix, Number, Set, Table, Vector
+from nbexact import (
+    Basis,
+    Choice,
+    Formula,
+    Function,
+    Interval,
+    Match,
+    Matrix,
+    Number,
+    Set,
+    Table,
+    Vector,
+    Words,
+)
 from nbexact._kinds.function.cases import draw_cases
 from nbexact._kinds.verdict import NotRead
 
@@ -23,6 +36,13 @@ PARTS = [
         (Formula("x", "y", positive="y"), "x < y"),
         (Formula("x", "y", integer="y"), ["x = 1", "y = 2"]),
         (Choice(["x", "y"], several=True), "a"),
+        (Match(["x", "y"], ["e", "i"]), ["a", "b"]),
+        (Interval(unit="m"), (0, "oo")),
+        (Number(infinite=True), "oo"),
+        (Words(), "x"),
+        (Set(), {(1, "x")}),
+        (Set(), {"x", "y"}),
+        (Vector(), {"x": 1, "y": 2}),
         (Number(complex=True, unit="m"), 1j),
         (Set(complex=True), {1, 1j}),
         (Vector(complex=True, up_to="scale"), [1, 1j]),

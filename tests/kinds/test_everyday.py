@@ -12,7 +12,7 @@ import sympy as sp
 
 from nbexact import Choice, Interval, Match, Number, Set, Vector, Words
 
-X = sp.Symbol("x")
+X, Y = sp.symbols("x y")
 MATCH = Match(["$x^2$", "$-x^2$", "$x^3$"], [("concave", "concave"), ("convex", "convexe"), "neither"])
 PAIRS = {1: "b", 2: "a", 3: "c"}
 ENDS = (147.2134, 151.6266)
@@ -151,13 +151,16 @@ CASES = [
         wrong=["r = 2, θ = 53.13°, z = 5", "r = 5, θ = 36.87°, z = 2", "r = 5, θ = 0.927, z = 2"],
         unreadable=["x = 3, y = 4, z = 2", "r = 5, z = 2", "r = 5, r = 6, θ = 53.1, z = 2",
         "ρ = 5, φ = 53.1°, z = 2",
-                    dict(a=5, b=53.1, c=2), "r = …, θ = …, z = …", "r = 5, θ = 53.1, z = 2, w = 2"],
+                    dict(a=5, b=2, c=53.1), "r = …, θ = …, z = …", "r = 5, θ = 53.1, z = 2, w = 2"],
     )),
     (Vector(), dict(r=5, theta=sp.atan(sp.Rational(4, 3))), dict(
         correct=["θ = 53.1°, r = 5", "r = 5, θ = atan(4/3) ≈ 0.927"], review=["r = 5, θ = 0.927°"],
         wrong=["r = 5, θ = 53.1"],
     )),
     (Vector(), dict(r=0.866, t=300), dict(correct=["r = cos 30°, t = 300°"], review=["r = 0.866, t = -60°"])),
+    (Vector(), dict(x=1, y=2), dict(correct=[sp.solve([X - 1, Y - 2], dict=True)], review=[dict(y=2, a=1)])),
+    (Set(), {"A", "B"}, dict(correct=["B et A"], review=["AB", "a or b"], wrong=["AC"])),
+    (Interval(), (1, 5), dict(correct=["3+-2", "1 < x and x < 5"], unreadable=["1 < x or x < 5"])),
     (Vector(), dict(r=1, R=2, x=2), dict(correct=["x = R = 2, r = 1"], wrong=["r = 2, R = 1, x = 2"])),
     (Vector(unit="m", partial=True), dict(h=2, w=3), dict(correct=["w = 300 cm, h = 2 m"],
         partial=["w = 3, h = 1"])),

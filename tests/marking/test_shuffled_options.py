@@ -88,3 +88,14 @@ def test_numbers_that_make_two_options_alike_are_not_drawn(tmp_path):
     assert {each["n"] for each in draw_pool(solved, 38, "seed").variants}.isdisjoint({1, 2})
     with pytest.raises(AuthorError, match="in pick, a and b both read"):
         Worksheet(solved, {"n": 2}).kind("pick")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [({}, {"shuffle": False}), ({"shuffle": False}, {}), ({}, {"options": [*OPTIONS, "None"]})],
+)
+def test_a_change_that_would_move_released_letters_is_refused(tmp_path, before, after):
+    released = quiz(tmp_path, **before).options()
+    quiz(tmp_path, **before, options=["About {{twice}}", *OPTIONS[1:]]).require_keys(released)
+    with pytest.raises(AuthorError, match="would give students' letters to other options"):
+        quiz(tmp_path, **after).require_keys(released)

@@ -26,11 +26,14 @@ from nbexact._exercise.several import ANSWER, EXPECTED, Reference, Reworking
 from nbexact._kinds import Function
 from nbexact._kinds.function.starter import skeleton
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.options import WithOptions
 from nbexact._kinds.plot.kind import Plot as PlotKind
 from nbexact._student import python
 from nbexact._student.code import StudentCode
 
 _loads = itertools.count()
+#: Among the frozen options of a part that was shuffled. No option can have this key.
+_SHUFFLED = {"*": "shuffled"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,19 +166,28 @@ class Solved:
         return first.lstrip("# ") if first.startswith("#") else self.name
 
     def options(self) -> dict[str, dict[str, str]]:
-        return {
-            name: {key: label["en"] for key, label in part.kind.options.items()}
-            for name, part in self.value_parts.items()
-            if part.kind.options
-        }
+        """What a release freezes of each part that has options."""
+        frozen = {}
+        for name, part in self.value_parts.items():
+            if isinstance(part.kind, WithOptions):
+                labels = {key: label["en"] for key, label in part.kind.labels().items()}
+                frozen[name] = labels | _SHUFFLED if part.kind.shuffled else labels
+        return frozen
 
     def require_keys(self, released: Mapping[str, Mapping[str, str]]) -> None:
         """Students answer with keys, so an option may be reworded but not moved."""
         for name, now in self.options().items():
-            for key, label in released.get(name, {}).items():
+            where = f"exercises/{self.name}.py, line {self.parts[name].part.line}"
+            then = released.get(name, now)
+            if then.keys() != now.keys() and _SHUFFLED.keys() & {*then, *now}:
+                raise AuthorError(
+                    f"{where}: {name} is released, and this change would give students' letters to other "
+                    "options. Put back shuffle= and the number of options as they were. You may reword them."
+                )
+            for key, label in then.items():
                 if label in now.values() and now.get(key) != label:
                     raise AuthorError(
-                        f"exercises/{self.name}.py, line {self.parts[name].part.line}: {label!r} was "
+                        f"{where}: {label!r} was "
                         f"released as the option {key} of {name}. Put it back there, and add options last."
                     )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from nbexact._answers.notes import without_notes
 from nbexact._answers.reading import MathsReader
 from nbexact._answers.spelling import normalise
 from nbexact._answers.tree import COLLECTIONS, Rejected, Tree
@@ -50,7 +51,7 @@ class InfiniteReader(UnitReader):
         return Value((), (entry,)) if entry else self.finite(node)
 
     def finite(self, node: Any) -> Value:
-        return super().answer(node) if self.measured else MathsReader.answer(self, node)
+        return super().answer(node) if self.measured else MathsReader.answer(self, without_notes(node))
 
     def stated(self, text: str) -> "Value | None":
         return super().stated(text) if self.measured else MathsReader.stated(self, text)

@@ -44,7 +44,7 @@ class IntervalReader(InfiniteReader):
         return Value((2, 1), tuple(entries), {("centred",): True} if centred else {})
 
     def end(self, node: Any) -> Tree:
-        return super().answer(without_notes(node, InfiniteReader.notes if self.measured else ())).entries[0]
+        return super().answer(without_notes(node, InfiniteReader.notes)).entries[0]
 
     def sightings(self, node: Any) -> list[Value]:
         return []
@@ -75,11 +75,11 @@ class IntervalReader(InfiniteReader):
         return [["quantity", each, unit] for each in ends] if unit else ends, centred
 
     def typed_ends(self, text: str) -> "tuple[list[str], bool]":
-        text = normalise(re.sub(r"\+ ?/? ?-(?= )|\b(plus or minus|plus ou moins)\b", "±", text)).rstrip(". ")
+        text = normalise(re.sub(r"\+ ?/? ?-|\b(plus or minus|plus ou moins)\b", "±", text)).rstrip(". ")
         text = re.sub(r"^(?:Confidence)?Interval(?:\.[LR]?open)?(?=\()|^c(?=\()|\b(?:low|high)=", "", text)
         text = re.sub(self.heading, "", text)
         if len(sides := outside_brackets(text, r"<=?|>=?")) == 3:
-            if ("<" in text and ">" in text) or not re.search(LABEL, sides[1]):
+            if ("<" in text and ">" in text) or not re.match(r"(?!.*\bo[ru]\b).*[^\W\d]", sides[1]):
                 raise Rejected("want_interval")
             return sides[::2] if "<" in text else sides[::-2], False
         if len(sides) == 2 and sum(is_name := [bool(re.fullmatch(LABEL, side)) for side in sides]) == 1:

@@ -23,6 +23,8 @@ class NamedReader(UnitReader):
     entry_names: Any = ()
     #: Whether the kind has a unit. If not, an entry in degrees still becomes `("unit", number, "°")`.
     measured = False
+    #: Whether entries under unknown names take the places that are left, in order.
+    any_names = False
 
     def answer(self, node: Any) -> Value:
         node = without_notes(self.in_order(node), UnitReader.notes if self.measured else ())
@@ -51,6 +53,8 @@ class NamedReader(UnitReader):
 
     def in_order(self, node: Any) -> Any:
         """A list of the entries, if the answer names them or may hold degrees. Else the answer as it is."""
+        if node[0] in COLLECTIONS and len(node[1]) == 1 and node[1][0][0] == "dict":  # From sympy's `solve`.
+            node = node[1][0]
         if node[0] == "dict":
             node = node[2]
         if node[0] == "labelled":
@@ -98,6 +102,9 @@ class NamedReader(UnitReader):
 
     def by_name(self, names: list[str], items: list[Any]) -> Any:
         places = [self.place_of(name) for name in names]
+        if self.any_names:
+            free = iter([place for place in range(len(self.entry_names)) if place not in places])
+            places = [next(free, None) if place is None else place for place in places]
         if not len(places) == len(items) == len(self.entry_names) or set(places) != set(range(len(items))):
             raise self.misnamed()
         return ["list", [items[places.index(place)] for place in range(len(items))]]

@@ -213,7 +213,7 @@ class Set(NumberSet):
     def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
         yield from super().other_readings(node, value, target)
         if self._members(target) == WORDS:
-            for separator in (r"[,;]|\s(?:and|et)\s", r"[,;/\s]"):
+            for separator in (r"[,;]|\s(?:and|et|or|ou)\s", r"[,;/\s]", ""):
                 pieces = [piece for word in _words(value) for piece in re.split(separator, word)]
                 items = [["text", piece] for piece in pieces if piece.strip()]
                 yield from self._reread("word_breaks", ["list", items], target)

@@ -81,6 +81,9 @@ class Vector(Measurable, EntriesKind):
         )
 
     def other_readings(self, node: Any, value: Value | None, target: Value) -> Iterator[Reading]:
+        if value is None and _NAMES in target.authored:
+            renamed = self._reader(target).but(any_names=True).read(node)
+            yield Reading("other_names", self._settle(renamed, target))
         if value and _NAMES in target.authored and not self._unit:
             given = self._reader(target).read(node)
             yield Reading("degrees_or_radians", self._from_degrees(given, target, plain=False))
