@@ -52,6 +52,7 @@ def marked(name, answer):
         ("linear", r"\begin{align} 3x-6 &= x+8 \\ 2x &= 14 \\ x &= 7 \end{align}"),
         ("linear", [sp.Eq(3 * x - 6, x + 8), sp.Eq(2 * x, 14), sp.solveset(2 * x - 14)]),
         ("linear", "2x=14 | x=7 | 3(x-2)=15 | x+8=15"),
+        pytest.param("linear", "2x=14 | x=" + " " * 9000 + "7", id="spaces"),
         ("thirds", "3x=7 | x=7/3 ≈ 2.33"),
         ("thirds", "3x=7 | x=7/3 | x≈2,33"),
         ("quadratic", "(x-2)(x-3)=0 | x-2=0 ou x-3=0 | S={2;3}"),

@@ -93,7 +93,8 @@ class WorkingReader(Reader):
         text = without_stars(text, self.names)
         lines = re.split(_NEXT_LINE, re.sub("(?<![<=])==(?![=>])", "=", text))
         for pattern in _AROUND_A_LINE:
-            lines = [re.sub(pattern, "", line.strip()) for line in lines]
+            # A long run of spaces would make later patterns backtrack for minutes.
+            lines = [re.sub(pattern, "", re.sub(" +", " ", line.strip())) for line in lines]
         return [line.strip() for line in lines if line.strip()]
 
     def is_chain(self, texts: list[str]) -> bool:

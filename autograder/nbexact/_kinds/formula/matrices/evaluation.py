@@ -125,7 +125,7 @@ class Algebra:
     def total(self, entries: Iterable[Real]) -> Real:
         terms = list(entries)
         self.budget.spend(len(terms))
-        return sum(terms[1:], terms[0]) if _are_short(terms) else self.numbers.add(terms)  # type: ignore[arg-type]
+        return sum(terms[1:], terms[0]) if _are_short(terms) else self.numbers.add(terms)
 
     def difference(self, a: Grid, b: Grid) -> Grid:
         return self.entrywise(self.numbers.subtract, [a, b])
