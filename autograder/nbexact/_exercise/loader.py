@@ -27,7 +27,7 @@ from nbexact._kinds import Function
 from nbexact._kinds.function.starter import skeleton
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.options import WithOptions
-from nbexact._kinds.plot.kind import Plot as PlotKind
+from nbexact._kinds.plot.kind import Plot
 from nbexact._student import python
 from nbexact._student.code import StudentCode
 
@@ -71,17 +71,17 @@ class ValuePart(_Tied):
     @property
     def naming(self) -> str:
         """The entry of the catalogue that says what to name the answer."""
-        return "plots.name" if isinstance(self.kind, PlotKind) else "notebook.variable"
+        return "plots.name" if isinstance(self.kind, Plot) else "notebook.variable"
 
     def blank(self, code: StudentCode) -> str:
         """What its answer cell starts with."""
-        if isinstance(self.kind, PlotKind):
+        if isinstance(self.kind, Plot):
             return python.blank_plot(self.name)
         return code.blank_value(self.name)
 
     def solution(self, code: StudentCode, target: Any) -> str:
         """Source that gives a right answer."""
-        if isinstance(self.kind, PlotKind):
+        if isinstance(self.kind, Plot):
             return f"{self.blank(code)}\n{self.kind.source(target)}"
         return code.assign({self.name: self.kind.written(target)})
 
@@ -121,7 +121,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Plot:
+class StatementPlot:
     """A figure of the statement, or of a part's prompt. The rule's hint is its alternative text."""
 
     rule: Rule
@@ -143,7 +143,7 @@ class Solved:
     datasets: Mapping[str, str]
     #: What fills each `{{name}}` of the texts: a rule, or None for the parameter of that name.
     fields: Mapping[str, Rule | None]
-    plots: tuple[Plot, ...]
+    plots: tuple[StatementPlot, ...]
     symbols: Mapping[str, str]
     variants: Mapping[str, Parameters]
     parts: Mapping[str, SolvedPart]
@@ -358,7 +358,7 @@ def _tie(root: Path, name: str, declared: ModuleType, solution: ModuleType) -> S
             key: each and _rule(root, each, [*sample, "language"]) for key, each in exercise._fields.items()
         },
         plots=tuple(
-            Plot(_rule(root, function, [*sample, "language", "ax"], hint=text), part)
+            StatementPlot(_rule(root, function, [*sample, "language", "ax"], hint=text), part)
             for function, part, text in exercise._plots
         ),
         symbols=exercise._symbols,
@@ -403,7 +403,7 @@ def _tie_part(
 ) -> SolvedPart:
     kind = part.kind
     known = [*sample, *(name for name in earlier if name in values)]
-    if isinstance(kind, PlotKind):
+    if isinstance(kind, Plot):
         functions = {name: kind.drawn_by(function) for name, function in functions.items()}
 
     def rule(function: Any, names: list[str], role: Role) -> Rule:

@@ -13,7 +13,7 @@ from nbexact._exercise.datasets import ARRAY, FRAME, is_dataset, rebuilt
 from nbexact._exercise.dealing import dealt_parts
 from nbexact._exercise.errors import explain
 from nbexact._exercise.fields import split
-from nbexact._exercise.loader import Plot, Solved
+from nbexact._exercise.loader import Solved, StatementPlot
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
 
@@ -113,7 +113,7 @@ class _Taken(dict[str, Any]):
 
 
 @lru_cache(maxsize=512)
-def _drawn(solved: Solved, plot: Plot, parameters: _Taken, language: str) -> tuple[str, list[str]]:
+def _drawn(solved: Solved, plot: StatementPlot, parameters: _Taken, language: str) -> tuple[str, list[str]]:
     from nbexact._exercise.plots import as_pixels  # Late, as matplotlib is slow to import.
 
     sheet = Worksheet(solved, parameters)
