@@ -206,6 +206,19 @@ def test_a_reopened_attempt_gets_no_mark_and_a_draft_only_on_request(course):
     assert [row[4] for row in csv.reader(io.StringIO(text))] == ["Grade", "25.00"]
 
 
+def test_a_draft_is_held_back_from_the_gradebook_sheet_which_does_not_show_it(course):
+    rows = list(csv.reader(io.StringIO(with_ids(WORKSHEET))))
+    rows[2][3] = "Draft (not submitted) -  - "
+    csv.writer(sheet := io.StringIO()).writerows(rows)
+    work = (course.root / "submitted/lmartin/ps1/ps1.ipynb").read_text()
+    number = rows[2][0].split()[-1]
+    course.take({f"Loïc Martin_{number}_assignsubmission_file/ps1.ipynb": work}, sheet.getvalue())
+    course.nbexact("grade", "ps1", "--no-sandbox", "--jobs", 1, status=1)
+    said, text = export(course, "moodle", with_ids(GRADEBOOK), "--out-of", 20)
+    assert "(1): lmartin. They never submitted their draft" in said and "lmartin" not in text
+    assert "5.00,lmartin" in export(course, "moodle", with_ids(GRADEBOOK), "--out-of", 20, "--drafts")[1]
+
+
 def test_rows_that_moodle_will_skip_are_named(course):
     sheet = with_ids(WORKSHEET.replace("late,,100.00,Yes", "late,,100.00,No"))
     assert "Moodle will ignore their rows (1): lmartin." in export(course, "moodle", sheet)[0]

@@ -27,20 +27,21 @@ def held_back(
     """
     name = status.book.assignment
     causes = {student: _cause(status, own) for student, own in status.everyone.items()}
-    imported = read_memo(course, name).modified
+    memo = read_memo(course, name)
     final = {student for student, own in status.everyone.items() if own.state == "graded"}
     reopened = []
     for student in (each for each in roster.students if each.id in final):
         modified = str(wall_clock(student) or "")
+        has_draft = is_draft(student) if student.status else student.id in memo.drafts
         if _is_reopened(student):
             reopened.append(student.id)
-        elif modified > imported.get(student.lms_id, modified):
+        elif modified > memo.modified.get(student.lms_id, modified):
             later = "The worksheet shows later work: download the submissions, and import again"
             members = status.book.team(student.id) or [student.id]
             causes |= dict.fromkeys(members, later)
-        elif is_draft(student) and not status.is_past_due(student.id):
+        elif has_draft and not status.is_past_due(student.id):
             causes[student.id] = "Their work is a draft, and is not due yet"
-        elif is_draft(student) and student.id not in drafts:
+        elif has_draft and student.id not in drafts:
             causes[student.id] = "They never submitted their draft. To count it, export with --drafts"
     notices.warn_of(reopened, "Left out, as Moodle has opened a new attempt, which a mark would use up")
     held = defaultdict(list)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nbexact._errors import CourseError
 from nbexact._lms.roster import Roster
+from nbexact._lms.times import is_draft
 from nbexact._nbgrader.class_list import memo_path
 from nbexact._nbgrader.course import Course
 from nbexact._storage import restore, store
@@ -27,6 +28,8 @@ class Memo:
     participants: dict[str, str] = field(default_factory=dict)
     #: By participant number: the time of the submission, in the worksheet of its latest import.
     modified: dict[str, str] = field(default_factory=dict)
+    #: The students whose work was a draft in that worksheet. The gradebook's sheet does not say.
+    drafts: list[str] = field(default_factory=list)
 
 
 def read_memo(course: Course, assignment: str) -> Memo:
@@ -43,6 +46,8 @@ def remember_import(course: Course, assignment: str, roster: Roster, modified: M
         memo = read_memo(course, assignment)
         memo.participants |= {student.id: student.lms_id for student in roster.students}
         memo.modified |= modified
+        unlisted = [student for student in memo.drafts if student not in roster.people]
+        memo.drafts = unlisted + [student.id for student in roster.students if is_draft(student)]
         write_memo(course, assignment, memo)
 
 
