@@ -19,9 +19,9 @@ from nbexact._kinds.doubt import Reading, in_doubt
 from nbexact._kinds.intervals import Budget, Exhausted, Unknown
 from nbexact._kinds.numeric import NumberSet
 from nbexact._kinds.plane import parts
-from nbexact._kinds.printing import MAX_SIDE, latex, text_latex, typed
+from nbexact._kinds.printing import MAX_SIDE, latex, typed
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, WRONG, Verdict
-from nbexact._kinds.words import WordsReader, folded, is_near
+from nbexact._kinds.words import WordsReader, folded, is_near, typed_latex
 
 #: What the members may be, other than numbers. Each is also the term that says so for a whole pool.
 TUPLES, WORDS = "tuples", "words"
@@ -247,7 +247,7 @@ class Set(NumberSet):
 
         def shown(member: Tree) -> str:
             leaves = [
-                text_latex(leaf[1]) if leaf[0] == "key" else latex(Value((), (leaf,)), language)
+                typed_latex(leaf[1]) if leaf[0] == "key" else latex(Value((), (leaf,)), language)
                 for leaf in _leaves(member)[:MAX_SIDE]
             ]
             return leaves[0] if len(leaves) == 1 else f"({NOTATION['latex_list'][language].join(leaves)})"

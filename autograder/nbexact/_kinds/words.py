@@ -57,6 +57,11 @@ def folded(text: str) -> str:
     return "".join(words_of(text)) or text
 
 
+def typed_latex(text: str) -> str:
+    """A student's words within maths. Signs that mean something to LaTeX or HTML take their wide forms."""
+    return text_latex(text.translate({ord(sign): ord(sign) + 0xFEE0 for sign in '\\{}$^~<>%#&"'}))
+
+
 def is_near(text: str, other: str) -> bool:
     """Whether one may be the other mistyped, abridged, in another order, or with more words around it."""
     few, many = sorted((words_of(text), words_of(other)), key=lambda words: len("".join(words)))
@@ -112,7 +117,7 @@ class Words(ValueKind):
         return value.entries[0][1]
 
     def latex(self, value: Value, language: str) -> str:
-        return text_latex(value.authored.get(_TYPED, value.entries[0][1]))
+        return typed_latex(value.authored.get(_TYPED, value.entries[0][1]))
 
     def written(self, target: Value) -> object:
         return self.argument(target)
