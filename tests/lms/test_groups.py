@@ -50,6 +50,10 @@ def test_a_group_has_one_set_of_numbers_and_one_mark(term):
     assert (marks["cy"], marks["di"]) == (("open", 2),) * 2
     assert "names no member" in str(term.verdicts("ps", "cy"))
     term.mark_by_hand("cy", "twice-double", 1)
+    assert term.exported()["di"] == ("open", 3)
+    with term.gradebook() as gradebook:
+        gradebook.find_submission_notebook("ps", "ps", "cy").flagged = False
+        gradebook.db.commit()
     assert term.exported()["di"] == ("graded", 3)
 
     assert record_groups(course, "ps", groups | {"A": ["al", "ann", "ben"]}, Notices())["al"] == "ann"

@@ -1,6 +1,6 @@
 """What decisions ask of grading, and whether an attempt's verdict has followed them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from nbexact._book.book import Book
@@ -26,24 +26,25 @@ def _accepted(book: Book, attempt: Attempt) -> dict[str, tuple[str, ...]]:
     """The answers that a person has given full marks, where taking them as right may change later parts."""
     if not book.in_force.students[attempt.student].scores:
         return {}
-    cells = {(cell.notebook, cell.name): cell for cell in book.cells}
     accepted: dict[str, tuple[str, ...]] = {}
     for name, notebook in attempt.verdict.notebooks.items():
-        already = attempt.verdict.ruling.accepted.get(name, ())
-        for part in {*already, *_upstream(notebook.record)}:
-            if cell := cells.get((name, part)):
-                mark = mark_cell(book, attempt, cell, later=())
-                if mark.manual_score is not None and mark.manual_score >= cell.maximum and not mark.waits:
-                    accepted[name] = tuple(sorted((*accepted.get(name, ()), part)))
+        marks = [mark_cell(book, attempt, cell, later=()) for cell in book.cells if cell.notebook == name]
+        scored = {mark.cell.name: mark for mark in marks if mark.manual_score is not None and not mark.waits}
+        parts = {*attempt.verdict.ruling.accepted.get(name, ()), *_upstream(notebook.record, scored)}
+        full = [part for part, mark in scored.items() if (mark.manual_score or 0) >= mark.cell.maximum]
+        if found := parts.intersection(full):
+            accepted[name] = tuple(sorted(found))
     return accepted
 
 
-def _upstream(record: NotebookRecord) -> Iterator[str]:
-    """The grade ids of wrong answers that have other wrong answers after them."""
+def _upstream(record: NotebookRecord, scored: Collection[str]) -> Iterator[str]:
+    """The grade ids of wrong answers that have a wrong one after them, which nobody has `scored` by hand."""
     for exercise in record.exercises:
         not_right = [part for part in exercise.parts if part.captured and part.outcome != "correct"]
-        for part in not_right[:-1]:
-            yield f"{exercise.name}-{part.name}"
+        cells = [f"{exercise.name}-{part.name}" for part in not_right]
+        for place, cell in enumerate(cells):
+            if any(later not in scored for later in cells[place + 1 :]):
+                yield cell
 
 
 def follows_decisions(book: Book, attempt: Attempt) -> bool:
