@@ -59,6 +59,12 @@ def test_under_a_penalty_late_work_never_scores_below_the_last_on_time(percent, 
     assert work.mark() == (score,)
 
 
+@pytest.mark.parametrize(("late_essay", "score", "used"), [(0, 8, 0), (2, 8, 0), (4, 10, 1)])
+def test_a_late_attempt_uses_free_days_only_if_it_raises_the_mark(late_essay, score, used):
+    work = Paperwork(10, free_days=2).hand_in(-1, why=2).hand_in(5, why=late_essay)
+    assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
+
+
 def test_work_that_an_extension_makes_on_time_replaces_the_earlier_even_if_worse():
     work = Paperwork(10).hand_in(-1).hand_in(5, why=0)
     work.decide(Extended("ada", "staff", after(6)))

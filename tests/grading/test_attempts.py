@@ -191,3 +191,34 @@ def test_free_days_go_in_order_of_due_date_and_a_resit_counts_once(course):
     assert total("--best-of", "ps,first") == ("graded", 100, ["ps"])
     course.nbexact("extend", "first", "ada", "--until", "2026-01-01 12:00 UTC")
     assert course.exported() == {"ada": ("graded", 4)}
+
+
+def test_a_late_mark_waits_until_the_free_days_of_earlier_work_are_known(course):
+    course.configure("c.Nbexact.free_late_days = 2")
+    course.source("first", [answer("work"), asserts("test", "assert x == 1", 4)])
+    course.nbexact("release", "first", "--due", "2026-01-01 00:00 UTC")
+    inbound = Course.open(course.root).exchange_folder / "inbound"
+    early, late = "2025-12-31 10:00:00.000000 UTC", ON_TIME
+
+    def send_first(student, x, timestamp):
+        course.hand_in("first", student, {"work": f"x = {x}"}, timestamp=timestamp)
+        shutil.move(course.root / "submitted" / student / "first", inbound / f"{student}+first+{timestamp}+x")
+
+    send_first("late", 1, late)
+    send_first("prompt", 1, early)
+    send_first("worse", 1, early)
+    send_first("worse", 0, late)
+    for student in ("late", "prompt", "worse"):
+        course.submit(student, timestamp=TWO_DAYS_LATE)
+    course.nbexact("grade", "ps", status=None)
+
+    def final():
+        course.nbexact("export", "ps", "--format", "json", "-o", "ps.json", status=None)
+        rows = json.loads((course.root / "ps.json").read_text())["students"]
+        return {row["student_id"]: row["score"] for row in rows if row["status"] == "graded"}
+
+    assert final() == {"prompt": 4}
+    course.nbexact("collect", "first")
+    assert final() == {"late": 3, "prompt": 4}
+    course.nbexact("grade", "first")
+    assert final() == {"late": 3, "prompt": 4, "worse": 4}

@@ -20,6 +20,8 @@ class LatePolicy:
     free_days: int = 0
     #: By student: how many of them went on assignments that were due before this one.
     spent: Counter[str] = field(default_factory=Counter)
+    #: The books of those assignments, with the attempts of those who were late for them.
+    earlier: tuple["Book", ...] = ()
 
 
 @dataclass

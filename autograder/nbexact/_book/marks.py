@@ -196,7 +196,12 @@ class Mark:
 
     @property
     def counted(self) -> SubmissionMarks:
-        if self.on_time and (self.latest.refused or self.on_time.score > self.latest.score):
+        if self.on_time is None:
+            return self.latest
+        if self.latest.refused or self.on_time.score > self.latest.score:
+            return self.on_time
+        # Free days are not spent on an attempt that gains nothing.
+        if self.latest.free_days and self.on_time.score == self.latest.score:
             return self.on_time
         return self.latest
 

@@ -14,6 +14,7 @@ from nbexact._book.status import ClassStatus, Outlook, class_status
 from nbexact._errors import CourseError
 from nbexact._grading.assignment import Assignment
 from nbexact._grading.changes import to_grade
+from nbexact._grading.free_days import FreeDays
 from nbexact._grading.inherited import still_holds
 from nbexact._grading.unreleased import require_released_tests
 from nbexact._nbgrader.class_list import anonymous_class
@@ -72,11 +73,16 @@ def _outlook(
 ) -> Outlook:
     name = book.assignment
     waiting = uncollected(course, name, lambda student: lateness.deadline(book, student))
+    free_days = FreeDays(course, book)
 
     def examine(student: str, mark: Mark | None) -> bool:
         if student in waiting:
             raise CourseError(f"Their latest work is still in the exchange: run `nbexact cycle {name}`.")
-        return needs_grading(student, mark)
+        if needs_grading(student, mark):
+            return True
+        if mark:
+            free_days.require_settled(student, mark)
+        return False
 
     return Outlook(
         now=datetime.now(UTC).replace(tzinfo=None),

@@ -164,25 +164,27 @@ class BookKeeper:
         for due, name in sorted(dated):
             if name == self._name:
                 break
-            keeper = BookKeeper(self._course, self._gradebook, name)
-            policy = replace(policy, spent=policy.spent + keeper._free_days_spent(due, policy))
+            policy = BookKeeper(self._course, self._gradebook, name)._spend_free_days(due, policy)
         return policy
 
-    def _free_days_spent(self, due: datetime, policy: LatePolicy) -> Counter[str]:
-        """By student, on this assignment. Work that is still to grade uses them too."""
+    def _spend_free_days(self, due: datetime, policy: LatePolicy) -> LatePolicy:
+        """The policy as this assignment leaves it. The attempt that counts spends, or one still to grade."""
         course, name = self._course, self._name
         times = {
             student: course.time_in(course.submitted(name, student)) for student in course.students(name)
         }
         late = {student: time for student, time in times.items() if time and time > due}
         book, spent = self._read(late, policy).book, Counter[str]()
+        called_late = {student for student, own in book.in_force.students.items() if own.called_late}
+        if called_late - late.keys():
+            book = self._read({*late, *called_late}, policy).book
         for student, time in late.items():
             mark = mark_of(book, student)
-            counted = mark.latest.timestamp if mark and mark.latest.attempt.time == time else time
+            counted = mark.counted.timestamp if mark and mark.latest.attempt.time == time else time
             days = lateness.free_days_used(book, student, lateness.seconds_late(book, student, counted))
             if book.holder(student) == student:
                 spent.update(dict.fromkeys(book.team(student) or (student,), days))
-        return spent
+        return replace(policy, spent=policy.spent + spent, earlier=(*policy.earlier, book))
 
 
 def take_turn(connection: Connection) -> None:
