@@ -59,6 +59,14 @@ def told(kind, answer, expected):
         ("K", "8 °C", 8, "temperature_difference"),
         ("degC", "8 K", 8, "temperature_difference"),
         ("dBm", "100 mW", 20, "unit"),
+        ("m/s", "45 kmh", 12.5, "correct"),
+        ("m^2", "35 sqm", 35, "correct"),
+        ("m^2", "100 sq ft", 9.29, "correct"),
+        ("mol/L", "5 molL", 5, "unit"),
+        ("min", "90 m", 90, "unit_spelling"),
+        ("degree", "π/6", 30, "degrees"),
+        ("degree", "π/3", 30, "wrong"),
+        ("m", "π/6", 30, "wrong"),
         # Rates.
         ("1/s", "0.025 1/s", 0.025, "correct"),
         ("1/s", "0.025 1/s", 0.0251, "wrong"),
@@ -229,3 +237,28 @@ def test_the_row_numbers_that_a_sort_leaves_are_no_labels():
     values = pd.Series([3, 1, 2])
     assert not Vector().mark(values.sort_values(ascending=False), values.sort_values())
     assert Vector().mark(pd.Series([1, 2, 3]), values.sort_values())
+
+
+@pytest.mark.parametrize(
+    ("answer", "result"),
+    [
+        ("1/6 (16.7%)", "among_others"),
+        ("17% (1/6)", "among_others"),
+        ("1/5 (20%)", "wrong"),
+        ("2 (1/12)", "correct"),
+    ],
+)
+def test_a_value_may_be_said_again_in_brackets(answer, result):
+    assert told(Number(), answer, 1 / 6) == result
+
+
+@pytest.mark.parametrize(
+    ("answer", "result"),
+    [
+        ({"y": -1, "x": 2}, "as_a_list"),
+        ({"up": 2, "down": -1}, "as_a_list"),
+        ({"y": 2, "x": -1}, "unreadable"),
+    ],
+)
+def test_a_dict_may_stand_for_a_vector_whose_entries_have_no_names(answer, result):
+    assert told(Vector(), answer, [2, -1]) == result

@@ -61,6 +61,11 @@ def test_typed_text_that_cannot_be_read_goes_to_a_person(sheet, part, text, why)
     assert in_practice.message["en"] and in_practice.message["fr"]
 
 
+def test_an_answer_with_two_readings_is_shown_as_it_was_typed(sheet):
+    record = mark(sheet, {"rate": "5.46%"})["rate"]
+    assert (record.cause, record.answer["en"]) == ("other_reading:percent", r"\text{5.46}\%")
+
+
 def test_like_cases_share_a_cause_across_variants(solved):
     causes = {mark(Worksheet(solved, {"n": n}), {"slope": f"{n}/2x"})["slope"].cause for n in (3, 5)}
     assert len(causes) == 1

@@ -103,3 +103,13 @@ def test_a_french_course_reads_a_decimal_comma_before_three_digits(verdict):
     assert verdict("root", "6,708", "fr").outcome == "correct"
     assert verdict("pair", "(12 ; 1,250)", "fr").outcome == "correct"
     assert verdict("root", "6,708", "en").cause == "unreadable:ambiguous_comma"
+
+
+def test_a_word_of_a_phrase_is_not_taken_for_a_parameter(tmp_path):
+    declared = """
+        exercise = Exercise(lambda rng: dict(a=7), en="Share.")
+        exercise.ask("share", Number(), en="?")
+    """
+    sheet = Worksheet(written(tmp_path, declared, "def share(a): return a / 21"), {"a": 7})
+    assert mark(sheet, {"share": "a third"})["share"].outcome == "review"
+    assert mark(sheet, {"share": "a/21"})["share"].outcome == "correct"

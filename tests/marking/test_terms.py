@@ -129,6 +129,8 @@ def test_the_prompt_states_them(asked, part, english, french):
         ("square", "x^2 + 6x + 9", "correct", "correct"),
         ("square", "x^2 + 2 a x + a^2", "correct", "correct"),
         ("square", "(3 + x)**2", "wrong", "other_reading:repeated"),
+        ("square", "(x + 3)(x + 3)", "other_reading:repeated", "other_reading:repeated"),
+        ("square", "x*x + 6x + 9", "correct", "correct"),
         ("square", "(x + a)^2", "unreadable", "unreadable"),
         ("gradient", "X'(Xw - y)", "wrong", "other_reading:repeated"),
         ("gradient", "X'Xw - X'y", "correct", "correct"),
@@ -158,6 +160,14 @@ def test_a_function_that_counts_is_exact_too(tmp_path):
     assert mark(sheet, {"pairs": lambda n: n * (n - 1) / 2})["pairs"].outcome == "correct"
     assert mark(sheet, {"pairs": lambda n: n * (n - 1) / 2 + 1})["pairs"].outcome == "wrong"
     assert "must be exact" in sheet.solved.parts["pairs"].kind.instruction([sheet.target("pairs")])["en"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "said"), [("x < 28/19", True), ("2 pi x", True), ("x < 5/2", False), ("sqrt(x)/x", False)]
+)
+def test_a_prompt_says_so_where_a_rounded_number_would_be_wrong(reference, said):
+    kind = Formula("x")
+    assert ("do not round" in kind.instruction([kind.target(reference)])["en"]) == said
 
 
 def test_an_author_may_ask_for_a_solved_answer():

@@ -326,6 +326,9 @@ class MathsReader(Reader):
         apart = not after.isalnum() or (len(after) > 2 and maths + after not in last)
         if not (led and apart and after != "°" and (value := self.attempt(maths))):
             return None
+        # The first word of `a third` is no parameter.
+        if after.isalpha() and maths in (self.letters or ()):
+            return None
         if len(re.findall(r"\d", last)) > len(re.findall(r"\d", maths)):
             return None
         chain = [value]

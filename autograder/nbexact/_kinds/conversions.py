@@ -29,6 +29,8 @@ _LOGARITHMIC = ("decibel", "decibelwatt", "decibelmilliwatt", "decibelmicrowatt"
 _TURNS = re.compile(r"(hertz|turn|revolutions_per_\w+)$")
 #: What pint makes of `k`, `pa` and `mh`, and nobody means: constants, and prefixes on long times.
 _OBSCURE = re.compile(r"constant|.(year|day|hour)$(?<!_hour)(?<!_year)")
+#: Symbols that people also use for another unit than pint does.
+_LOOSE = {"m": "minute"}
 #: Names, each with its power.
 Factors = tuple[tuple[str, int], ...]
 
@@ -120,9 +122,8 @@ def conversion(given: str, wanted: str) -> Conversion:
             return _between(own, target)
     shown = "".join(filter(str.isprintable, given[:40]))
     # A level in decibels is no multiple of any unit, and may still be the right power or ratio.
-    if not readings or any(
-        base in _LOGARITHMIC for each in (target, *readings) for base, _ in each.dimension
-    ):
+    is_level = any(base in _LOGARITHMIC for each in (target, *readings) for base, _ in each.dimension)
+    if not readings or is_level or not _is_plain(given):
         unknown = Doubt(Cause.UNREADABLE, "unit")
         raise NotRead(Verdict(Outcome.REVIEW, 0.0, say("kinds.unit_unknown", unit=shown), unknown))
     found, asked = _dimension(readings[0]), _dimension(target)
@@ -191,6 +192,8 @@ def _senses_of(word: _Word, careless: bool, wanted: str) -> list[_Sense]:
     add(name)
     if text in ("C", "F"):
         add(_name(f"°{text}"))
+    if text in _LOOSE:
+        add(_name(_LOOSE[text]), "unit_spelling")
     if name == "degree":
         add(_temperature_scale(wanted))
         add("degree_Celsius", "unit_spelling")
@@ -224,6 +227,12 @@ def _cases(word: str) -> list[str]:
 def _is_everyday(word: str) -> bool:
     name = _name(word)
     return name is not None and not _OBSCURE.search(name)
+
+
+def _is_plain(unit: str) -> bool:
+    """Whether each word is a unit in some letter case. Symbols that are run together may mean anything."""
+    spellings = ([word.text, *_cases(word.text)] for word in _words(unit, greedy=False))
+    return all(any(map(_is_everyday, each)) for each in spellings)
 
 
 def _temperature_scale(unit: str) -> str | None:

@@ -16,8 +16,10 @@ from nbexact._answers.tree import (
     FLOAT,
     Rejected,
     Tree,
+    has_float,
     is_infinite,
     names_in,
+    nodes,
     simple_fraction,
     whole,
 )
@@ -29,9 +31,13 @@ from nbexact._kinds.printing import latex
 from nbexact._kinds.symbolic import sympy_of
 from nbexact._kinds.verdict import UNDECIDED, NotRead
 
+_RESTATED = r"^([^()]*[\d%π]) *\(([-−\d.,/ ]+%?)\) *$"
 #: Notation that people use in two ways: the key of the doubt, what is typed, and its other meaning.
 _TWO_USES = (
     ("percent", r"\\?%", ""),
+    # A number in brackets after another is a factor, or the same value said again.
+    ("among_others", _RESTATED, r"\1"),
+    ("among_others", _RESTATED, r"\2"),
     ("logarithm", r"log(?![\w])|log(?=\d+\b(?!\())", "log_{10}"),
     ("logarithm", r"log(?![\w])|log(?=\d+\b(?!\())", "log_{2}"),
     ("degrees", r"((?<![a-z])(?:sin|cos|tan) ?\(? ?[\d.]+)(?![\d.°])", r"\1°"),
@@ -111,6 +117,12 @@ def _constants(tree: Tree) -> Iterator[Tree]:
             yield from _constants(arg)
     else:
         yield tree
+
+
+def invites_rounding(tree: Tree) -> bool:
+    """Whether it holds an exact constant that no decimal gives, such as 1/3 or π."""
+    endless = (x for x in nodes(tree) if x[0] == "number" and 10**12 % x[1].denominator)
+    return not has_float(tree) and (any(endless) or any(_constants(tree)))
 
 
 def tidied(tree: Tree) -> Tree:

@@ -27,6 +27,7 @@ from nbexact._answers.tree import (
     combine,
     has_float,
     literal,
+    nodes,
     simple_fraction,
 )
 from nbexact._answers.value import Value
@@ -364,6 +365,9 @@ class Measurable(Numeric):
             for way, key in other_conversions(unit, self._unit).items():
                 with suppress(NotRead):
                     yield Reading(key, self._converted(given, target, {unit: way}))
+        if (in_radians := given.each(_with_radians)) != given:
+            with suppress(NotRead):
+                yield Reading("degrees", self._settle(in_radians, target))
         if units and (in_letters := reader.but(letters_first=True).read(node)) != given:
             yield Reading("letter_or_unit", self._settle(in_letters, target))
 
@@ -524,3 +528,8 @@ def _distinct(ordered: tuple[Tree, ...]) -> tuple[Tree, ...]:
         if x - last > (noise if is_rounded(number) or is_rounded(kept[-1]) else 0):
             kept.append(number)
     return tuple(kept)
+
+
+def _with_radians(entry: Tree) -> Tree:
+    """Nobody writes the unit after π/6."""
+    return ("unit", entry, "rad") if entry[0] != "unit" and ("pi",) in nodes(entry) else entry

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from nbexact._answers.capture import describe
-from nbexact._answers.reading import MathsReader
+from nbexact._answers.phrases import evident_order
+from nbexact._answers.reading import MathsReader, checked
 from nbexact._answers.spelling import plain_name
 from nbexact._answers.tree import combine, whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._kinds.conversions import Measured
 from nbexact._kinds.doubt import Reading, in_doubt
+from nbexact._kinds.labels import labels_of
 from nbexact._kinds.multiples import is_multiple, is_zero, multiple_meant, times
 from nbexact._kinds.named import NamedReader, in_degrees, ways_of_degrees
 from nbexact._kinds.numeric import EntriesKind, Measurable
@@ -84,6 +86,11 @@ class Vector(Measurable, EntriesKind):
         if value is None and _NAMES in target.authored:
             renamed = self._reader(target).but(any_names=True).read(node)
             yield Reading("other_names", self._settle(renamed, target))
+        elif value is None and checked(node)[0] == "dict":
+            # What `solve` gives for x and y, though the question names no entry.
+            entries, names = node[2][1][1], list(labels_of(node[2]).rows)
+            order = (len(names) == len(entries) and evident_order(names)) or range(len(entries))
+            yield from self._reread("as_a_list", ["list", [entries[place] for place in order]], target)
         if value and _NAMES in target.authored and not self._unit:
             given = self._reader(target).read(node)
             yield Reading("degrees_or_radians", self._from_degrees(given, target, plain=False))

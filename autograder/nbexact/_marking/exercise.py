@@ -13,6 +13,7 @@ from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.doubt import typed_texts
 from nbexact._kinds.kind import ValueKind
+from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.plot.kind import Plot
 from nbexact._kinds.printing import text_latex
 from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
@@ -90,7 +91,7 @@ def _reference_latex(kind: ValueKind, target: Value) -> Text:
 
 
 def _as_typed(captured: str) -> Text:
-    """The text of an answer that has no value, as LaTeX, for the person who is to read it."""
+    """The text of an answer that is in doubt, as LaTeX, for the person who is to read it."""
     text = " ".join(", ".join(typed_texts(load(captured))).split())[:SHOWN]
     # `text_latex` drops the signs that are special to LaTeX, so their full-width forms stand for them.
     signs = {ord(sign): ord(sign) + 0xFEE0 for sign in "\\{}$^~<>"}
@@ -119,7 +120,10 @@ def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartR
     slip = _slip(sheet, name, marked, captured)
     doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
     answer = Text()
-    if kind and marked.value and not marked.accepted:
+    if doubt and marked.value and isinstance(kind, Numeric) and load(captured)[0] == "text":
+        # A person who is to choose between its readings must see the text, and not one of them.
+        answer = _as_typed(captured)
+    elif kind and marked.value and not marked.accepted:
         # What follows from an earlier slip is judged on its own question.
         against = marked.value if marked.follows else sheet.target(name)
         answer = Text.each(partial(kind.marked_latex, marked.value, against))

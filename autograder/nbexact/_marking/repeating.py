@@ -1,6 +1,7 @@
 """Find the answers that only repeat a formula of the question, as `(x + 3)^2` does for "Expand (x + 3)²"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -9,7 +10,7 @@ import sympy
 
 from nbexact._answers.phrases import outside_brackets
 from nbexact._answers.spelling import normalise
-from nbexact._answers.tree import LEAVES, Rejected, Tree, nodes
+from nbexact._answers.tree import LEAVES, Rejected, Tree, nodes, whole
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._errors import AuthorError
@@ -36,10 +37,17 @@ def verdict_on_repeat(sheet: Worksheet, part: ValuePart, value: Value) -> Verdic
     if value.shape or value.entries[0][0] in LEAVES:
         return None
     spelling = _spelling(value.entries[0])
-    found = [plain for formula, plain in _repeatable(sheet, part) if _spelling(formula) == spelling]
-    if any(found) and WORKED_OUT in part.kind.terms:
+    formulas = list(_repeatable(sheet, part))
+    if (
+        any(plain and _spelling(formula) == spelling for formula, plain in formulas)
+        and WORKED_OUT in part.kind.terms
+    ):
         return Verdict(Outcome.WRONG, 0.0, say("doubt.repeated"))
-    return in_doubt("repeated") if found else None
+    # (x + 3)(x + 3) is no nearer to an expansion than (x + 3)², but it may be the factors that are asked for.
+    loosely = _spelling(_with_powers(value.entries[0]))
+    if not any(_spelling(_with_powers(formula)) == loosely for formula, _ in formulas):
+        return None
+    return None if spelling == _spelling(sheet.target(part.name).entries[0]) else in_doubt("repeated")
 
 
 def holds_its_answer(sheet: Worksheet, part: ValuePart) -> bool:
@@ -114,6 +122,16 @@ def _with_flat_sums(tree: Tree) -> Tree:
     args = [_with_flat_sums(arg) if isinstance(arg, tuple) else arg for arg in tree[1:]]
     if tree[0] == "add":
         args = [term for arg in args for term in (arg[1:] if arg[0] == "add" else [arg])]
+    return (tree[0], *args)
+
+
+def _with_powers(tree: Tree) -> Tree:
+    """With each factor that is repeated written as a power."""
+    if tree[0] in LEAVES:
+        return tree
+    args = [_with_powers(arg) if isinstance(arg, tuple) else arg for arg in tree[1:]]
+    if tree[0] == "mul":
+        args = [x if count == 1 else ("pow", x, whole(count)) for x, count in Counter(args).items()]
     return (tree[0], *args)
 
 

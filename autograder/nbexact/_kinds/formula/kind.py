@@ -24,7 +24,7 @@ from nbexact._kinds.formula.matrices.undeclared import require_numbers
 from nbexact._kinds.formula.points import Variable
 from nbexact._kinds.formula.solved import is_solved, unknowns_of
 from nbexact._kinds.intervals import Exhausted
-from nbexact._kinds.maths import MathsKind
+from nbexact._kinds.maths import MathsKind, invites_rounding
 from nbexact._kinds.printing import by_degree, typed
 from nbexact._kinds.symbolic import tree_of
 from nbexact._kinds.tolerance import EXACT_WANTED, by_figures, rounded
@@ -234,6 +234,8 @@ class Formula(MathsKind):
         if "worked_out" in self.terms:
             more += say("terms.worked_out")
         more += self.precision()
+        if not self._tolerance and any(invites_rounding(x) for target in targets for x in target.entries):
+            more += say("terms.unrounded")
         if not self._variables:
             return say("kinds.ask_constant") + more
         solved_for = self._shared_unknowns(targets) if self._asks_solved else ()
