@@ -30,6 +30,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.exercise import mark_exercise
 from nbexact._marking.guessing import best_guess
+from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._records import PartRecord
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +52,8 @@ class Sitting:
     """One exercise, sat by every sort of student."""
 
     def __init__(self, root: Path, name: str, options: argparse.Namespace) -> None:
-        solved = load_once(root, name)
+        loaded = load_once(root, name)
+        solved = on_terms(loaded, likely_terms(loaded))
         self.name, self.options, self.rng = name, options, random.Random(f"{name} {options.seed}")
         self.variants = draw_pool(solved, POOL, f"{name} {options.seed}").variants
         self.sheets = [Worksheet(solved, parameters) for parameters in self.variants]

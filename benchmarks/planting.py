@@ -15,6 +15,7 @@ from nbexact._exercise.files import FOLDERS
 from nbexact._exercise.loader import FunctionPart, Solved, load
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._marking.time_limit import OutOfTime, time_bound
 
 IN_A_REFERENCE = ("sign", "factor", "swapped arguments")
@@ -47,16 +48,17 @@ def planted_errors(
     tree = ast.parse(source)
     candidates = [(part, edits) for part in parts for edits in _edits(tree, part, sort)]
     rng.shuffle(candidates)
+    right = _answers(sound, variants) if candidates else []
     for part, edits in candidates:
         try:
             with time_bound():
                 solved = _loaded_with(sound, file, _edited(source, edits))
-                differs = _answers(solved, variants) != _answers(sound, variants)
+                differs = _answers(solved, variants) != right
         except (AuthorError, OutOfTime):
             continue
         if differs or sort not in IN_A_REFERENCE:
             change = ", ".join(f"{ast.unparse(node)} -> {text}" for node, text in edits)
-            yield Planted(sort, part, change, solved)
+            yield Planted(sort, part, change, on_terms(solved, likely_terms(solved)))
 
 
 def _answers(solved: Solved, variants: Sequence[Parameters]) -> list[object]:

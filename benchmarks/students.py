@@ -17,6 +17,7 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.loader import FunctionPart, ValuePart
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.steps.kind import Steps
 from nbexact._kinds.verdict import NotRead
 
 #: How a right answer is handed in.
@@ -86,7 +87,9 @@ def _worked(sheet: Worksheet, part: ValuePart, own: dict[str, Value]) -> tuple[V
 
 def in_form(part: ValuePart, value: Value, form: str) -> object:
     exact = part.kind.argument(value)
-    if form.startswith("rounded") or not isinstance(exact, sympy.Basic | sympy.MatrixBase):
+    # Later parts receive only the result of a working, which must be handed in whole.
+    as_written = form.startswith("rounded") or isinstance(part.kind, Steps)
+    if as_written or not isinstance(exact, sympy.Basic | sympy.MatrixBase):
         return part.kind.written(value)
     if form == "numpy" and isinstance(exact, sympy.Expr | sympy.MatrixBase) and not exact.free_symbols:
         return np.real_if_close(np.array(exact, dtype=complex)).squeeze()[()]
