@@ -48,6 +48,7 @@ CLASS = {
     "bob": {"rate": "rate = [1,2]", "point": "point = [1, 2, 3]", "fit": BUG.format("y + 1")},
     "cy": {"rate": "rate = 1,2", "steps": "steps = eta <= 2/c", "fit": BUG.format("1 + y")},
     "dee": {"rate": "rate = np.divide(c, 7)", "point": "import numpy as np\npoint = [c, 1]"},
+    "flo": {"rate": "rate = -1/6", "point": "point = [1 / 3, 0.25]"},
     "eve": {"point": "import numpy as np\npoint = np.linalg.lstsq(np.eye(2), [c, 1])"},
 }
 
@@ -85,6 +86,9 @@ def test_the_answer_that_is_shown_is_the_one_that_was_given(course):
     assert "Your answer 0.00168421052632 " in card(course, "ada", "quiz-rate")
     assert "1.2" not in card(course, "bob", "quiz-rate")
     assert "Your answer 1.2 " in card(course, "cy", "quiz-rate")
+    # The text of a fraction is its two numbers.
+    assert "Your answer − 1 6 " in card(course, "flo", "quiz-rate")
+    assert " 1 3 0.25 " in card(course, "flo", "quiz-point")
 
 
 @pytest.mark.parametrize(

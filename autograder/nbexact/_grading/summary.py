@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from nbexact._book.marks import KEPT, REFUSAL, TOO_EARLY, WITNESS, WRITTEN, Doubt, Mark, SubmissionMarks
 from nbexact._book.status import ClassStatus
+from nbexact._book.witness import Reason
+from nbexact._catalogue import say
 from nbexact._student.layout import check_id
 
 #: Names given for one cause; the class report has them all.
@@ -70,7 +72,9 @@ class Summary:
         """These are known only once the whole class is graded."""
         for doubt in status.doubts():
             if doubt.cause in (WITNESS, TOO_EARLY):
-                self._students["review"][f"{doubt.cell}: {doubt.reason['en']}"].add(doubt.student)
+                hold = status.holds.get((doubt.notebook, doubt.cell))
+                why = say("waiting.behind") if hold and hold.reason is Reason.BEHIND else doubt.reason
+                self._students["review"][f"{doubt.cell}: {why['en']}"].add(doubt.student)
 
     @property
     def failed(self) -> bool:

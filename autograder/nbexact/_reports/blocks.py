@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from nbexact._book.marks import CellMark, NotebookMarks
+from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, NotebookMarks
 from nbexact._catalogue import Text, say
 from nbexact._pages import advice
 from nbexact._pages.disclosure import ShownCell
+from nbexact._pages.fractions import with_typed_fractions
 from nbexact._pages.markup import NO_PREAMBLE, Preamble
 from nbexact._pages.titles import is_generated
 from nbexact._pages.verdict import ShownVerdict, in_feedback
@@ -288,6 +289,7 @@ class _BlockMaker:
         if part.outcome == "missing":
             # An interruption is the grader's, and no error of the student's.
             part = replace(part, message=_why_missing(part, worked_on, self._quiet or stopped))
+        part = replace(part, answer=with_typed_fractions(part.answer, "\n".join(x.source for x in work)))
         verdict = in_feedback(_as_it_stands(part, mark), self._solutions)
         if not lost_points(mark):
             return verdict
@@ -348,4 +350,6 @@ def _as_it_stands(part: PartRecord, mark: CellMark) -> PartRecord:
     overruled = mark.manual_score is not None and mark.manual_score != mark.auto_score
     if settled or (overruled and (mark.score >= mark.cell.maximum or part.credit == 1)):
         return replace(part, message=Text(), hint=Text(), follows=())
+    if mark.waits in (WITNESS, TOO_EARLY) and part.message == say("kinds.wrong"):
+        return replace(part, message=say("waiting.held_back"))
     return part

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nbexact._book import marks as causes
 from nbexact._book.marks import CellMark, NotebookMarks
+from nbexact._book.witness import Reason
 from nbexact._catalogue import Text, say, section
 from nbexact._digests import digest
 from nbexact._kinds.doubt import heading
@@ -34,13 +35,14 @@ REMEDIES = {
     "unearned": ("score", "accept"),
     "in_sight": ("score", "accept"),
     "review": ("score", "accept", "keep"),
+    "behind": ("uphold", "accept", "score"),
     "too_early": ("uphold", "accept", "score"),
     "wrong": ("score", "accept"),
     "stray": ("score", "accept"),
     "every": ("score", "accept", "automatic"),
 }
 #: These need no decision.
-OPTIONAL = ("too_early", "wrong", "stray", "every")
+OPTIONAL = ("behind", "too_early", "wrong", "stray", "every")
 #: Their cases have nothing in common, so none is ticked to begin with.
 UNLIKE = ("confirm", "stray", "every")
 #: The sort of a doubt about a whole notebook, by cause. Any other is a `doubt`.
@@ -111,6 +113,8 @@ def groups(desk: Desk) -> list[Group]:
                 found[likeness][paper].append(place)
     for likeness in [each for each in found if each.sort == "wrong" and len(found[each]) == 1]:
         found[Likeness("stray", likeness.notebook, likeness.cell)] |= found.pop(likeness)
+    for likeness in _behind_another(desk, [each for each in found if each.sort == "witness"]):
+        found[replace(likeness, sort="behind")] = found.pop(likeness)
     sorts, order = list(REMEDIES), {key: rank for rank, key in enumerate(desk.questions)}
 
     def rank(each: Likeness) -> tuple[int, int, int]:
@@ -121,6 +125,14 @@ def groups(desk: Desk) -> list[Group]:
         Group(each, desk.questions.get(f"{each.notebook}/{each.cell}"), dict(found[each]))
         for each in sorted(found, key=rank)
     ]
+
+
+def _behind_another(desk: Desk, held: list[Likeness]) -> list[Likeness]:
+    """Those that wait only for an earlier part of their exercise, while that part has its own decision."""
+    exercise = {x: (x.notebook, desk.questions[f"{x.notebook}/{x.cell}"].exercise) for x in held}
+    behind = [x for x in held if desk.status.holds[x.notebook, x.cell].reason is Reason.BEHIND]
+    in_doubt = {exercise[x] for x in held if x not in behind}
+    return [x for x in behind if exercise[x] in in_doubt]
 
 
 def find_group(desk: Desk, key: str) -> Group | None:

@@ -117,7 +117,7 @@ class MarkerView:
 
     def hold(self, group: cases.Group) -> Hold | None:
         """What the class's answers say of the question, where that is why the group waits."""
-        held = group.likeness.sort in ("witness", "too_early")
+        held = group.likeness.sort in ("witness", "behind", "too_early")
         return self.desk.status.holds.get((group.likeness.notebook, group.likeness.cell)) if held else None
 
     def common_way(self, group: cases.Group, hold: Hold) -> Text:
