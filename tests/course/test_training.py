@@ -54,6 +54,7 @@ CHANGES = {
     "slip": [("1 + np.tanh", "1 - np.tanh"), ("adam.zero_grad()", "pass")],
     "unnamed": [("loss_curve, ax = plt.subplots()\nax", "plt"), ("adam.step()", "pass")],
     "shown_first": [("'r.-')", "'r.-')\nplt.show()\nloss_curve = plt.gcf()"), ("y[:, None]", "y")],
+    "slip_unnamed": [("1 + np.tanh", "1 - np.tanh"), ("loss_curve, ax = plt.subplots()\nax", "plt")],
     "from_one": [("model.losses", "range(1, count + 2), model.losses")],
     "unrelated": [("loss_curve, ax = plt.subplots()\nax", "plt"), ("model.losses", "[1, 4, 9]")],
     "empty": [("ax.plot(model.losses, 'r.-')", "ax.set_title('Loss')")],
@@ -107,6 +108,7 @@ def test_a_slip_in_the_sigmoid_costs_that_part_alone(course):
     [
         ("unnamed", "correct"),
         ("shown_first", "correct"),
+        ("slip_unnamed", "follow_through"),
         ("from_one", "review"),
         ("unrelated", "wrong"),
         ("empty", "missing"),

@@ -7,9 +7,11 @@ import kernel
 import nbformat
 import pytest
 import r_kernel
+from practising import started
 from worksheets import bundled
 
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.function.excerpt import excerpt
 from nbexact._practice.notebooks import MOST_FROM_R
 
 ADAM = {
@@ -113,6 +115,18 @@ def test_an_exercise_is_done_through_its_notebook(server, student):
         # Past one header, and then past what a proxy takes.
         assert answer("square", "set.seed(1); square = runif(600)").startswith("✗ square : La réponse a 600")
         assert "trop volumineuses" in answer("square", f"square = runif({MOST_FROM_R // 5})")
+
+
+def test_a_plot_is_practised_in_the_notebook(offer):
+    name = "logistic_regression"
+    with started(offer, [name], "/") as server, kernel.started() as python:
+        cells = opened(server, name, "python", lambda source: python.run(source).text)
+        python.run(f"{excerpt(bundled(name).module, ['trained'])}\nimport matplotlib.pyplot as plt")
+        shown = []
+        for data in ("X_train, y_train", "X_test, y_test"):
+            python.run(f"loss_curve = plt.plot(trained({data}, step, count).losses)")
+            shown.append(python.run(cells["loss_curve"]).text)
+    assert shown[0] == "✓ Correct" and "fitted on the test data" in shown[1]
 
 
 def test_a_function_is_not_tried_on_the_graded_inputs(server):

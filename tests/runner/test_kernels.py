@@ -8,6 +8,7 @@ import pytest
 from jupyter_client.kernelspec import find_kernel_specs
 
 from nbexact._answers.capture import capture
+from nbexact._answers.figures import SHOWN_FIGURES
 from nbexact._runner.job import Capture, Fault, Limits, RunnerError
 from nbexact._runner.kernels import needs_kernel
 
@@ -83,3 +84,10 @@ def test_r_runs_confined(run_with, tmp_path):
     assert (ran.printed(0), ran.shown[1], ran.faults[3], ran.strays) == ("3", "ERROR", Fault.CELL_TIME, 0)
     assert "Permission denied" in ran.printed(2, "stderr")
     assert "image/png" in ran.steps[4].outputs[0]["data"]
+
+
+def test_a_figure_that_was_shown_is_kept_in_a_kernel_as_in_a_fork(run, install):
+    steps = ("import matplotlib.pyplot as plt\nplt.plot([3, 5])\nplt.show()", Capture(SHOWN_FIGURES[0], None))
+    for kernel in (None, install("tuned", [sys.executable, *LAUNCH], env={"A": "1"})):
+        drawing = json.loads(run(*steps, kernel=kernel).steps[1].answer)[2]
+        assert drawing["marks"] == [["line", [0, 1], [3, 5], []]]

@@ -31,7 +31,7 @@ def list_() -> None:
     from nbexact._nbgrader.course import Course
 
     course = Course.open()
-    rows, errors, remarks = [], [], []
+    rows, errors, remarks = [], list[str](), list[str]()
     for name in known_exercises(course.root, ()):
         try:
             solved = load(course.root, name)

@@ -49,7 +49,7 @@ def examine_course(course: Course) -> Iterator[Diagnosis]:
         problems.append(str(error))
     yield Diagnosis("Preprocessors and frozen variants can be used", not problems, "".join(problems))
 
-    names, problems, remarks = exercise_names(course.root), [], []
+    names, problems, remarks = exercise_names(course.root), list[str](), list[str]()
     for name in names:
         try:
             load(course.root, name)

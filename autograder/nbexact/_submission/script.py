@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from nbformat import NotebookNode, from_dict
 
+from nbexact._answers.figures import SHOWN_FIGURES
 from nbexact._exercise.parameters import Parameters
 from nbexact._records import Note
 from nbexact._runner.job import Capture, Fault, Guarded, Inquiry, Limits, Run, Step, StepResult
@@ -85,6 +86,8 @@ class Script:
         self._guard = guard
         #: By part, once the notebook has run: the step whose capture counts.
         self._counted: dict[Part, int] = {}
+        #: The plots whose variable holds no figure, or an empty one.
+        self._unnamed: set[Part] = set()
         steps: list[Step] = []
         finder = PartCellsFinder(template, [name for each in variants.values() for name in each])
         waiting: dict[Part, Capture] = {}
@@ -155,6 +158,8 @@ class Script:
                 counted = self._again[part] if lacked_a_name and run.steps[self._again[part]].answer else step
                 self._counted[part] = counted
                 captured = _answer(cast(Capture, self.steps[counted]), run.steps[counted])
+                if SHOWN_FIGURES[0] in others and '"marks":[[' not in (captured or ""):
+                    self._unnamed.add(part)
                 seen = work.sightings(captured, {name: run.steps[at].answer for name, at in others.items()})
                 answers[part] = CapturedAnswer(captured, error, tuple(seen))
                 error = ""
@@ -184,6 +189,7 @@ class Script:
                 for earlier in (each for each in passed if each[0] == part[0]):
                     mend(earlier)
                 captures[part] = len(steps)
+                step = Capture(SHOWN_FIGURES[0], None) if part in self._unnamed else step
             if part in retried or not isinstance(step, Capture):
                 steps.append(step)
             if part and part in repairs:

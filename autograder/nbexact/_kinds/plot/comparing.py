@@ -52,10 +52,10 @@ class Comparison:
         is_part = self._covers(ours, theirs) or self._lies_on(theirs, self._wanted, SAME)
         if is_part and len(np.unique(theirs, axis=0)) > 1:
             yield "plot_less"
-        if self._same(theirs, ours, NEAR) or self._is_same_curve(NEAR):
-            yield "plot_near"
         if self._same(theirs[:, ::-1], ours) or self._has_same_heights():
             yield "plot_axis"
+        if self._same(theirs, ours, NEAR) or self._is_same_curve(NEAR):
+            yield "plot_near"
         if any(self._same(rescaled, ours) for rescaled in self._rescalings()):
             yield "plot_scale"
         if self._may_be_other_bins():
@@ -86,7 +86,8 @@ class Comparison:
         for start in range(0, len(those), _CHUNK):
             chunk = those[start : start + _CHUNK]
             low, high = np.searchsorted(these[:, 0], [chunk[0, 0] - 2 * within, chunk[-1, 0] + 2 * within])
-            if not (abs(chunk[:, None] - these[low:high]) <= within).all(axis=2).any(axis=1).all():
+            is_near = np.all(abs(chunk[:, None] - these[low:high]) <= within, axis=2)
+            if not np.any(is_near, axis=1).all():
                 return False
         return True
 
