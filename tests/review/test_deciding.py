@@ -321,3 +321,6 @@ def test_the_essay_that_was_on_time_is_marked_too_while_it_may_count(course):
     assert (marking.state("ada"), course.totals("ps")["ada"]) == ("open", 3.5)
     marking.write("ada", on_time=True, points=1, comment="Thin.")
     assert (marking.state("ada"), course.totals("ps")["ada"]) == ("graded", 4)
+    with reading(marking.course, "ps") as desk:
+        told = [history.paper(desk.book, decision) for decision in desk.book.decisions[-2:]]
+    assert told == [Paper("ada"), Paper("ada", on_time=True)]

@@ -1,12 +1,16 @@
 """An assignment's decisions, as the history tells them, and which of them can be undone or redone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from nbexact._book import decisions as acts
 from nbexact._book.book import Book
 from nbexact._book.decisions import Act, Decision
+from nbexact._book.lateness import PluginFailed
 from nbexact._book.rubrics import Rubric
+from nbexact._book.scoring import mark_of
 from nbexact._catalogue import Text, number_text, say
+from nbexact._review.desk import Paper
 
 #: What an LMS or an earlier release laid down is changed at its source.
 _LASTING = ("lms", "migrated")
@@ -39,6 +43,16 @@ def _subject(act: Act) -> tuple[object, ...]:
 
 def scores(decision: Decision) -> list[acts.Scored]:
     return [act for act in decision.acts if isinstance(act, acts.Scored)]
+
+
+def paper(book: Book, decision: Decision) -> Paper:
+    """Whose work a decision about one student was made on: their latest, or the one on time."""
+    student, mark = decision.students[0], None
+    if given := scores(decision):
+        with suppress(PluginFailed):
+            mark = mark_of(book, student)
+    on_time = mark.on_time.attempt.id if mark and mark.on_time else None
+    return Paper(student, on_time={score.shown.attempt for score in given} == {on_time})
 
 
 def cells(decision: Decision) -> list[str]:
