@@ -147,5 +147,8 @@ class InfiniteNumber(Unbounded, Number):
         return infinity_latex(value.entries[0]) or super().latex(value, language)
 
 
+Number.when_infinite = InfiniteNumber
+
+
 def infinity_latex(entry: Tree) -> str:
     return r"+\infty" if entry == PLUS else r"-\infty" if entry == MINUS else ""

@@ -420,13 +420,11 @@ class Number(Measurable):
     """
 
     _ask = "kinds.ask_number"
+    #: The subclass that `infinite` asks for. Its own module sets this, as it imports this one.
+    when_infinite: ClassVar[type["Number"]]
 
     def __new__(cls, *, infinite: bool = False, **keywords: Any) -> "Number":
-        if not infinite:
-            return super().__new__(cls)
-        from nbexact._kinds.infinite import InfiniteNumber  # Late, as it extends this class.
-
-        return super().__new__(InfiniteNumber)
+        return super().__new__(cls.when_infinite if infinite else cls)
 
     def __init__(self, *, infinite: bool = False, **keywords: Any) -> None:
         super().__init__(**keywords)
