@@ -65,6 +65,12 @@ def test_a_late_attempt_uses_free_days_only_if_it_raises_the_mark(late_essay, sc
     assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
 
 
+@pytest.mark.parametrize(("on_time", "covered", "score", "used"), [(0, 2, 8, 1), (2, 0, 8, 0), (2, 2, 8, 0)])
+def test_penalised_work_never_scores_below_what_free_days_covered(on_time, covered, score, used):
+    work = Paperwork(10, free_days=2).hand_in(-1, why=on_time).hand_in(5, why=covered).hand_in(150)
+    assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
+
+
 def test_work_that_an_extension_makes_on_time_replaces_the_earlier_even_if_worse():
     work = Paperwork(10).hand_in(-1).hand_in(5, why=0)
     work.decide(Extended("ada", "staff", after(6)))

@@ -92,13 +92,16 @@ class Model:
         if not works:
             return Expected(None, True, True)
         mark = self._attempt(student, works)
-        on_time = [work for work in works if work.time <= deadline]
-        if on_time and gradable(works).time > deadline:
-            earlier = self._attempt(student, on_time)
-            if earlier.score is not None:
-                mark.must_wait |= earlier.must_wait and earlier.at_best > (mark.score or 0) + 1e-4
-                mark.may_wait |= earlier.may_wait
-                mark.score = max(earlier.score, mark.score or 0)
+        floors = []
+        for limit in (deadline, deadline + timedelta(days=self.free_days)):
+            in_time = [work for work in works if work.time <= limit]
+            if in_time and gradable(works).time > limit:
+                floors.append(self._attempt(student, in_time))
+        if floors := [earlier for earlier in floors if earlier.score is not None]:
+            mark.score = max(mark.score or 0, *(earlier.score for earlier in floors))
+        for earlier in floors:
+            mark.must_wait |= earlier.must_wait and earlier.at_best > mark.score + 1e-4
+            mark.may_wait |= earlier.may_wait
         if any(works[-1].time < work.time <= deadline for work in self.in_exchange[student]):
             mark.must_wait = mark.may_wait = True
         return mark

@@ -97,7 +97,7 @@ def held(student: str, mark: Mark, holds: Mapping[Cell, Hold]) -> Mark:
     own = {cell: hold for cell, hold in holds.items() if student in hold.waiting}
     if not own:
         return mark
-    return Mark(_held(mark.latest, own), mark.on_time and _held(mark.on_time, own))
+    return Mark(_held(mark.latest, own), {grace: _held(each, own) for grace, each in mark.floors.items()})
 
 
 def _held(marks: SubmissionMarks, holds: Mapping[Cell, Hold]) -> SubmissionMarks:

@@ -70,6 +70,14 @@ def free_days_used(book: Book, student: str, seconds: float) -> int:
     return min(math.ceil(seconds / DAY), max(0, book.policy.free_days - spent))
 
 
+def graces(book: Book, student: str, seconds: float) -> list[float]:
+    """The limits, in seconds after the deadline, that work so late has missed: it, then its free days."""
+    if not (seconds and book.policy.penalty):
+        return []
+    free = DAY * free_days_used(book, student, seconds)
+    return [0, free] if 0 < free < seconds else [0]
+
+
 def penalty(book: Book, student: str, score: float, seconds: float) -> float:
     """What a notebook with this score loses, for this much lateness."""
     charged = seconds - DAY * free_days_used(book, student, seconds)

@@ -190,9 +190,13 @@ class Mark:
     """A student's mark, from all their attempts."""
 
     latest: SubmissionMarks
-    #: If the latest is late and is penalised for it: the last attempt that was on time, which it never
-    #: scores below.
-    on_time: SubmissionMarks | None = None
+    #: For each of `lateness.graces`: the last attempt within it, which the latest never scores below.
+    floors: Mapping[float, SubmissionMarks] = field(default_factory=dict)
+
+    @property
+    def on_time(self) -> SubmissionMarks | None:
+        """The floor that may be highest. If a person then marks it below another, that one takes its turn."""
+        return max(self.floors.values(), key=_at_best, default=None)
 
     @property
     def counted(self) -> SubmissionMarks:
@@ -209,7 +213,7 @@ class Mark:
     def attempts(self) -> list[Attempt]:
         """Every attempt that the mark rests on, the latest first."""
         found = {}
-        for marks in filter(None, (self.latest, self.on_time)):
+        for marks in (self.latest, *self.floors.values()):
             for attempt in (marks.attempt, *(notebook.attempt for notebook in marks.notebooks.values())):
                 found[attempt.id] = attempt
         return list(found.values())
@@ -220,12 +224,20 @@ class Mark:
         if self.on_time is None:
             return [self.latest]
         undecided = any(notebook.doubts for notebook in self.on_time.notebooks.values())
-        at_best = fsum(max(m.score, m.cell.maximum) if m.waits else m.score for m in self.on_time.cells)
         adjusted = any(mark.adjusted for mark in self.on_time.cells)
-        if undecided or adjusted or at_best > self.latest.score or self.counted is self.on_time:
+        if (
+            undecided
+            or adjusted
+            or _at_best(self.on_time) > self.latest.score
+            or self.counted is self.on_time
+        ):
             return [self.latest, self.on_time]
         return [self.latest]
 
     def doubts(self) -> list[Doubt]:
         """What needs a person. Every list of that, in any command or page, is made from these."""
         return [doubt for marks in self.deciding for doubt in marks.doubts()]
+
+
+def _at_best(marks: SubmissionMarks) -> float:
+    return fsum(max(each.score, each.cell.maximum) if each.waits else each.score for each in marks.cells)

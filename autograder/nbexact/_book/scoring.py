@@ -31,11 +31,12 @@ def mark_of(book: Book, student: str) -> Mark | None:
     latest = _marks(book, attempts, len(attempts) - 1)
     if lateness.is_unknown(book, student, latest.timestamp):
         latest = _with_unknown_lateness(book, latest)
-    if not (latest.seconds_late and book.policy.penalty):
-        return Mark(latest)
-    on_time = [index for index, each in enumerate(attempts[:-1]) if is_on_time(book, student, each.time)]
-    earlier = _marks(book, attempts, on_time[-1]) if on_time else None
-    return Mark(latest, earlier if earlier and not earlier.refused else None)
+    floors = {}
+    for grace in lateness.graces(book, student, latest.seconds_late):
+        places = [n for n, each in enumerate(attempts[:-1]) if is_on_time(book, student, each.time, grace)]
+        if places and not (earlier := _marks(book, attempts, places[-1])).refused:
+            floors[grace] = earlier
+    return Mark(latest, floors)
 
 
 def totals(book: Book) -> dict[str, float]:
@@ -54,10 +55,10 @@ def _with_unknown_lateness(book: Book, marks: SubmissionMarks) -> SubmissionMark
     )
 
 
-def is_on_time(book: Book, student: str, time: datetime | None) -> bool:
+def is_on_time(book: Book, student: str, time: datetime | None, grace: float = 0) -> bool:
     if time is None or time in book.in_force.students[student].wrong_times:
         return False
-    return not lateness.seconds_late(book, student, time)
+    return lateness.seconds_late(book, student, time) <= grace
 
 
 def _marks(book: Book, attempts: Sequence[Attempt], index: int) -> SubmissionMarks:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
+from nbexact._book import lateness
 from nbexact._book.book import Book
 from nbexact._book.facts import Attempt, AttemptVerdict, attempt_id
 from nbexact._book.marks import Mark, SubmissionMarks
@@ -77,15 +78,18 @@ def _read(
 
 def _never_graded(course: Course, book: Book, student: str, mark: Mark) -> Submission | None:
     """Work that was replaced before it could be graded, and on which the mark may still rest."""
-    is_penalised = bool(mark.latest.seconds_late and book.policy.penalty)
-    lacking = [each for each in (mark.latest, mark.on_time) if each and _fallbacks(each)]
-    if not (is_penalised or lacking):
+    graces = lateness.graces(book, student, mark.latest.seconds_late)
+    lacking = [each for each in (mark.latest, *mark.floors.values()) if _fallbacks(each)]
+    if not (graces or lacking):
         return None
     known = {attempt.time for attempt in book.attempts[student]}
     known |= book.in_force.students[student].wrong_times
-    last_on_time = (mark.on_time and mark.on_time.attempt.time) or datetime.min
+    floor_times = {grace: floor.attempt.time for grace, floor in mark.floors.items()}
     for time, folder in sorted(replaced_work(course, book.assignment, student), reverse=True):
-        is_last_on_time = is_penalised and time > last_on_time and is_on_time(book, student, time)
+        is_last_on_time = any(
+            time > (floor_times.get(grace) or datetime.min) and is_on_time(book, student, time, grace)
+            for grace in graces
+        )
         is_fallback = any(min(_fallbacks(each)) < time < (each.attempt.time or time) for each in lacking)
         if time not in known and (is_last_on_time or is_fallback):
             return _read(course, book, student, folder, time, is_latest=False)

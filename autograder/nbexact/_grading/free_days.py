@@ -41,10 +41,11 @@ class FreeDays:
             return any(mark.on_time or doubt.cause == LATENESS for doubt in mark.doubts())
         if not lateness.seconds_late(book, student, time):
             return lateness.is_unknown(book, student, time)
-        # Grading has yet to tell whether this late work beats any that was on time.
+        # Grading has yet to tell whether this late work beats any that was in time.
         times = [attempt.time for attempt in book.attempts.get(student, [])]
         times += [each for each, _ in replaced_work(course, name, student)]
-        return any(is_on_time(book, student, each) for each in times)
+        graces = lateness.graces(book, student, lateness.seconds_late(book, student, time))
+        return any(is_on_time(book, student, each, max(graces, default=0)) for each in times)
 
     def _uncollected(self, book: Book) -> set[str]:
         name = book.assignment
