@@ -75,6 +75,34 @@ def test_a_slip_costs_once_and_nothing_of_the_solution_is_kept(tmp_path):
         assert files and not any(b"kept_from_students" in path.read_bytes() for path in files)
 
 
+def test_a_cell_that_stops_at_the_faulty_function_loses_nothing_more(tmp_path):
+    course = TestCourse(tmp_path)
+    asked = EXERCISE + 'exercise.ask("top", Number(), en="The greatest entry of [1, 2, 6], once centred.")'
+    written(course.root, asked, SOLUTION + "\ndef top():\n    return max(centre([1, 2, 6]))")
+    course.source("ps", [exercise("quiz")])
+    course.nbexact("release", "ps")
+    trying = "print(centre([1, 2]))\n"
+    handed_in = {
+        "ann": trying + SPREAD,
+        "helper": SPREAD.replace("centre", "shifted") + f"\n{trying}def shifted(x):\n    return centre(x)",
+        "wrong": trying + SPREAD.replace("min", "max"),
+        "own_error": "1 / 0\n" + SPREAD,
+        "idle": trying,
+    }
+    for student, code in handed_in.items():
+        top = "top = max(centre([1, 2, 6]))" if student == "ann" else "top = min(centre([1, 2, 6]))"
+        answers = {"centre": "def centre(x):\n    return x - max(x)", "spread": code, "top": top}
+        course.hand_in("ps", student, {f"quiz-{name}-answer": each for name, each in answers.items()})
+    course.nbexact("grade", "ps")
+    course.nbexact("feedback", "ps")
+    assert course.totals("ps") == {"ann": 2, "helper": 1, "wrong": 0, "own_error": 0, "idle": 0}
+    assert parts(course, "ann")["spread"]["follows"] == ["centre"]
+    assert not any(part["outcome"] == "review" for each in handed_in for part in parts(course, each).values())
+    assert "ZeroDivisionError" in parts(course, "own_error")["spread"]["message"]["en"]
+    (page,) = (course.root / "feedback" / "ann" / "ps").glob("*.html")
+    assert "tried with a right version of" in page.read_text()
+
+
 def test_in_a_real_kernel_calls_outlast_a_cells_time_and_a_loop_goes_to_a_person(tmp_path):
     course = released(tmp_path, "c.Nbexact.real_kernel = True\nc.Execute.timeout = 2")
     answers = {
@@ -105,7 +133,12 @@ def test_in_r_with_named_lists_conditions_and_the_students_line(tmp_path):
         "quiz-order-answer": "order <- function(x) sample(x)",
     }
     course.hand_in("ps", "ann", answers)
+    stopped = {"quiz-spread-answer": "centre(1:3)\n" + answers["quiz-spread-answer"]}
+    course.hand_in("ps", "stopped", answers | stopped)
+    course.hand_in("ps", "blank", {})
     course.nbexact("grade", "ps")
+    assert parts(course, "stopped")["spread"]["outcome"] == "follow_through"
+    assert {part["outcome"] for part in parts(course, "blank").values()} == {"missing"}
     found = parts(course, "ann")
     assert [part["outcome"] for part in found.values()] == ["wrong", "follow_through", "correct"]
     assert 'Your line, in centre: `sqrt("a")`' in found["centre"]["message"]["en"]

@@ -115,6 +115,36 @@ def test_a_class_starts_from_the_methods_that_its_driver_uses_and_may_have_mista
     )
 
 
+def test_a_network_starts_as_a_module_with_its_forward(asked):
+    pytest.importorskip("torch")
+    solution = "import torch\nclass f(torch.nn.Module):\n    def forward(self, x): return 2 * x"
+    sheet = asked(f"Function(Vector(), use=lambda M, x: M()(x), {VECTORS})", solution)
+    starter = sheet.solved.parts["f"].starter
+    assert starter == "import torch\n\n\nclass f(torch.nn.Module):\n    def forward(self, x):\n        ..."
+    assert mark_exercise(sheet, in_a_notebook(sheet, starter))["f"].outcome == "missing"
+    assert mark_exercise(sheet, in_a_notebook(sheet, starter.replace("...", "return x + x")))["f"].credit == 1
+
+
+@pytest.mark.parametrize(
+    ("returns", "result", "labels"),
+    [
+        ("dict(w=Vector(abs=0.5), n=Number(exact=True))", "dict(w=x, n=3)", ("`w`", "`n`")),
+        ("(Vector(abs=0.5), Number(exact=True))", "x, 3", ("result 1", "result 2")),
+    ],
+)
+def test_the_prompt_says_which_result_has_which_precision(asked, returns, result, labels):
+    kind = asked(f"Function({returns}, {VECTORS})", f"def f(x): return {result}").solved.parts["f"].kind
+    assert kind.instruction()["en"].endswith("±0.5 ({}). Its results must be exact ({}).".format(*labels))
+
+
+def test_a_mistake_that_overflows_prints_no_warning(asked, recwarn):
+    asked(
+        f"Function(Vector(), {VECTORS})",
+        "def f(x): return x\n@mistake(f, en='No.')\ndef naive(x): return x / np.exp(1000 * x)",
+    )
+    assert not [each for each in recwarn if "overflow" in str(each.message)]
+
+
 def test_a_librarys_class_is_a_forbidden_call_even_through_the_driver(asked):
     from sklearn.dummy import DummyRegressor
 

@@ -278,6 +278,8 @@ call_all <- function(answer, plan) {
 
 # The names in a function, and in the student's functions that it names or that are copies of those.
 names_reached <- function(answer) {
+  # Blank functions are identical, yet none is a copy of another.
+  if (typeof(answer) == "closure" && all(all.names(body(answer)) == "{")) return(character())
   own <- Filter(function(value) typeof(value) == "closure", mget(ls(globalenv()), globalenv()))
   found <- character()
   waiting <- list(answer)

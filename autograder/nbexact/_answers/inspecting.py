@@ -42,11 +42,16 @@ def own_line(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
     return [(names or ["…"])[0][:60], texts[0][:200]] if texts else []
 
 
+def is_torch_module(base: type) -> bool:
+    return (base.__module__, base.__name__) == ("torch.nn.modules.module", "Module")
+
+
 def is_empty(answer: Any) -> bool:
     """Whether a function, or each method of a class, has no body but `...`, `pass` or a docstring."""
     if isinstance(answer, type):
         methods = [each for each in vars(answer).values() if callable(each)]
-        return answer.__bases__ == (object,) and all(map(is_empty, methods))
+        inherits_nothing = all(base is object or is_torch_module(base) for base in answer.__bases__)
+        return inherits_nothing and all(map(is_empty, methods))
     if not isinstance(answer, FunctionType):
         return False
     steps = list(dis.get_instructions(answer))

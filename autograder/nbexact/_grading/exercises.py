@@ -15,7 +15,7 @@ from nbexact._grading.stand_ins import mark_with_sightings
 from nbexact._grading.whose_numbers import beside_typed_numbers
 from nbexact._marking.sources import watched
 from nbexact._records import ExerciseRecord, PartRecord, for_review
-from nbexact._student.layout import check_id
+from nbexact._student.layout import check_id, interrupted
 from nbexact._submission.graded import Submission
 from nbexact._submission.reading import Submitted
 from nbexact._submission.script import CapturedAnswer, Part
@@ -89,11 +89,12 @@ class ExerciseMarking:
         answers = _answers_to(exercise, all_answers)
         variant, other = self._variants[exercise], self._other_numbers.get(exercise)
         accepted = [part for part in answers if check_id(exercise, part) in self._accepted]
+        errors = {interrupted(part): answer.error for part, answer in answers.items() if answer.error}
 
         def mark(captured: dict[str, str | None]) -> dict[str, PartRecord]:
             if exercise in self.failures:
                 return {}
-            return self._ask("mark", exercise, variant, {**captured, **more}, accepted)
+            return self._ask("mark", exercise, variant, {**captured, **errors, **more}, accepted)
 
         marked = mark_with_sightings(answers, mark)
 

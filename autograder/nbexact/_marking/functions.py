@@ -4,7 +4,7 @@ The second run is the grader's business. Without it, a function that may only ca
 to a person. Nothing that the student's code said in that run is kept, because it ran beside a solution.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.function.behaviour import Behaviour
 from nbexact._kinds.function.judging import Judgement, for_a_person
 from nbexact._kinds.verdict import NotRead, Outcome, Verdict
-from nbexact._student.layout import second_run
+from nbexact._student.layout import interrupted, second_run
 
 
 class MarkedFunction(NamedTuple):
@@ -41,11 +41,21 @@ def mark_function(
     sheet: Worksheet, part: FunctionPart, answers: Mapping[str, str], earlier: Mapping[str, Outcome]
 ) -> MarkedFunction:
     """A mistake that was made by hand does not excuse the same one in code. It may raise `NotRead`."""
-    first = _run(sheet, part, answers[part.name])
-    faulty = [name for name in first.behaviour.uses if earlier.get(name, Outcome.CORRECT) != Outcome.CORRECT]
-    if first.judgement.verdict or not (faulty and part.part.follow_through):
+    try:
+        first = _run(sheet, part, answers[part.name])
+    except NotRead as rejection:
+        if rejection.verdict.outcome is Outcome.MISSING and (
+            resumed := _resumed(sheet, part, answers, earlier, credit_before=0)
+        ):
+            return resumed
+        raise
+    verdict = first.judgement.verdict
+    faulty = _faulty(first.behaviour.uses, earlier)
+    if not faulty and any(result.failure == "NameError" for result in first.behaviour.each):
+        return _resumed(sheet, part, answers, earlier, verdict.credit) or first.marked()
+    if verdict or not (faulty and part.part.follow_through):
         return first.marked()
-    to_mend = tuple(name for name in faulty if earlier[name] is not Outcome.FOLLOW_THROUGH) or tuple(faulty)
+    to_mend = _to_mend(faulty, earlier)
     mend = say("programs.mend_first", parts=", ".join(to_mend))
     unsure = MarkedFunction(for_a_person("relies", mend + first.judgement.verdict.text))
     try:
@@ -67,7 +77,50 @@ def mark_function(
     may_yet_be_right = any(earlier[name] is Outcome.REVIEW for name in to_mend)
     if (may_yet_be_right and credit < after.credit) or _is_done_by(sheet, part, faulty):
         return unsure
-    if after:
+    return _followed(second, credit, mend, to_mend)
+
+
+def _resumed(
+    sheet: Worksheet,
+    part: FunctionPart,
+    answers: Mapping[str, str],
+    earlier: Mapping[str, Outcome],
+    credit_before: float,
+) -> MarkedFunction | None:
+    """The verdict if a faulty function may have stopped a cell before a definition that the part needs."""
+    faulty = _faulty(part.earlier, earlier)
+    if not (faulty and part.part.follow_through and interrupted(part.name) in answers):
+        return None
+    to_mend = _to_mend(faulty, earlier)
+    mend = say("programs.stopped_by", parts=", ".join(to_mend))
+    unsure = MarkedFunction(for_a_person("relies", mend))
+    if second_run(part.name) not in answers:
+        return unsure
+    try:
+        second = _run(sheet, part, answers[second_run(part.name)])
+    except NotRead as rejection:
+        return unsure if rejection.verdict.doubt else None
+    after = second.judgement.verdict
+    credit = after.credit * part.part.follow_through
+    if after.doubt:
+        return unsure
+    if credit <= credit_before:
+        return None
+    if _is_done_by(sheet, part, faulty):
+        return unsure
+    return _followed(second, credit, mend, to_mend)
+
+
+def _faulty(names: Iterable[str], earlier: Mapping[str, Outcome]) -> list[str]:
+    return [name for name in names if earlier.get(name, Outcome.CORRECT) != Outcome.CORRECT]
+
+
+def _to_mend(faulty: list[str], earlier: Mapping[str, Outcome]) -> tuple[str, ...]:
+    return tuple(name for name in faulty if earlier[name] is not Outcome.FOLLOW_THROUGH) or tuple(faulty)
+
+
+def _followed(second: _Run, credit: float, mend: Text, to_mend: tuple[str, ...]) -> MarkedFunction:
+    if second.judgement.verdict:
         return MarkedFunction(Verdict(Outcome.FOLLOW_THROUGH, credit, mend), follows=to_mend)
     text = mend + say("programs.even_then") + second.judgement.where
     return second.marked()._replace(verdict=Verdict(_outcome(second, credit), credit, text), follows=to_mend)

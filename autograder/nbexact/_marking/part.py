@@ -17,7 +17,7 @@ from nbexact._kinds.kind import Kind, ValueKind
 from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Outcome, Verdict
 from nbexact._marking.choices import choice_made
-from nbexact._marking.computed import once_mended
+from nbexact._marking.computed import once_mended, once_resumed
 from nbexact._marking.functions import mark_function
 from nbexact._marking.leeway import nearest
 from nbexact._marking.repeating import verdict_on_repeat
@@ -115,9 +115,12 @@ def mark_part(
     except NotRead as rejection:
         plain = marker.passed_over(rejection.verdict)
     marked = marker.reconsider(plain, captured)
-    if marked.value and not marked.accepted and sheet.solved.function_parts:
-        outcomes = {name: each.outcome for name, each in earlier.items()}
-        mended = once_mended(sheet.solved, part, captured, later, outcomes, lambda x: marker.mark(x).verdict)
+    if not marked.accepted and (solved := sheet.solved).function_parts:
+        outcomes, mended = {name: each.outcome for name, each in earlier.items()}, None
+        if marked.outcome is Outcome.MISSING:
+            mended = once_resumed(solved, part, later, outcomes, lambda x: marker.mark(x).verdict)
+        elif marked.value:
+            mended = once_mended(solved, part, captured, later, outcomes, lambda x: marker.mark(x).verdict)
         marked = marked if mended is None else Marked(mended, marked.value)
     return replace(marked, footing=Footing.NONE) if _is_wrong_zeros(marked) else marked
 

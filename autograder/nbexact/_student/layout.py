@@ -49,3 +49,8 @@ def checked_part(grade_id: str, source: str) -> tuple[str, str] | None:
 def second_run(part: str) -> str:
     """Among an exercise's answers: what a function gave once the earlier ones were mended."""
     return f"{part} mended"
+
+
+def interrupted(part: str) -> str:
+    """Among an exercise's answers: present if one of the part's cells raised an error."""
+    return f"{part} interrupted"

@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from nbexact._answers.arguments import built_function, rebuild
 from nbexact._answers.capture import describe
 from nbexact._answers.reading import Reader
@@ -105,7 +107,8 @@ class Function(Kind):
             inputs = {name: rebuild(node) for name, node in arguments.items()}
             began = time.process_time()
             try:
-                result = function(**inputs)
+                with np.errstate(all="ignore"):  # A named mistake may overflow on purpose.
+                    result = function(**inputs)
             except Exception as error:
                 return raised(type(error).__name__, str(error))
             seconds = time.process_time() - began
@@ -253,14 +256,33 @@ class Function(Kind):
         text = sum((kind.types.instruction() for kind in self.returns.kinds if isinstance(kind, Table)), text)
         if any(target.setting.conditions for target in targets):
             return text
+        return text + self._precision()
+
+    def _precision(self) -> Text:
+        """Where the results differ in it, each rule names those that it is for."""
         # A value's own sentence goes on to say how to type fractions and roots.
         exact = {say("kinds.ask_exact"): say("programs.ask_exact")}
-        precisions = dict.fromkeys(kind.precision() for kind in self.returns.kinds)
-        return sum((exact.get(each, each) for each in precisions), text)
+        labels = [Text.untranslated(f"`{name}`") for name in self.returns.names] or [
+            say("programs.result_number", number=place + 1) for place in range(len(self.returns.kinds))
+        ]
+        by_rule: dict[Text, list[Text]] = {}
+        for kind, label in zip(self.returns.kinds, labels, strict=True):
+            by_rule.setdefault(exact.get(rule := kind.precision(), rule), []).append(label)
+        if len(by_rule) == 1:
+            return next(iter(by_rule))
+        return sum((_for_results(rule, names) for rule, names in by_rule.items() if rule), Text())
 
     def _form_of_results(self) -> Text:
         names = ", ".join(f"`{name}`" for name in self.returns.names)
         return say("programs.ask_names", names=names) if names else Text()
+
+
+def _for_results(rule: Text, labels: list[Text]) -> Text:
+    return say(
+        "programs.ask_for_results",
+        rule=Text.each(lambda code: rule[code].removesuffix(".")),
+        names=Text.each(lambda code: ", ".join(label[code] for label in labels)),
+    )
 
 
 def _types_of_inputs(targets: Sequence[Behaviour]) -> Text:

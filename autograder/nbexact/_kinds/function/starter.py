@@ -4,17 +4,22 @@ import inspect
 import re
 from typing import Any
 
+from nbexact._answers.inspecting import is_torch_module
+
 
 def skeleton(name: str, reference: Any, driver: str) -> str:
-    """A class shows only the methods that the driver's source names, as the others are the solution's own."""
+    """A class shows only the methods that the driver calls, as the others are the solution's own."""
     if not inspect.isclass(reference):
         return f"def {name}{_signature(reference)}:\n    ..."
+    is_network = any(map(is_torch_module, reference.__mro__))
+    implied = ("__init__", "__call__", "forward") if is_network else ("__init__", "__call__")
     methods = [
         f"    def {key}{_signature(method)}:\n        ..."
         for key, method in vars(reference).items()
-        if inspect.isfunction(method) and (key == "__init__" or re.search(rf"\.{key}\b", driver))
+        if inspect.isfunction(method) and (key in implied or re.search(rf"\.{key}\b", driver))
     ]
-    return f"class {name}:\n" + ("\n\n".join(methods) or "    ...")
+    heading = f"import torch\n\n\nclass {name}(torch.nn.Module)" if is_network else f"class {name}"
+    return f"{heading}:\n" + ("\n\n".join(methods) or "    ...")
 
 
 def _signature(function: Any) -> str:
