@@ -258,6 +258,28 @@ def test_a_data_frame_keeps_its_types_gaps_and_labels(asked):
     assert record(sheet, lambda t, s: t.equals(table) and s.equals(table.x) and t.index.name == "key").credit
 
 
+@pytest.mark.parametrize(
+    ("city", "outcome"),
+    [
+        ("t.city.str.lower().str.strip()", "correct"),
+        ("t.city.str.lower().str.strip().astype('category')", "correct"),
+        ("t.city.str.lower()", "review"),
+        ("t.city.str.strip()", "review"),
+        ("t.city", "review"),
+        ("t.city, n=0", "wrong"),
+    ],
+)
+@pytest.mark.parametrize("last", ["Nice", "lyon "])
+def test_text_that_is_left_untidy_does_not_pass_for_tidy(asked, last, city, outcome):
+    case = (
+        f"lambda rng: dict(t=pd.DataFrame(dict(city=[' Paris', 'LYON', {last!r}], n=[rng.random(), 1, 2])))"
+    )
+    solution = "def f(t): return t.assign(city=t.city.str.strip().str.lower())"
+    sheet = asked(f"Function(Table(), some={case})", solution, "import pandas as pd")
+    answers = in_a_notebook(sheet, f"def f(t): return t.assign(city={city})")
+    assert mark_exercise(sheet, answers)["f"].outcome == outcome
+
+
 def test_a_module_of_the_authors_own_arrives_whole(asked):
     torch = pytest.importorskip("torch")
     above = """

@@ -1,6 +1,6 @@
 """What one call is to return: one value, a tuple of them, or values by name. And how that is read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +21,7 @@ from nbexact._kinds.plane import parts
 from nbexact._kinds.sets import Set
 from nbexact._kinds.table.column_types import has_gaps
 from nbexact._kinds.table.kind import Cells
+from nbexact._kinds.table.layout import Column
 from nbexact._kinds.vector import Vector
 from nbexact._kinds.verdict import WRONG, NotRead, Outcome
 
@@ -160,7 +161,7 @@ class Returns:
                 sure = False
             elif not verdict:
                 return False
-            elif _keeps_gaps(value, target):
+            elif _keeps_gaps(value, target) or _keeps_spelling(value, target):
                 sure = False
         return True if sure else None
 
@@ -211,6 +212,22 @@ def _keeps_gaps(value: Value, target: Value) -> bool:
     if not (isinstance(value, Cells) and isinstance(target, Cells)):
         return False
     return has_gaps(value.columns) and not has_gaps(target.columns)
+
+
+def _keeps_spelling(value: Value, target: Value) -> bool:
+    """The case and spacing of a table's text are passed over too, and tidying them may also be the task."""
+    if not (isinstance(value, Cells) and isinstance(target, Cells)):
+        return False
+
+    def texts(columns: Iterable[Column]) -> set[str]:
+        return {cell[1] for column in columns for cell in column.cells if cell[0] == "text"}
+
+    def loosely(words: set[str]) -> set[str]:
+        return {" ".join(each.casefold().split()) for each in words}
+
+    wanted = texts(target.columns)
+    given = texts(column for column in value.columns if column.sort == "column")
+    return not loosely(given - wanted - set(map(str.strip, wanted))).isdisjoint(loosely(wanted))
 
 
 def _for_kind(kind: ValueKind, node: Any) -> Any:
