@@ -290,7 +290,7 @@ def test_the_page_says_which_function_to_mend(course):
     assert parts["train"]["follows"] == ["sigmoid"]
     course.nbexact("feedback", "ps")
     (page,) = (course.root / "feedback/slip/ps").glob("*.html")
-    assert re.search(r"your own answer to .{0,20}sigmoid", page.read_text())
+    assert re.search(r"a right version of .{0,20}sigmoid", page.read_text())
 
 
 def test_the_check_cells_run_every_right_answer_and_refuse_a_forbidden_call(course, tmp_path):
