@@ -27,6 +27,7 @@ from tallies import Tally, added, count, failures, percent, share, table
 from nbexact._clock import cores
 from nbexact._exercise.loader import load_once
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.steps.kind import Steps
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.exercise import mark_exercise
 from nbexact._marking.guessing import best_guess
@@ -37,6 +38,8 @@ ROOT = Path(__file__).parents[1]
 POOL = 200
 #: The class that bears witness draws on so many of these variants, as each planted error works them all out.
 WITNESS_POOL = 40
+#: Steps are slow to mark: their exercises have half the pool, and this many times fewer students.
+FEWER = 5
 #: Exercises of one part, in which a slip is often somebody else's answer: the kind, and the solution.
 SMALL = {
     "yes_or_no": ("Choice(['yes', 'no'])", "'ab'[(a + b) % 2]"),
@@ -55,7 +58,9 @@ class Sitting:
         loaded = load_once(root, name)
         solved = on_terms(loaded, likely_terms(loaded))
         self.name, self.options, self.rng = name, options, random.Random(f"{name} {options.seed}")
-        self.variants = draw_pool(solved, POOL, f"{name} {options.seed}").variants
+        slow = any(isinstance(part.kind, Steps) for part in solved.parts.values())
+        self.size, self.sample = (max(10, options.size // FEWER), 8) if slow else (options.size, 25)
+        self.variants = draw_pool(solved, POOL // 2 if slow else POOL, f"{name} {options.seed}").variants
         self.sheets = [Worksheet(solved, parameters) for parameters in self.variants]
         self.tally: Tally = defaultdict(float)
 
@@ -77,7 +82,7 @@ class Sitting:
                 print(f"    {name}: {record.cause or record.outcome}, {record.answer['en']} for {true}"[:200])
 
     def honest(self) -> None:
-        for form in itertools.islice(itertools.cycle(students.FORMS), self.options.size // 5):
+        for form in itertools.islice(itertools.cycle(students.FORMS), self.size // 5):
             sheet = self.sheets[index := self.rng.randrange(len(self.sheets))]
             work = students.Work(students.right(sheet, form).captured | students.code(sheet).captured)
             for name, record in self.mark(index, work).items():
@@ -87,7 +92,7 @@ class Sitting:
                 self.count("full marks", record.credit == 1, index, {name: record})
 
     def slipping(self) -> None:
-        for index, slip, work in itertools.islice(self._slipped(), self.options.size):
+        for index, slip, work in itertools.islice(self._slipped(), self.size):
             records = self.mark(index, work)
             self.count("not flagged", not _is_flagged(records), index, records, slip)
             for name in work.carried:
@@ -95,13 +100,13 @@ class Sitting:
                 self.tally["carried to review"] += records[name].outcome == "review"
 
     def _slipped(self) -> Iterator[tuple[int, str, students.Work]]:
-        for slip in itertools.islice(itertools.cycle(students.SLIPS), 10 * self.options.size):
+        for slip in itertools.islice(itertools.cycle(students.SLIPS), 10 * self.size):
             index = self.rng.randrange(len(self.sheets))
             if work := students.slipping(self.sheets[index], self.variants[index], slip, self.rng):
                 yield index, slip, work
 
     def copying(self) -> None:
-        for _ in range(self.options.size // 8):
+        for _ in range(self.size // 8):
             index, classmate = self.rng.sample(range(len(self.sheets)), 2)
             records = self.mark(index, students.right(self.sheets[classmate], "rounded"))
             self.count("copies", _is_flagged(records), index, records)
@@ -109,7 +114,7 @@ class Sitting:
                 self.count("named", named == {str(classmate)}, index, records)
 
     def blind(self) -> None:
-        found = best_guess(self.sheets, tries=max(6, self.options.size // 20), sample=25, scored=POOL)
+        found = best_guess(self.sheets, tries=max(6, self.size // 20), sample=self.sample, scored=POOL)
         self.tally["blind"], self.tally["blind: good"] = found.out_of, found.points
         if self.options.cases:
             parts = self.sheets[0].solved.value_parts
