@@ -123,9 +123,10 @@ def _followed(record: PartRecord, parts: Text) -> Text:
     """How the answer stands to the earlier `parts`. Follow-through has a hint if it repeats their mistake."""
     if record.outcome != "follow_through":
         return say("feedback.followed_in_part", parts=parts)
-    if not (record.answer or record.captured):  # A function, which has no value to carry on.
-        return say("programs.followed", parts=parts)
-    return say("feedback.repeated" if record.hint else "feedback.followed", parts=parts)
+    if record.hint:
+        return say("feedback.repeated", parts=parts)
+    # A function has no value to carry on.
+    return say("feedback.followed" if record.answer or record.captured else "programs.followed", parts=parts)
 
 
 def at_the_desk(record: PartRecord, mask: Callable[[str], str], with_slip: bool) -> ShownVerdict:
