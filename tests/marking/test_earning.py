@@ -103,3 +103,9 @@ def test_a_misread_number_is_a_slip():
     # With (2, -3) for the second point, both squared lengths are 13 and the dot product is 0.
     answers = {"kernel": [[225, 4], [4, 225]], "dual": "2*a - 221*a^2", "best_a": "1/221"}
     assert found("kernel_trick", data, answers) == ["wrong", "follow_through", "follow_through"]
+
+
+def test_a_wrong_sign_is_explained_even_among_few_variants():
+    own = Worksheet(bundled("normal_equations"), pool("normal_equations")[0][0] | LINE)
+    answers = carried_on(own, {"gram": [[-21, -7], [-7, -3]], "rhs": [-47, -16]})
+    assert mark(own, answers, [])["slope"].outcome != "review"

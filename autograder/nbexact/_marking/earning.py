@@ -177,7 +177,8 @@ class _Answers:
             return 1
         # Matrix letters and workings have no values to measure a distance by.
         apart = 0.5 if part.kind.names_slips else distance(value, implied)
-        return (2 if recognise(part.kind, value, implied) else 3) + apart
+        # A wrong sign is as far as a value can be, but must stay below what nothing explains.
+        return 2 + min(apart, 0.99) if recognise(part.kind, value, implied) else 3 + apart
 
     def _stays_right(self, other: Worksheet, name: str) -> bool:
         """A quick test, which spares most variants from being marked."""
