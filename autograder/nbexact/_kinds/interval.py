@@ -90,7 +90,12 @@ class IntervalReader(InfiniteReader):
         # Without brackets, `147,21` is more likely one number than two.
         if not found or re.fullmatch(r"-?\d+,\d+", text):
             raise Rejected("want_interval")
-        return found
+        (low, high), centred = found
+        if high.endswith("%") and re.fullmatch(
+            r"-?[\d.,]+", low
+        ):  # In `41 to 53%`, one sign serves both ends.
+            low += "%"
+        return [low, high], centred
 
     def two_ends(self, text: str) -> "tuple[list[str], bool] | None":
         """The text split at the likeliest separator that gives two ends. A comma may be a decimal one."""
