@@ -171,6 +171,25 @@ def test_matrix_letters_without_shapes_are_refused(names, expected):
         Formula(*names.split()).mark("1", expected)
 
 
+@pytest.mark.parametrize("expected", ["A^-1 b", "A⁻¹b", "A**(-1)*b", "b - A^{-1}b"])
+def test_an_inverse_without_a_shape_is_refused(expected):
+    with pytest.raises(ValueError, match="If it is a number, write 1/A"):
+        Formula("A", "b").mark("b/A", expected)
+
+
+def test_a_number_may_still_be_inverted():
+    assert Formula("A", "b").mark("A^-1 b", "b/A")
+    assert Formula("A", "b").mark("b/A", sp.Symbol("A") ** -1 * sp.Symbol("b"))
+    assert Formula("R", "u", positive=["R"]).mark("u/R", "R^-1 u")
+
+
+@pytest.mark.parametrize("answer", ["(u·v/u·u)u", "(u · v / u · u) u"])
+def test_a_denominator_without_brackets_goes_to_a_person(answer):
+    kind, expected = Formula("u", "v", shapes={"u": ("n",), "v": ("n",)}), "(u'v)/(u'u) u"
+    assert kind.mark(answer, expected).outcome == "review"
+    assert kind.mark(answer, f"2({expected})").outcome != "review"
+
+
 def test_t_may_still_be_a_number():
     assert Formula("P", "r", "T").mark("(r + 1)^T P", "P(1 + r)^T")
     assert Formula("g", "r", "T", integer=["T"]).mark("r g^T", "g^T r")
@@ -263,5 +282,5 @@ def test_the_audit_tells_of_a_matrix_that_has_no_shape(tmp_path):
         exercise = Exercise(lambda rng: dict(k=rng.randint(2, 99)), en="The matrix $A$ is invertible.")
         exercise.ask("x", Formula("A", "b"), en="Solve $Ax = kb$.")
         """
-    solved = written(tmp_path, exercise, "def x(k): return f'{k} A^-1 b'")
+    solved = written(tmp_path, exercise, "def x(k): return f'{k} b/A'")
     assert "x takes A for numbers" in " ".join(draw_pool(solved, 3, "").remarks)

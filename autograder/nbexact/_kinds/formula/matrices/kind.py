@@ -12,7 +12,7 @@ from nbexact._answers.matrix_sizes import SCALAR, Shape
 from nbexact._answers.tree import CONDITIONS, LEAVES, Rejected, Tree, form_of, names_in, replaced
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
-from nbexact._kinds.doubt import Reading
+from nbexact._kinds.doubt import Reading, retyped
 from nbexact._kinds.formula.equivalence import NOT_EQUAL, Variables
 from nbexact._kinds.formula.matrices.equality import has_value, standing
 from nbexact._kinds.formula.matrices.samples import Letters
@@ -26,6 +26,8 @@ from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
 FORMS = ("expanded", "factored", "solved")
 #: The most sizes that may have a name, and the largest that may be given as a number.
 MAX_SIZES, MAX_SIDE = 5, 8
+#: All that is written without a break after a slash, which may be meant as one denominator.
+_AFTER_A_SLASH = r"/ ?((?: [·⋅•.] |[^-+/()\s=,])+)"
 
 
 class MatrixFormula(ValueKind):
@@ -106,6 +108,7 @@ class MatrixFormula(ValueKind):
         for habit in ("dot", "entries"):
             with suppress(Rejected):
                 yield Reading("loose_sizes", self._reader(target).but(habit=habit).read(node))
+        yield from self._reread("whole_denominator", retyped(node, _AFTER_A_SLASH, r"/(\1)"), target)
 
     def instruction(self, targets: Sequence[Value] = ()) -> Text:
         form = {form_of(target.entries[0]) for target in targets}

@@ -13,6 +13,8 @@ _TRANSPOSE = r"[^\W\d]\w*\.T\b|[\w)]ᵀ|\\top|\\intercal|⊤|@|%\*%"
 #: T as the whole exponent of a letter, or of a bracket. In (1 + r)^T or 2^T it is a number.
 _BASE = r"(?:(?<![^\W\d])(?!e\b)[^\W\d]\w*|[A-Zw-z]|\((?![^()]*(?<![\w^*])\d+(?![\w*]))[^()]*\))"
 _RAISED = _BASE + r" ?(?:\^|\*\*) ?[({]?T[)}]?"
+#: A capital letter with the exponent -1, which for a number is written as a quotient.
+_INVERTED = r"(?<![^\W\d])([A-Z])(?: ?(?:\^|\*\*) ?[({]?-1(?![\d./])|⁻¹)"
 
 
 def require_numbers(reference: object, variables: Variables) -> None:
@@ -32,6 +34,13 @@ def require_numbers(reference: object, variables: Variables) -> None:
                 + " If T is a number, list it in positive=."
                 * bool(letter)
             )
+        signless = {variable.name for variable in variables if not (variable.positive or variable.integer)}
+        if inverted := signless.intersection(re.findall(_INVERTED, text)):
+            name = min(inverted)
+            raise ValueError(
+                f"{text} has the inverse of {name}. If that is a matrix, give its size, "
+                f"as in shapes={{'{name}': ('n', 'n')}}. If it is a number, write 1/{name}."
+            )
 
 
 def _items(reference: object) -> Iterator[object]:
@@ -47,11 +56,12 @@ def _may_be_matrices(expression: sympy.Basic) -> bool:
 
 
 def called_matrices(names: Iterable[str], markdown: str) -> list[str]:
-    """The names that a question transposes, or calls a matrix."""
+    """The names that a question transposes, or calls a matrix or invertible."""
 
     def is_called(name: str) -> bool:
         letter = rf"(?<![a-zA-Z])\\?{re.escape(name)}"
         transposed = rf"{letter}\}}?(?:ᵀ|\^\{{?\\(?:top|intercal))"
-        return bool(re.search(rf"{transposed}|[Mm]atri(?:x|ces?) \${letter}\$", markdown))
+        invertible = rf"\${letter}\$ (?:is|est) (?:an? |une )?(?:matri|inver[st]ible)"
+        return bool(re.search(rf"{transposed}|{invertible}|[Mm]atri(?:x|ces?) \${letter}\$", markdown))
 
     return list(filter(is_called, names))
