@@ -26,7 +26,8 @@ _NEXT_LINE = (
 _AROUND_A_LINE = (
     r"\\(?:begin|end)\{(?:align|aligned|gather|gathered|equation)\*?\}|\$|&(?= *[=<>\\])",
     r"^\s*(?:(?:\(\d{1,2}\)|\d{1,2}[.):]|(?i:step|line|étape|ligne) \d{1,2} ?[.:]?) +(?![*/^=<>+]|- ))",
-    r"^\s*(?i:so|then|hence|thus|therefore|i\.e\.|donc|alors|ainsi|soit|ssi|d['’]où)\b[ ,:]*",
+    r"^\s*(?i:(?:so|then|hence|thus|therefore|finally|i\.e\.|we (?:have|get)|answer|solutions?|conclusion"
+    r"|donc|alors|ainsi|soit|ssi|d['’]où|puis|finalement|on (?:a|obtient|trouve)|réponse)\b[ ,:]*){1,3}",
     r"[\s.,;]+$",
 )
 #: The one letter that a student may bring in, with a line such as `Δ = b² - 4ac = 49`.
@@ -136,6 +137,9 @@ class WorkingReader(Reader):
             if first and f"{plain_name(name)}1" not in map(plain_name, self.names):
                 texts = [re.sub(indexed, name, text) for text in texts]
         values = r"^(\w+) *= *([^=<>\[\]{(,;]+?)(?: +o[ru] +|, +| *; *)([^=<>]+)$"
+        # A comma may also bring in a condition, as in `x = 5, x ≠ -2`.
+        condition = r"^(\w+ *=[^=<>,;]+), +(?=.*(?:[<>≠≤≥]|!=|\\[nlg]eq?\b))"
+        texts = [re.sub(condition, r"\1 and ", text) for text in texts]
         return [re.sub(values, r"\1 = \2 or \1 = \3", text) for text in texts]
 
     def relations(self, texts: list[str]) -> "list[tuple[int, str, str]]":

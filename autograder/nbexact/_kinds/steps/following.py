@@ -8,10 +8,11 @@ again.
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 from nbexact._answers.matrix_sizes import is_algebra
-from nbexact._answers.tree import Tree, form_of, nodes
+from nbexact._answers.tree import EXACT, Tree, form_of, nodes, whole
 from nbexact._kinds.formula.analysis import gap
 from nbexact._kinds.formula.edits import edits
 from nbexact._kinds.formula.solved import relations_in
@@ -20,6 +21,8 @@ from nbexact._kinds.steps.lines import Line
 
 #: How many small changes are tried, to see whether one of them explains a bad line.
 CHANGES = 50
+#: How many multiples of known lines are tried, to see whether a line is one of them.
+MULTIPLES = 120
 
 
 class Undecided(Exception):
@@ -99,6 +102,26 @@ class Follower:
         known = dict.fromkeys(relation for tree in earlier for relation in relations_in(tree))
         met = [each for each in known if self.compare(each, result.meaning) is Standing.WIDER]
         return bool(met) and self.same(("and", *relations_in(bad.meaning), *met), result.meaning)
+
+    def is_a_multiple(self, line: Tree, sources: Sequence[Tree], factors: Sequence[Tree]) -> bool:
+        """Whether it is one of the sources with terms moved across, perhaps scaled by a factor."""
+        scales = [whole(1), *(x for factor in factors for x in (factor, ("pow", factor, whole(-1))))]
+        multiples = (
+            ("mul", whole(sign), scale, gap(source))
+            for scale in scales
+            for source in sources
+            for sign in (1, -1)
+        )
+        return any(self.same(gap(line), each) for each in itertools.islice(multiples, MULTIPLES))
+
+    def rounds_the_result(self, line: Tree) -> bool:
+        """Whether it gives the unknown a number that is the model's result, to the unit or to a tenth."""
+        if not (line[0] == self.result[0] == "=" and line[1] == self.result[1] and line[2][0] == "number"):
+            return False
+        half = Fraction(1, 2 if line[2][1].denominator == 1 else 20)
+        error = ("abs", gap(("=", line[2], self.result[2])))
+        margin = ("number", half, EXACT)
+        return self.same(("max", error, margin), margin)
 
     def is_a_slip(self, bad: Tree, before: Tree) -> bool:
         """Whether one sign, factor or term, changed in either line, makes the two agree."""

@@ -1,11 +1,12 @@
 """What can be told of a working's lines without comparing their values: which is the result, which pad."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from nbexact._answers.tree import LEAVES, Tree, form_of, nodes
+from nbexact._answers.tree import EXACT, LEAVES, Tree, form_of, names_in, nodes
 from nbexact._answers.value import Value
 from nbexact._kinds.formula.solved import is_solved, relations_in, solved_for
 
@@ -52,6 +53,41 @@ def is_as_simple(tree: Tree, model: Tree) -> bool:
 def is_a_formula_applied(tree: Tree) -> bool:
     """Whether it is a quotient of several numbers, as x = (5 ± 1)/2 is, and x = 6 + 1 is not."""
     return all(length(each) > 3 and any(x[0] == "pow" for x in nodes(each)) for each in relations_in(tree))
+
+
+def may_be_the_result_reworked(tree: Tree, unknown: str) -> bool:
+    """Whether it is linear in the unknown or holds it once, as 2x = 8 and x³ = 64 do, made from x = 4."""
+    return all(
+        _is_linear(each, unknown) or list(nodes(each)).count(("name", unknown)) == 1
+        for each in relations_in(tree)
+    )
+
+
+def _is_linear(tree: Tree, unknown: str) -> bool:
+    if tree[0] in LEAVES:
+        return True
+    holding = [arg for arg in tree[1:] if unknown in names_in(arg)]
+    if tree[0] in ("add", "=", "<", "<=") or (tree[0] == "mul" and len(holding) == 1):
+        return all(_is_linear(arg, unknown) for arg in holding)
+    return not holding
+
+
+def usual_factors(tree: Tree, unknown: str) -> list[Tree]:
+    """What one would multiply or divide both sides by: one of its numbers or letters, or a denominator."""
+    numbers = [node for node in nodes(tree) if node[0] == "number" and node[1]]
+    divisors = [x[1][1] for x in nodes(tree) if x[0] == "pow" and x[1][0] == "number" and x[1][1]]
+    common = math.lcm(*(x[1].denominator for x in numbers), *(x.numerator for x in divisors))
+    tens = [10, 100] if any(x[2] != EXACT for x in numbers) else []
+    values = dict.fromkeys([common, *tens, *(abs(x[1]) for x in numbers)])
+    letters = [("name", name) for name in sorted(names_in(tree) - {unknown})]
+    return [*(("number", Fraction(x), EXACT) for x in values if x != 1), *letters]
+
+
+def without_remarks(tree: Tree) -> Tree:
+    """The equations alone, of a line such as `x = 5, x > 3`."""
+    parts = tree[1:] if tree[0] == "and" else ()
+    kept = [part for part in parts if any(each[0] == "=" for each in relations_in(part))]
+    return tree if not kept else kept[0] if len(kept) == 1 else ("and", *kept)
 
 
 def _signed(tree: Tree) -> tuple[int, str]:

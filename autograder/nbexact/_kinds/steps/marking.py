@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from nbexact._answers.matrix_sizes import is_algebra
 from nbexact._answers.tree import EXACT, form_of, names_in, nodes
 from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import in_doubt
@@ -16,8 +17,11 @@ from nbexact._kinds.steps.lines import (
     is_a_formula_applied,
     length,
     look,
+    may_be_the_result_reworked,
     numbers_changed,
     result_of,
+    usual_factors,
+    without_remarks,
 )
 from nbexact._kinds.verdict import CORRECT, UNDECIDED, Outcome, Verdict
 
@@ -38,6 +42,7 @@ class Working:
     ) -> None:
         self.model, self.follower, self.is_finished = model, follower, is_finished
         self.question, self.unknowns = model[0].meaning, unknowns
+        lines = list(map(self._without_remarks, lines))
         self.asides = [line for line in lines if self._is_aside(line)]
         self.lines = [line for line in lines if line not in self.asides] or [model[0]]
         solved = [
@@ -52,6 +57,15 @@ class Working:
         self.result = result_of(self.lines, unknowns, model[-1].meaning)
         if self.result is not self.last:
             self.lines.append(self.result)
+
+    def _without_remarks(self, line: Line) -> Line:
+        """A domain beside the value of an unknown is dropped, unless it rules something out."""
+        bare = without_remarks(line.meaning)
+        if bare == line.meaning or not is_solved(bare, self.unknowns):
+            return line
+        if not self.follower.same(bare, line.meaning):
+            return line
+        return Line(line.number, bare, without_remarks(line.written))
 
     def _is_aside(self, line: Line) -> bool:
         """An identity or a check, a domain beside an equation, or the boundary of an inequality."""
@@ -143,14 +157,18 @@ class Working:
 
     def _real_steps(self, lines: Sequence[Line]) -> list[Line]:
         """Those that do more than move the terms of one of the two about."""
-        seen = frozenset().union(*(gist(end.meaning) for end in (self.model[0], self.model[-1], self.last)))
         result = gist(self.last.meaning) | gist(self.model[-1].meaning)
         return [
             line
             for line in self._steps(lines)
-            if (line not in self._opening and not gist(line.meaning) <= seen)
+            if (line not in self._opening and not gist(line.meaning) <= self._ends)
             or (self.unknowns and gist(line.meaning) <= result and is_a_formula_applied(line.written))
         ]
+
+    @cached_property
+    def _ends(self) -> frozenset[object]:
+        """The gist of the question and of the result."""
+        return frozenset().union(*(gist(end.meaning) for end in (self.model[0], self.model[-1], self.last)))
 
     @cached_property
     def _opening(self) -> list[Line]:
@@ -164,8 +182,33 @@ class Working:
         return opening
 
     def _shows_work(self, lines: Sequence[Line]) -> bool:
-        """Any step will do, if the model's own only move terms about."""
-        return bool(self._real_steps(lines) or (self._steps(lines) and not self._real_steps(self.model)))
+        """Lesser steps will do, if the model's own are no better."""
+        real = self._real_steps(lines)
+        opening = [line for line in lines if line in self._opening and not gist(line.meaning) <= self._ends]
+        if real and not all(map(self._may_be_made_up, real + opening)):
+            return True
+        if self._real_steps(self.model):
+            return False
+        if all(map(self._restates_the_result, self._steps(self.model))):
+            return bool(self._steps(lines))
+        return not all(self._restates_the_result(x) or self._may_be_made_up(x) for x in self._steps(lines))
+
+    def _restates_the_result(self, line: Line) -> bool:
+        return gist(line.meaning) <= gist(self.model[-1].meaning) - gist(self.question)
+
+    def _may_be_made_up(self, line: Line) -> bool:
+        """Whether it is easily made from the result, and comes from no earlier line of the model."""
+        if len(self.unknowns) != 1 or is_algebra(self.question):
+            return False
+        (unknown,) = self.unknowns
+        if not may_be_the_result_reworked(line.meaning, unknown):
+            return False
+        if is_solved(line.meaning, self.unknowns) and is_a_formula_applied(line.written):
+            return False
+        steps = (x.meaning for x in self.model[1:-1] if not self._restates_the_result(x))
+        sources = [each for tree in (self.question, *steps) for each in relations_in(tree)]
+        factors = usual_factors(self.question, unknown)
+        return not any(self.follower.is_a_multiple(x, sources, factors) for x in relations_in(line.meaning))
 
     def _side_steps(self) -> list[Line]:
         return [line for line in self.asides if len({look(side) for side in line.written[1:]}) > 1]
@@ -195,7 +238,9 @@ class Working:
         return any(self.follower.is_a_slip(bad.meaning, source) for source in alike)
 
     def _is_rounded(self, line: Line) -> bool:
-        """Whether it holds a decimal that the model does not."""
+        """Whether it is the result rounded, or holds a decimal that the model does not."""
+        if not is_algebra(self.question) and self.follower.rounds_the_result(line.meaning):
+            return True
         known = {node[1] for each in self.model for node in nodes(each.written) if node[0] == "number"}
         numbers = (node for node in nodes(line.written) if node[0] == "number" and node[2] != EXACT)
         return any((4 * node[1]).denominator > 1 and node[1] not in known for node in numbers)
