@@ -148,3 +148,14 @@ def test_practice_and_grade_give_the_same_verdicts(server, course):
     assert server.ask(f"{name}/solution", ticket=ticket)["refused"] == "withdrawn"
     solution = server.ask(f"{name}/solution", ticket=server.ask(f"{name}/new")["ticket"])["html"]
     assert "np.linalg.qr" not in solution and "also asked for in graded work" in solution
+
+
+def test_a_solution_that_fails_on_a_small_draw_is_named_as_the_cause(course, offer):
+    course.write(
+        "exercises/failing.py",
+        "from nbexact import *\n"
+        "exercise = Exercise(lambda rng: dict(n=rng.randint(1, 3)), en='Halve.')\n"
+        "exercise.ask('half', Number(), en='Halve n.')\n",
+    )
+    course.write("solutions/failing.py", "def half(n): return 'half of it'")
+    assert "solutions/failing.py" in tasks.prepare(offer, ["failing"], "en")["failing"]

@@ -13,7 +13,7 @@ from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._kinds.verdict import NotRead
-from nbexact._marking.audit import draw_one
+from nbexact._marking.audit import draw_one, fault_of
 from nbexact._marking.exercise import mark_exercise
 from nbexact._marking.time_limit import OutOfTime, time_bound
 from nbexact._pages.figures import draw
@@ -61,6 +61,9 @@ def prepare(
             with suppress(AuthorError):
                 _figure(Worksheet(solved, numbers.of(ticket)), {}, language)
         except Refused:
+            faults = [fault_of(solved, draw_one(solved, random.Random(seed))) for seed in range(5)]
+            if all(faults):
+                return f"{name}: {faults[0]}"
             cause = (
                 "all that draw() gives are released, or named variants"
                 if solved.parameters
