@@ -231,3 +231,8 @@ def test_answers_at_and_past_the_limits_earn_nothing(kind, reference):
         "a" + " " * 9000 + "b",
     ):
         assert not kind.mark(text, reference).credit
+
+
+def test_words_that_are_spelt_as_tuples_go_to_a_person():
+    assert Set().mark("{(H,H), (H, T), (T;H)}", {"HH", "HT", "TH"}).outcome == "review"
+    assert Set().mark("(H,H), (H,T), (T,T)", {"HH", "HT", "TH"}).outcome == "wrong"

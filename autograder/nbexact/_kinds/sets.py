@@ -15,7 +15,7 @@ from nbexact._answers.spelling import normalise
 from nbexact._answers.tree import COLLECTIONS, Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import NOTATION, Text, say
-from nbexact._kinds.doubt import Reading, in_doubt
+from nbexact._kinds.doubt import Reading, in_doubt, retyped
 from nbexact._kinds.intervals import Budget, Exhausted, Unknown
 from nbexact._kinds.numeric import NumberSet
 from nbexact._kinds.plane import parts
@@ -217,6 +217,8 @@ class Set(NumberSet):
                 pieces = [piece for word in _words(value) for piece in re.split(separator, word)]
                 items = [["text", piece] for piece in pieces if piece.strip()]
                 yield from self._reread("word_breaks", ["list", items], target)
+            # The outcome HT may be written (H, T).
+            yield from self._reread("word_breaks", retyped(node, r"[,;] ?(?=[^()]{0,40}\))|[()]", ""), target)
 
     def _rounded(self, number: Tree, rounding: Callable[[Fraction], Fraction]) -> Tree:
         rounded = super()._rounded
