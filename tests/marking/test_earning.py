@@ -107,5 +107,5 @@ def test_a_misread_number_is_a_slip():
 
 def test_a_wrong_sign_is_explained_even_among_few_variants():
     own = Worksheet(bundled("normal_equations"), pool("normal_equations")[0][0] | LINE)
-    answers = carried_on(own, {"gram": [[-21, -7], [-7, -3]], "rhs": [-47, -16]})
-    assert mark(own, answers, [])["slope"].outcome != "review"
+    answers = carried_on(own, {"gram": [[-21, -7], [-7, -3]], "rhs": [11, 23]})
+    assert mark(own, answers, [])["slope"].outcome == "follow_through"
