@@ -29,7 +29,7 @@ from run import ENVIRONMENT, timed
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import read_frozen
 from nbexact._exercise.variant import Worksheet
-from nbexact._nbgrader.verdict_file import read_verdict_file
+from nbexact._notebooks.nbgrader.verdict_file import read_verdict_file
 from nbexact._setup.simulation import fill_in, simulated_answers
 from nbexact._student.layout import IDENTITY
 

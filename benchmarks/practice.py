@@ -28,10 +28,10 @@ from classes import typed_exercises
 from tornado.httpclient import AsyncHTTPClient
 
 from nbexact._exercise.variant import Worksheet
-from nbexact._nbgrader.course import Course
-from nbexact._practice.numbers import numbers_of
-from nbexact._practice.offer import offer_of
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._setup.creating import create_course
+from nbexact._web.practice.numbers import numbers_of
+from nbexact._web.practice.offer import offer_of
 
 #: The students who answer without a pause.
 EAGER = 4

@@ -21,7 +21,7 @@ import traceback
 from collections import defaultdict
 
 SECONDS = 400
-_PRELOADED = ("_setup", "_lms", "_reports", "_grading", "_release", "_nbgrader")
+_PRELOADED = ("_setup", "_lms", "_reports", "_notebooks")
 #: Servers, by the variables that Python reads only when it starts.
 _idle = defaultdict(queue.LifoQueue)
 

@@ -12,8 +12,8 @@ from commands import SECONDS, forked
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 from nbgrader.api import Gradebook
 
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._reports.feedback import feedback_page
 from nbexact._setup.creating import create_course
 

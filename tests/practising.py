@@ -12,9 +12,9 @@ from unittest import mock
 
 from nbexact._answers.capture import capture
 from nbexact._exercise.variant import Worksheet
-from nbexact._practice import numbers
-from nbexact._practice.limits import RequestLimits
-from nbexact._practice.server import Endpoint, serving
+from nbexact._web.practice import numbers
+from nbexact._web.practice.limits import RequestLimits
+from nbexact._web.practice.server import Endpoint, serving
 
 _visitors = itertools.count()
 

@@ -10,7 +10,7 @@ from jupyter_client.manager import run_kernel
 from nbexact._answers import r_capture
 from nbexact._catalogue import in_dialect
 from nbexact._marking.exercise import mark_exercise
-from nbexact._release.cells import helper_entry
+from nbexact._notebooks.release.cells import helper_entry
 from nbexact._student import r
 
 KERNEL = {"name": "ir", "display_name": "R", "language": "R"}

@@ -23,7 +23,7 @@ _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "TZ", "OPENBLAS", "OMP")
 def for_workers():
     from nbexact._marking import workers
 
-    modules = ("nbexact._release.expand", "nbexact._marking.tasks", "nbexact._reports.extras")
+    modules = ("nbexact._notebooks.release.expand", "nbexact._marking.tasks", "nbexact._reports.extras")
     # These are otherwise imported on the first figure and on the first sum.
     later = ("matplotlib.figure", "sympy.tensor.tensor")
     _install(workers, os.environ | workers.ENVIRONMENT, *modules, *later)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         Vector,
         Words,
     )
-    from nbexact._nbgrader.config import configure
+    from nbexact._notebooks.nbgrader.config import configure
 
 __all__ = [
     "Array",
@@ -82,7 +82,7 @@ _HOMES = {
     "requirement": "_exercise.api",
     **dict.fromkeys(["floats", "frame", "label_points"], "_exercise.drawing"),
     **dict.fromkeys(["linear_system", "solves"], "_exercise.systems"),
-    "configure": "_nbgrader.config",
+    "configure": "_notebooks.nbgrader.config",
 }
 
 

@@ -13,15 +13,15 @@ from traitlets import default
 from nbexact._book.status import ClassStatus
 from nbexact._clock import cores
 from nbexact._errors import CourseError
-from nbexact._grading.run import grade_students
-from nbexact._grading.status import read_status
-from nbexact._grading.summary import Summary
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.exchange import ReleaseFeedback
-from nbexact._nbgrader.outputs import Output
-from nbexact._nbgrader.stages import Stages
-from nbexact._nbgrader.undoing import Before
-from nbexact._release.notebook import log_failure
+from nbexact._notebooks.grading.run import grade_students
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.grading.summary import Summary
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.exchange import ReleaseFeedback
+from nbexact._notebooks.nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.stages import Stages
+from nbexact._notebooks.nbgrader.undoing import Before
+from nbexact._notebooks.release.notebook import log_failure
 
 
 class _StockExporter(Exporter):

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from grading.terms import Term
 
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.outputs import Output
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import pytest
 from courses import TestCourse, cell_of, exercise
 
 from nbexact._errors import AuthorError
-from nbexact._nbgrader.course import Course
-from nbexact._release.assignment import release
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.release.assignment import release
 
 
 @pytest.fixture

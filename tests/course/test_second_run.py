@@ -7,7 +7,7 @@ from worksheets import written
 
 from nbexact._catalogue import in_dialect
 from nbexact._errors import AuthorError
-from nbexact._release.cells import helper_entry
+from nbexact._notebooks.release.cells import helper_entry
 
 EXERCISE = """
 case = lambda rng: dict(x=[rng.uniform(1, 2) for _ in range(3)])

@@ -13,7 +13,7 @@ import json, pathlib
 from nbexact._catalogue import LANGUAGES
 from nbexact._exercise.variant import Worksheet
 from nbexact._pages.question import ShownExercise
-from nbexact._release.cells import exercise_cells, helper_entry, opening_cells
+from nbexact._notebooks.release.cells import exercise_cells, helper_entry, opening_cells
 from worksheets import mark, written
 
 solved = written(

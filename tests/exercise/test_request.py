@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from nbexact._errors import AuthorError
-from nbexact._release.request import Request, read_request
+from nbexact._notebooks.release.request import Request, read_request
 
 VALUES = {"xs": [0, Fraction(1, 10), -2], "lam": Fraction(1, 1000)}
 

@@ -6,7 +6,7 @@ import pytest
 from worksheets import all_correct, bundled, pool, written
 
 from nbexact._exercise.variant import Worksheet
-from nbexact._release.cells import exercise_cells, helper_entry, opening_cells
+from nbexact._notebooks.release.cells import exercise_cells, helper_entry, opening_cells
 
 
 def run_solution(solved, parameters, capsys):

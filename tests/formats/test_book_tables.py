@@ -13,7 +13,7 @@ from sqlalchemy import create_engine
 from nbexact._book.scoring import mark_of
 from nbexact._book.store import Store, decode, encode
 from nbexact._errors import CourseError, NewerFormat
-from nbexact._nbgrader.gradebook.entries import Entry
+from nbexact._notebooks.nbgrader.gradebook.entries import Entry
 
 SAMPLE = Path(__file__).with_name("book") / "v1.sql"
 ACTS = (

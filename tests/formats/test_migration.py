@@ -18,10 +18,10 @@ from grading.terms import KILLING
 from review.test_deciding import Marking
 
 from nbexact._lms.sync.ledger import open_ledger
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
-from nbexact._review import cases
-from nbexact._review.desk import reading
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._web.desk import cases
+from nbexact._web.desk.desk import reading
 
 HERE = Path(__file__).parent
 SAMPLE = HERE / "v2-term"

@@ -14,7 +14,7 @@ from grading.terms import KILLING
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import read_frozen
 from nbexact._lms.history import Receipt
-from nbexact._nbgrader.verdict_file import read_verdict_file
+from nbexact._notebooks.nbgrader.verdict_file import read_verdict_file
 from nbexact._storage import restore
 from nbexact._student.identity import pick_variant
 

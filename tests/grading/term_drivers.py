@@ -19,13 +19,13 @@ from sqlalchemy import Engine, create_engine, event
 
 from nbexact._cli import commands, teaching
 from nbexact._digests import source_digest
-from nbexact._grading import run, submission
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading import run, submission
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.submission.graded import GradedNotebook
+from nbexact._notebooks.submission.notes import note
+from nbexact._notebooks.submission.repair import repair
+from nbexact._notebooks.submission.scores import Score
 from nbexact._records import ExerciseRecord, NotebookRecord, PartRecord
-from nbexact._submission.graded import GradedNotebook
-from nbexact._submission.notes import note
-from nbexact._submission.repair import repair
-from nbexact._submission.scores import Score
 
 EXERCISE = """
 from nbexact import Exercise, Number

@@ -11,9 +11,9 @@ from review.test_deciding import ME, Marking, form
 
 from nbexact._lms.arrangements import record_groups
 from nbexact._lms.notices import Notices
-from nbexact._nbgrader.course import Course
-from nbexact._review import cases, forms
-from nbexact._review.desk import Paper, reading, writing
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.desk import cases, forms
+from nbexact._web.desk.desk import Paper, reading, writing
 
 EXERCISE = """
 from nbexact import Exercise, Number

@@ -8,7 +8,7 @@ import pytest
 from grading.terms import LATE, ON_TIME, Term
 
 import nbexact
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 from courses import TestCourse, answer, asserts
 
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.folders import private
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.folders import private
 
 KEPT = [
     ".git/config",

@@ -8,7 +8,7 @@ from nbgrader.preprocessors import Execute, SaveAutoGrades
 from traitlets.config import Config
 
 from nbexact._errors import CourseError
-from nbexact._nbgrader.stages import Stages
+from nbexact._notebooks.nbgrader.stages import Stages
 
 HOOKS = [name for name in Execute.class_trait_names(config=True) if name.startswith("on_")]
 REFUSED = dict.fromkeys(HOOKS, print) | {

@@ -3,7 +3,7 @@
 from courses import TestCourse, exercise
 
 from nbexact._exercise.pool import read_frozen
-from nbexact._grading.whose_numbers import beside_typed_numbers
+from nbexact._notebooks.grading.whose_numbers import beside_typed_numbers
 from nbexact._records import ExerciseRecord, PartRecord
 
 

@@ -21,8 +21,8 @@ from sqlalchemy import text
 from nbexact._book.decisions import Signature
 from nbexact._lms.arrangements import record_extensions, record_groups
 from nbexact._lms.notices import Notices
-from nbexact._review import cases, forms, written
-from nbexact._review.desk import Declined, reading, writing
+from nbexact._web.desk import cases, forms, written
+from nbexact._web.desk.desk import Declined, reading, writing
 
 TERMS, STEPS = int(os.environ.get("NBEXACT_TERMS", "6")), 30
 #: The last two hand in nothing of their own, but join teams and have extensions.

@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 from courses import answer, asserts, cell_of
 from grading.terms import LATE, Term
 
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 
 
 @pytest.fixture(scope="module")

@@ -19,8 +19,8 @@ import pytest
 from courses import TestCourse, answer, asserts, cell_of, exercise, locked
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._reports.feedback import write_feedback
 from nbexact._runner.host_check import check_host
 

@@ -9,8 +9,8 @@ from dateutil.tz import gettz
 from grading.terms import Term
 
 from nbexact._errors import CourseError
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import read_deadline
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.dates import read_deadline
 
 PARIS = ZoneInfo("Europe/Paris")
 

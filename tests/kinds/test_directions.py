@@ -10,7 +10,7 @@ from nbexact import Basis, Vector
 from nbexact._exercise.context import context
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import draw_pool
-from nbexact._release.cells import helper_entry
+from nbexact._notebooks.release.cells import helper_entry
 
 PLANE = [[1, 0, -2], [0, 1, 3]]
 

@@ -16,8 +16,8 @@ from nbexact._answers.capture import capture
 from nbexact._errors import AuthorError
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.verdict import NotRead
+from nbexact._notebooks.release.r_audit import audit_in_r
 from nbexact._pages.plots import picture
-from nbexact._release.r_audit import audit_in_r
 
 LOSS = 0.2 + 0.5 * 0.85 ** np.arange(30)
 SALES = pd.Series({"North": 12.0, "South": 7.5, "East": 31.0, "West": 18.25})

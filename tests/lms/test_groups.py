@@ -8,8 +8,8 @@ from grading.terms import Term
 from nbexact._book.lateness import extension
 from nbexact._lms.arrangements import record_extensions, record_groups
 from nbexact._lms.notices import Notices
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 from nbexact._student.layout import IDENTITY
 
 

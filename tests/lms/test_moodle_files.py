@@ -15,7 +15,7 @@ from lms.conftest import LmsCourse
 from lms.downloads import CANVAS, FEUILLE, WORKSHEET
 
 from nbexact._lms.memo import Filled, Memo, read_memo
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._student.layout import IDENTITY
 
 PARIS = "c.Exchange.timezone = 'Europe/Paris'"

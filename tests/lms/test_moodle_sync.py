@@ -12,8 +12,8 @@ from lms.sites import DUE, HOUR, TOKEN
 
 from nbexact._book.lateness import extension
 from nbexact._cli import commands
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
 pytestmark = pytest.mark.parametrize("kind", [Moodle], scope="module")
 SEE_ME = ("<p>See me.</p>", {"scan.pdf": b"%PDF"}, 1)

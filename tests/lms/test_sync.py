@@ -18,7 +18,7 @@ from lms.moodle_site import Moodle
 from lms.sites import DUE, HOUR, TOKEN
 
 from nbexact._lms.sync.ledger import SentMark, open_ledger
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 
 both = pytest.mark.parametrize("kind", [Moodle, Canvas], scope="module")
 

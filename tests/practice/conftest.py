@@ -6,8 +6,8 @@ from courses import TestCourse
 from practising import started
 from worksheets import PORTABLE
 
-from nbexact._nbgrader.course import Course
-from nbexact._practice.offer import offer_of
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.practice.offer import offer_of
 
 #: Each has its two files.
 OWN = {

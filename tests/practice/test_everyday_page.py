@@ -7,8 +7,8 @@ from courses import TestCourse
 from playwright.sync_api import expect
 from practising import started
 
-from nbexact._nbgrader.course import Course
-from nbexact._practice.offer import offer_of
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.practice.offer import offer_of
 
 EXERCISE = """
 exercise = Exercise(lambda rng: dict(n=rng.randint(3, 900)), en="## Everyday")

@@ -12,7 +12,7 @@ from worksheets import bundled
 
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.function.excerpt import excerpt
-from nbexact._practice.notebooks import MOST_FROM_R
+from nbexact._web.practice.notebooks import MOST_FROM_R
 
 ADAM = {
     "python": """

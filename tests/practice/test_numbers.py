@@ -9,11 +9,11 @@ from worksheets import bundled
 
 from nbexact._answers.capture import capture
 from nbexact._exercise.pool import Pool, write_frozen
-from nbexact._nbgrader.course import Course
-from nbexact._practice import tasks
-from nbexact._practice.messages import Message
-from nbexact._practice.offer import Refused, offer_of
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._student import layout, python
+from nbexact._web.practice import tasks
+from nbexact._web.practice.messages import Message
+from nbexact._web.practice.offer import Refused, offer_of
 
 
 def drawn(server, name, count=40):

@@ -11,11 +11,11 @@ from courses import TestCourse, exercise
 from practising import Server
 
 from nbexact._answers.capture import capture
-from nbexact._nbgrader.course import Course
-from nbexact._practice import tasks
-from nbexact._practice.messages import Message
-from nbexact._practice.numbers import numbers_of
-from nbexact._practice.offer import offer_of
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.practice import tasks
+from nbexact._web.practice.messages import Message
+from nbexact._web.practice.numbers import numbers_of
+from nbexact._web.practice.offer import offer_of
 
 EXERCISE = """
 from nbexact import Exercise, Function, Number

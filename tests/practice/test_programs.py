@@ -7,9 +7,9 @@ from courses import TestCourse, exercise
 from practising import started
 from worksheets import written
 
-from nbexact._nbgrader.course import Course
-from nbexact._practice import tasks
-from nbexact._practice.offer import offer_of
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.practice import tasks
+from nbexact._web.practice.offer import offer_of
 
 EXERCISE = """
 case = lambda rng: dict(x=[rng.uniform(1, 2) for _ in range(3)])

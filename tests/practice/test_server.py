@@ -15,10 +15,10 @@ import pytest
 from practising import Server
 from worksheets import ROOT
 
-from nbexact._nbgrader.course import Course
-from nbexact._practice.limits import Gate, RequestLimits
-from nbexact._practice.offer import Refused, offer_of
-from nbexact._practice.statistics import read_statistics, rows
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.practice.limits import Gate, RequestLimits
+from nbexact._web.practice.offer import Refused, offer_of
+from nbexact._web.practice.statistics import read_statistics, rows
 
 SAMPLE = ROOT / "tests" / "formats" / "practice"
 

@@ -8,7 +8,7 @@ from worksheets import PORTABLE, bundled, pool, written
 
 from nbexact._catalogue import LANGUAGES, in_dialect
 from nbexact._exercise.worked import worked
-from nbexact._release.cells import exercise_cells
+from nbexact._notebooks.release.cells import exercise_cells
 from nbexact._student import r as in_r
 
 pytestmark = needs_r

@@ -7,7 +7,7 @@ from worksheets import written
 from nbexact._catalogue import in_dialect
 from nbexact._exercise.variant import Worksheet
 from nbexact._marking.exercise import mark_exercise
-from nbexact._release.cells import exercise_cells
+from nbexact._notebooks.release.cells import exercise_cells
 from nbexact._student import r as in_r
 
 pytestmark = needs_r

@@ -3,7 +3,7 @@
 import pytest
 from worksheets import written
 
-from nbexact._release.expand import check
+from nbexact._notebooks.release.expand import check
 
 
 def remarks(root, kind, solution, draw="dict(k=rng.randint(2, 999))"):

@@ -20,11 +20,11 @@ from nbexact._exercise.fields import filled, split
 from nbexact._exercise.parameters import datasets_in, plain_parameters
 from nbexact._exercise.typesetting import typeset
 from nbexact._marking.audit import draw_pool
+from nbexact._notebooks.release.proofreading import proofread
+from nbexact._notebooks.release.sizing import ROOM, Weight, pool_size, weigh
 from nbexact._pages.markup import markdown
 from nbexact._pages.question import ShownExercise
 from nbexact._pages.statements import Wording
-from nbexact._release.proofreading import proofread
-from nbexact._release.sizing import ROOM, Weight, pool_size, weigh
 
 y = sympy.Function("y")(x)
 

@@ -7,8 +7,8 @@ import pytest
 from courses import TestCourse, answer, asserts, cell_of, essay, exercise, task
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._reports.classreport import write_report
 from nbexact._reports.feedback import write_feedback
 

@@ -5,8 +5,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from nbexact._book.scoring import mark_of, totals
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
 
 def report(course):

@@ -7,8 +7,8 @@ from bs4 import BeautifulSoup
 
 from nbexact._catalogue import Text
 from nbexact._errors import CourseError
-from nbexact._grading.status import read_status
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._pages import advice
 from nbexact._pages.verdict import in_feedback
 from nbexact._records import PartRecord

@@ -7,12 +7,12 @@ from desks import DOUBLE, RIGHT, SQUARE
 
 from nbexact._book.decisions import Signature
 from nbexact._book.rubrics import Item, Rubric
-from nbexact._grading.status import read_status
 from nbexact._lms.arrangements import record_groups
 from nbexact._lms.notices import Notices
-from nbexact._nbgrader.course import Course
-from nbexact._review import cases, deciding, forms, history, written
-from nbexact._review.desk import Declined, Paper, reading, writing
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.desk import cases, deciding, forms, history, written
+from nbexact._web.desk.desk import Declined, Paper, reading, writing
 
 ME = Signature("me", datetime(2026, 1, 5, tzinfo=UTC))
 

@@ -3,9 +3,9 @@
 from courses import TestCourse, exercise
 from desks import DOUBLE, EXERCISE, SOLUTION, SQUARE
 
-from nbexact._nbgrader.course import Course
-from nbexact._review import cases
-from nbexact._review.desk import reading
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.desk import cases
+from nbexact._web.desk.desk import reading
 
 
 def test_one_wrong_solution_is_one_decision(tmp_path):

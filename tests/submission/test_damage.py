@@ -12,11 +12,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nbgrader.nbgraderformat import MetadataValidator
 
-from nbexact._submission.files import MAX_DEPTH, find_notebooks, list_files
-from nbexact._submission.notes import Refusal
-from nbexact._submission.reading import read_notebook
-from nbexact._submission.repair import repair
-from nbexact._submission.template import Slot, Template
+from nbexact._notebooks.submission.files import MAX_DEPTH, find_notebooks, list_files
+from nbexact._notebooks.submission.notes import Refusal
+from nbexact._notebooks.submission.reading import read_notebook
+from nbexact._notebooks.submission.repair import repair
+from nbexact._notebooks.submission.template import Slot, Template
 
 CELLS = [
     locked("setup", "base = 1"),

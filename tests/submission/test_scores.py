@@ -2,7 +2,7 @@ import pytest
 from courses import asserts
 from nbformat.v4 import new_output
 
-from nbexact._submission.scores import score_cell
+from nbexact._notebooks.submission.scores import score_cell
 
 
 def scored(*outputs, points=2):

@@ -42,7 +42,7 @@ def serving(folder, home, *options):
         path.write_text(json.dumps(settings))
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER", "XDG", "IPYTHON"))}
     # What an install puts beside Jupyter, as it is in the checkout today.
-    beside = Path(nbexact.__file__).with_name("_review") / "jupyter"
+    beside = Path(nbexact.__file__).with_name("_web") / "desk" / "jupyter"
     environment |= {"JUPYTER_CONFIG_PATH": str(beside / "etc"), "JUPYTER_PATH": str(beside / "share")}
     log = home / "server.log"
     with log.open("w") as output:

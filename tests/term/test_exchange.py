@@ -10,8 +10,8 @@ from courses import TestCourse
 from nbgrader.exchange import ExchangeFactory
 from nbgrader.utils import notebook_hash
 
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.exchange import exchange
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.exchange import exchange
 from nbexact._setup.doctor import examine_course
 
 
@@ -84,8 +84,8 @@ def test_a_new_course_is_closed_to_other_users(course):
 @pytest.mark.parametrize(
     ("line", "collector"),
     [
-        ("", "nbexact._nbgrader.exchange"),
-        ("import nbexact; nbexact.configure(c)", "nbexact._nbgrader.exchange"),
+        ("", "nbexact._notebooks.nbgrader.exchange"),
+        ("import nbexact; nbexact.configure(c)", "nbexact._notebooks.nbgrader.exchange"),
         (
             "c.ExchangeFactory.collect = 'nbgrader.exchange.abc.ExchangeCollect'",
             "nbgrader.exchange.abc.collect",

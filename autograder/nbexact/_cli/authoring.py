@@ -28,7 +28,7 @@ def known_exercises(root: Path, names: tuple[str, ...]) -> list[str]:
 def list_() -> None:
     """List the course's exercises."""
     from nbexact._exercise.loader import load
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
 
     course = Course.open()
     rows, errors, remarks = [], list[str](), list[str]()
@@ -59,7 +59,7 @@ def list_() -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Write a small working exercise to start from."""
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
     from nbexact._setup.creating import create_exercise
 
     course = Course.open()
@@ -77,8 +77,8 @@ def new(name: str) -> None:
 def preview(name: str, variant: str | None, assignment: str | None, lang: str | None) -> None:
     """Show one variant with its solution, as HTML."""
     from nbexact._exercise.loader import load
-    from nbexact._nbgrader.course import Course
-    from nbexact._nbgrader.outputs import Output
+    from nbexact._notebooks.nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.outputs import Output
     from nbexact._reports.preview import choose_variant, preview_page
 
     course = Course.open()
@@ -95,9 +95,9 @@ def check(names: tuple[str, ...]) -> None:
     """Audit exercises, all of them by default."""
     from nbexact._clock import cores
     from nbexact._marking.workers import Workers
-    from nbexact._nbgrader.course import Course
-    from nbexact._release import expand
-    from nbexact._release.notebook import r_kernels
+    from nbexact._notebooks.nbgrader.course import Course
+    from nbexact._notebooks.release import expand
+    from nbexact._notebooks.release.notebook import r_kernels
 
     course = Course.open()
     in_r = r_kernels(course)

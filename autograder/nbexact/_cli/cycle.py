@@ -19,7 +19,7 @@ from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
     from nbexact._book.status import ClassStatus
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
     from nbexact._reports.solutions import Solutions
 
 #: Names given for one cause.
@@ -61,7 +61,7 @@ def cycle(
         }
         _watch([*(option for option, given in options.items() if given), "--", assignment], every)
         return
-    from nbexact._grading.status import read_status
+    from nbexact._notebooks.grading.status import read_status
     from nbexact._reports.classreport import write_report
 
     course = context.obj = teaching.open_course()
@@ -154,7 +154,7 @@ def _write_feedback(
 
 
 def _release(course: "Course", status: "ClassStatus") -> None:
-    from nbexact._nbgrader.exchange import send_feedback
+    from nbexact._notebooks.nbgrader.exchange import send_feedback
     from nbexact._reports.feedback import current_pages
 
     name = status.book.assignment

@@ -82,7 +82,7 @@ def export(
     """Write the marks, for a spreadsheet, a program or an LMS. Several assignments give the term's sheet."""
     from nbexact._lms.exporting import export_marks, export_term
     from nbexact._lms.uploading import export_sheet
-    from nbexact._nbgrader.outputs import Output
+    from nbexact._notebooks.nbgrader.outputs import Output
 
     names = list(dict.fromkeys(assignments))
     term, for_lms = len(names) > 1 or weight or best_of or drop_lowest, form in ("canvas", "moodle")

@@ -10,7 +10,7 @@ from nbexact._cli.teaching import open_course
 from nbexact._cli.terminal import table
 
 if TYPE_CHECKING:
-    from nbexact._practice.tasks import OfferedExercise
+    from nbexact._web.practice.tasks import OfferedExercise
 
 
 @click.command()
@@ -52,9 +52,9 @@ def serve(
     from functools import partial
 
     from nbexact._clock import cores
-    from nbexact._practice.deadlines import closed_folders
-    from nbexact._practice.offer import offer_of
-    from nbexact._practice.server import Endpoint, until_stopped
+    from nbexact._web.practice.deadlines import closed_folders
+    from nbexact._web.practice.offer import offer_of
+    from nbexact._web.practice.server import Endpoint, until_stopped
 
     def announce(address: str, offered: dict[str, "OfferedExercise"]) -> None:
         for name, exercise in offered.items():
@@ -86,7 +86,7 @@ def _note(name: str, exercise: "OfferedExercise") -> str:
 
 
 def _show_statistics(root: Path, names: list[str]) -> None:
-    from nbexact._practice.statistics import read_statistics, rows
+    from nbexact._web.practice.statistics import read_statistics, rows
 
     exercises, parts, mistakes = rows(read_statistics(root), names)
     if not exercises:

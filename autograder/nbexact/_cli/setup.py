@@ -12,7 +12,7 @@ from nbexact._cli import teaching
 from nbexact._cli.terminal import progress, table
 
 if TYPE_CHECKING:
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
 
 language_option = click.option(
     "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="What students read."
@@ -64,7 +64,7 @@ def demo(context: click.Context, folder: Path, students: int, lang: str) -> None
 
 
 def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:
-    from nbexact._grading.status import read_status
+    from nbexact._notebooks.grading.status import read_status
 
     status = read_status(course, assignment)
     exercises = list(dict.fromkeys(cell.name.partition("-")[0] for cell in status.book.cells))
@@ -83,7 +83,7 @@ def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:
 @click.option("--exchange", type=click.Path(path_type=Path), help="The exchange.  [default: DIR/exchange]")
 def init(folder: Path, lang: str, exchange: Path | None) -> None:
     """Make a course with the bundled exercises."""
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
     from nbexact._setup.creating import create_course
     from nbexact._setup.ignoring import keep_out_of_git
 
@@ -102,7 +102,7 @@ def init(folder: Path, lang: str, exchange: Path | None) -> None:
 @click.command()
 def doctor() -> None:
     """Show what this host can confine, and whether the course is set up right."""
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
     from nbexact._runner.host_check import Diagnosis, check_host
     from nbexact._setup.doctor import examine_course
 

@@ -16,13 +16,13 @@ from nbexact._cli.terminal import progress
 if TYPE_CHECKING:
     from nbexact._lms.notices import Notices
     from nbexact._lms.sync.remote import LmsAssignment
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
     from nbexact._reports.solutions import Solutions
 
 
 def open_site(course: "Course", assignment: str) -> "LmsAssignment":
     from nbexact._lms.sync.connecting import connect
-    from nbexact._nbgrader.settings import TOKEN
+    from nbexact._notebooks.nbgrader.settings import TOKEN
 
     def get_token() -> str:
         if TOKEN in os.environ or not sys.stdin.isatty():
@@ -117,10 +117,10 @@ def push_to(
 ) -> tuple["Notices", list[str]]:
     """Shows the plan. Returns the outcome, and those whose final mark is held back until a person acts."""
     from nbexact._clock import cores
-    from nbexact._grading.status import read_status
     from nbexact._lms.notices import Notices
     from nbexact._lms.sync.ledger import open_ledger
     from nbexact._lms.sync.pushing import Push
+    from nbexact._notebooks.grading.status import read_status
     from nbexact._reports.feedback import current_pages, rewrite_for_sending
 
     with open_ledger(course, assignment, lms.address) as ledger:

@@ -11,7 +11,7 @@ from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
     from nbexact._book.status import ClassStatus
-    from nbexact._nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.course import Course
 
 
 def assignment_name(value: str) -> str:
@@ -30,8 +30,8 @@ before_deadline_option = click.option(
 
 def open_course() -> "Course":
     """The demo hands its own course to the commands that it runs."""
-    from nbexact._nbgrader.course import Course
-    from nbexact._nbgrader.sharing import shared_with_graders
+    from nbexact._notebooks.nbgrader.course import Course
+    from nbexact._notebooks.nbgrader.sharing import shared_with_graders
 
     context = click.get_current_context()
     course: Course = context.obj or Course.open()
@@ -61,10 +61,10 @@ def _warn(status: "ClassStatus") -> None:
 )
 def release(assignment: str, due: str | None, roster: Path | None) -> None:
     """Audit, freeze the variants, generate and release."""
-    from nbexact._grading.status import read_status
     from nbexact._lms.roster import enrol_class
-    from nbexact._nbgrader.dates import read_deadline, set_due_date
-    from nbexact._release.assignment import release
+    from nbexact._notebooks.grading.status import read_status
+    from nbexact._notebooks.nbgrader.dates import read_deadline, set_due_date
+    from nbexact._notebooks.release.assignment import release
 
     course = open_course()
     deadline = None if due is None else read_deadline(due, course.zone, datetime.now(UTC))
@@ -86,7 +86,7 @@ def release(assignment: str, due: str | None, roster: Path | None) -> None:
 @assignment_argument
 def collect(assignment: str) -> None:
     """Collect each student's latest submission from the exchange."""
-    from nbexact._nbgrader.exchange import exchange
+    from nbexact._notebooks.nbgrader.exchange import exchange
 
     course = open_course()
     course.require_source(assignment)
@@ -125,11 +125,11 @@ def grade(
     from nbgrader.converters import Autograde
 
     from nbexact._clock import cores
-    from nbexact._grading.run import grade_students
-    from nbexact._grading.status import quick_status
-    from nbexact._grading.summary import Summary
-    from nbexact._grading.unreleased import saved_since_release
-    from nbexact._nbgrader.gradebook.keeper import read_book
+    from nbexact._notebooks.grading.run import grade_students
+    from nbexact._notebooks.grading.status import quick_status
+    from nbexact._notebooks.grading.summary import Summary
+    from nbexact._notebooks.grading.unreleased import saved_since_release
+    from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
     course = open_course()
     course.require_source(assignment)
@@ -168,7 +168,7 @@ def grade(
 
 def _warm_a_runner(assignment: str) -> None:
     """Importing nbgrader leaves the other cores idle for longer than a runner takes to start."""
-    from nbexact._grading.preload import likely_modules
+    from nbexact._notebooks.grading.preload import likely_modules
     from nbexact._runner.job import Setup
     from nbexact._runner.local import head_start
 
@@ -184,8 +184,8 @@ def _warm_a_runner(assignment: str) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(assignment: str, port: int | None, no_browser: bool) -> None:
     """Open the review desk, to settle what waits for a person."""
-    from nbexact._nbgrader.gradebook.keeper import keeping
-    from nbexact._review.server import serve
+    from nbexact._notebooks.nbgrader.gradebook.keeper import keeping
+    from nbexact._web.desk.server import serve
 
     with keeping(open_course(), assignment) as keeper:
         keeper.read_in_step()
@@ -218,9 +218,9 @@ def feedback(
 ) -> None:
     """Write each student's feedback page."""
     from nbexact._clock import cores
-    from nbexact._grading.status import read_status
     from nbexact._lms.feedback_zip import prepare_zip, write_zip
-    from nbexact._nbgrader.exchange import send_feedback
+    from nbexact._notebooks.grading.status import read_status
+    from nbexact._notebooks.nbgrader.exchange import send_feedback
     from nbexact._reports.feedback import current_pages, why_held_back, write_feedback
     from nbexact._reports.solutions import Solutions, sending
 
@@ -272,7 +272,7 @@ def feedback(
 @assignment_argument
 def report(assignment: str) -> None:
     """Write the class report."""
-    from nbexact._grading.status import read_status
+    from nbexact._notebooks.grading.status import read_status
     from nbexact._reports.classreport import write_report
 
     course = open_course()

@@ -20,7 +20,7 @@ def adjust(
     assignment: str, drop: tuple[str, ...], even_if_lower: bool, give: tuple[str, ...], undo: tuple[str, ...]
 ) -> None:
     """Drop a part of one assignment, or give everyone its points."""
-    from nbexact._grading.adjusting import adjust
+    from nbexact._notebooks.grading.adjusting import adjust
 
     if even_if_lower and not drop:
         raise click.UsageError("--even-if-lower goes with --drop.")
@@ -41,7 +41,7 @@ def adjust(
 @click.option("--cancel", is_flag=True, help="Take their extension back.")
 def extend(assignment: str, students: tuple[str, ...], until: str | None, cancel: bool) -> None:
     """Give students an extension."""
-    from nbexact._grading.extending import extend
+    from nbexact._notebooks.grading.extending import extend
 
     if cancel == (until is not None):
         raise click.UsageError("Give either --until DATE or --cancel.")

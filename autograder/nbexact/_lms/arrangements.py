@@ -9,8 +9,8 @@ from nbexact._book.book import Book
 from nbexact._book.decisions import Act, Signature
 from nbexact._book.facts import Team
 from nbexact._lms.notices import Notices
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import changing
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 
 
 @contextmanager

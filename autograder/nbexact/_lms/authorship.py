@@ -10,10 +10,10 @@ from pathlib import Path
 
 from nbexact._book.people import is_pseudonym
 from nbexact._lms.notices import Notices
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.submission.notes import Refusal
+from nbexact._notebooks.submission.reading import read_notebook
 from nbexact._student.identity import id_key
-from nbexact._submission.notes import Refusal
-from nbexact._submission.reading import read_notebook
 
 
 def _typed_ids(folder: Path) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._storage import restore, store
 
 

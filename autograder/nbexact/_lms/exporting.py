@@ -12,12 +12,12 @@ from nbexact._book.facts import Person
 from nbexact._book.marks import REFUSAL, TOO_EARLY, WRITTEN
 from nbexact._book.status import ClassStatus, Status
 from nbexact._book.term import TermRow, read_scheme, term_rows
-from nbexact._grading.status import read_status
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import as_text, encode
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 from nbexact._student.layout import check_id
 
 JSON_VERSION = 1

@@ -13,8 +13,8 @@ from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, open_roster
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 
 
 def prepare_zip(course: Course, assignment: str, roster_path: Path, output: Path) -> Roster:

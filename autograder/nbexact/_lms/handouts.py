@@ -10,8 +10,8 @@ from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import enrol, open_roster
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 from nbexact._student.layout import IDENTITY
 
 _UNSET = re.compile(r"^STUDENT_ID (= None|<- NULL)$", re.MULTILINE)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from nbgrader.utils import parse_utc
 
 from nbexact._lms.arrangements import record_corrected_time
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._storage import restore, store, write_whole
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"

@@ -10,7 +10,7 @@ from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
 from nbexact._lms.times import is_draft, wall_clock
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 
 
 def held_back(

@@ -19,8 +19,8 @@ from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, enrol, open_roster
 from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
 #: Megabytes and files, unpacked.
 DOWNLOAD_LIMIT = 2000, 50_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from nbexact._errors import CourseError
 from nbexact._lms.roster import Roster
 from nbexact._lms.times import is_draft
-from nbexact._nbgrader.class_list import memo_path
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.class_list import memo_path
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._storage import restore, store
 
 

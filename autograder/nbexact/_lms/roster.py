@@ -14,8 +14,8 @@ from nbexact._errors import CourseError
 from nbexact._lms.columns import PARTICIPANT, Columns
 from nbexact._lms.notices import Notices
 from nbexact._lms.sheet import Sheet, key, read_sheet
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import take_turn
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import take_turn
 
 _SAFE_ID = re.compile(r"\w(?:[\w.@+'-]{0,98}\w)?")
 _FOOTERS = {"total", "totals", "average", "mean", "moyenne"}

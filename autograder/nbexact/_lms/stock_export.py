@@ -10,10 +10,10 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 
 from nbexact._errors import CourseError
-from nbexact._grading.status import read_status
 from nbexact._lms.sheet import as_text
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 
 _ABOUT = ("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email")
 _SCORES = ("raw_score", "late_submission_penalty", "score", "max_score")

@@ -11,8 +11,8 @@ from nbexact._lms.download import Delivery
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
 #: A date in full with its time of day. 03/04/2026 is not one: it may be March or April.
 _BEYOND_DOUBT = re.compile(

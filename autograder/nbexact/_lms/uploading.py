@@ -4,7 +4,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from nbexact._errors import CourseError
-from nbexact._grading.status import read_status
 from nbexact._lms.exported import add_exported, read_exported
 from nbexact._lms.filling import Upload
 from nbexact._lms.holding import held_back
@@ -13,8 +12,9 @@ from nbexact._lms.notices import Notices
 from nbexact._lms.roster import open_roster
 from nbexact._lms.sheet import number
 from nbexact._lms.worksheet import warn_of_skipped
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 
 #: Canvas's words for a student who is excused, and for one to whom the work was not assigned.
 _EXCUSED = ("EX", "N/A")

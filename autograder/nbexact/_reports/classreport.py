@@ -15,8 +15,8 @@ from nbexact._book.facts import GradedCell, Person
 from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, SubmissionMarks
 from nbexact._book.status import ClassStatus, Status
 from nbexact._errors import CourseError
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 from nbexact._pages.disclosure import read_cells
 from nbexact._pages.templating import Templates, script_source
 from nbexact._pages.titles import question_titles

@@ -15,11 +15,11 @@ from nbexact._catalogue import in_dialect
 from nbexact._digests import digest
 from nbexact._errors import AuthorError, CourseError
 from nbexact._exercise.files import FOLDERS
-from nbexact._grading.numbers import Recall
 from nbexact._marking.workers import Workers
-from nbexact._nbgrader.attempt_files import folders_of
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.outputs import Output
+from nbexact._notebooks.grading.numbers import Recall
+from nbexact._notebooks.nbgrader.attempt_files import folders_of
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.outputs import Output
 from nbexact._pages.disclosure import Notebook, disclose, read_cells
 from nbexact._pages.pictures import with_pictures
 from nbexact._pages.templating import Templates

@@ -14,7 +14,7 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._marking.audit import draw_pool
 from nbexact._marking.terms import likely_terms, on_terms
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._pages.figures import draw
 from nbexact._pages.question import ShownExercise
 from nbexact._pages.templating import Templates

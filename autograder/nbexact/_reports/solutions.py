@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from nbexact._book.lateness import last_deadline
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import spelt
-from nbexact._nbgrader.gradebook.keeper import keeping
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.dates import spelt
+from nbexact._notebooks.nbgrader.gradebook.keeper import keeping
 
 
 class Solutions(StrEnum):

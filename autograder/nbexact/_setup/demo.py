@@ -13,8 +13,8 @@ from nbexact._errors import CourseError
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import FIXED_SEED, read_frozen
 from nbexact._exercise.variant import Worksheet
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.exchange import exchange
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.exchange import exchange
 from nbexact._setup.creating import create_course
 from nbexact._setup.ignoring import keep_out_of_git
 from nbexact._setup.simulation import fill_in, simulated_answers

@@ -14,10 +14,10 @@ from nbexact._errors import AuthorError, CourseError, NeedsExtra
 from nbexact._exercise.files import exercise_names
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import SUFFIX, read_frozen
-from nbexact._nbgrader.config import configure
-from nbexact._nbgrader.course import Course, require_findable
-from nbexact._nbgrader.folders import authored, generated
-from nbexact._nbgrader.stages import Stages
+from nbexact._notebooks.nbgrader.config import configure
+from nbexact._notebooks.nbgrader.course import Course, require_findable
+from nbexact._notebooks.nbgrader.folders import authored, generated
+from nbexact._notebooks.nbgrader.stages import Stages
 from nbexact._runner.host_check import Diagnosis
 
 

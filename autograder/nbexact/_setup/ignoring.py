@@ -3,8 +3,8 @@
 import os
 import re
 
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.folders import generated
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.folders import generated
 
 _HEADING = "# Students' data and keys, with the rosters, downloads and exports at the top. Back these up."
 _PATTERNS = (

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from nbexact._errors import CourseError
 from nbexact._lms.sync.moodle.assignment import Moodle
 from nbexact._lms.sync.remote import LmsAssignment
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.settings import TOKEN
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.settings import TOKEN
 
 _SITE = r"(https?://[\w.:-]+"
 _MOODLE = re.compile(rf"{_SITE}(?:/[^?#]*)?)/course/view\.php\?(?:.*&)?id=(\d+)")

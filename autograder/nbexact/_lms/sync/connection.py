@@ -11,7 +11,7 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from nbexact._errors import CourseError
-from nbexact._nbgrader.settings import TOKEN
+from nbexact._notebooks.nbgrader.settings import TOKEN
 
 #: Seconds before each new try.
 WAITS = (1, 2, 4, 8, 16, 32)

@@ -9,8 +9,8 @@ from nbexact._digests import digest
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import id_fault
 from nbexact._lms.sync.remote import ClassListing, Participant
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.gradebook.keeper import read_people
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_people
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nbexact._errors import CourseError
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._storage import restore, store
 
 

@@ -21,9 +21,9 @@ from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import Enrolment, identify
 from nbexact._lms.sync.ledger import Ledger, open_ledger
 from nbexact._lms.sync.remote import HandIn, LmsAssignment
-from nbexact._nbgrader.course import Course
-from nbexact._nbgrader.dates import set_due_date, spelt
-from nbexact._nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.dates import set_due_date, spelt
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
 
 def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[[], None]) -> Notices:

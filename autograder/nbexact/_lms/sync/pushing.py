@@ -11,13 +11,13 @@ from pathlib import Path
 from nbexact._book.status import Status
 from nbexact._catalogue import number_text, say
 from nbexact._errors import CourseError
-from nbexact._grading.status import read_status
 from nbexact._lms.notices import Notices
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import identify
 from nbexact._lms.sync.ledger import Ledger, SentMark, save
 from nbexact._lms.sync.remote import LmsAssignment, Participant, Posted
-from nbexact._nbgrader.course import Course
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 
 #: A push stops after this many failures in a row.
 _PATIENCE = 5

@@ -1,1 +1,0 @@
-"""Grading a class: the stages of `_submission`, `_runner` and `_marking`, in order."""

@@ -1,0 +1,54 @@
+"""A late mark is final only once it is known how many free days the earlier assignments have left."""
+
+from nbexact._book import lateness
+from nbexact._book.book import Book
+from nbexact._book.marks import LATENESS, Mark
+from nbexact._book.scoring import is_on_time, mark_of
+from nbexact._errors import CourseError
+from nbexact._notebooks.nbgrader.attempt_files import replaced_work
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.uncollected import in_exchange, uncollected
+
+
+class FreeDays:
+    def __init__(self, course: Course, book: Book) -> None:
+        self._course, self._book = course, book
+        #: By earlier assignment: those whose work is still in the exchange.
+        self._waiting: dict[str, set[str]] = {}
+
+    def require_settled(self, student: str, mark: Mark) -> None:
+        if not mark.latest.seconds_late:
+            return
+        for earlier in self._book.policy.earlier:
+            holders = {earlier.holder(member) for member in self._book.team(student) or (student,)}
+            if any(self._may_change(earlier, holder) for holder in holders):
+                name = earlier.assignment
+                raise CourseError(
+                    f"Their free late days depend on their work for {name}, which is not settled: "
+                    f"run `nbexact cycle {name}`, then `nbexact review {name}` if it asks."
+                )
+
+    def _may_change(self, book: Book, student: str) -> bool:
+        """Whether collecting, grading or reviewing this work could change the free days that it takes."""
+        course, name = self._course, book.assignment
+        if not lateness.free_days_used(book, student, lateness.DAY):
+            return False
+        if student in self._uncollected(book):
+            return any(not is_on_time(book, student, time) for time, _ in in_exchange(course, name, student))
+
+        time, mark = course.time_in(course.submitted(name, student)), mark_of(book, student)
+        if mark and mark.latest.attempt.time == time:
+            return any(mark.on_time or doubt.cause == LATENESS for doubt in mark.doubts())
+        if not lateness.seconds_late(book, student, time):
+            return lateness.is_unknown(book, student, time)
+        # Grading has yet to tell whether this late work beats any that was in time.
+        times = [attempt.time for attempt in book.attempts.get(student, [])]
+        times += [each for each, _ in replaced_work(course, name, student)]
+        graces = lateness.graces(book, student, lateness.seconds_late(book, student, time))
+        return any(is_on_time(book, student, each, max(graces, default=0)) for each in times)
+
+    def _uncollected(self, book: Book) -> set[str]:
+        name = book.assignment
+        if name not in self._waiting:
+            self._waiting[name] = uncollected(self._course, name, lambda each: lateness.deadline(book, each))
+        return self._waiting[name]

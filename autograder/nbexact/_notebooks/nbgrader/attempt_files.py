@@ -1,0 +1,54 @@
+"""Where the files of each attempt are. `submitted/` and `autograded/` hold only a student's latest."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path, PurePath
+
+from nbexact._book.marks import Mark, SubmissionMarks
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.uncollected import in_exchange
+from nbexact._notebooks.submission.files import copy_files
+
+
+def kept(course: Course, assignment: str, student: str, attempt: str) -> tuple[Path, Path]:
+    """The folders that keep what was handed in, and the graded notebooks."""
+    folder = course.root / "attempts" / assignment / student / attempt
+    return folder / "submitted", folder / "autograded"
+
+
+def keep_files(files: Mapping[PurePath, Path], folder: Path, verify: Callable[[], None]) -> None:
+    """An attempt's files never change, so they are copied once. The folder is whole if it is there.
+
+    `verify` is called in any case, after the copying. If it raises, nothing is kept.
+    """
+    if folder.exists():
+        verify()
+        return
+    draft = folder.with_name(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    copy_files(files, draft)
+    verify()
+    draft.rename(folder)
+
+
+def folders_of(
+    course: Course, assignment: str, mark: Mark, marks: SubmissionMarks, notebook: str
+) -> tuple[Path, Path]:
+    """Where a notebook of one of a mark's attempts is, as it was handed in and as it was graded."""
+    attempt = marks.notebooks[notebook].attempt
+    submitted, autograded = kept(course, assignment, attempt.student, attempt.id)
+    if attempt is mark.latest.attempt:
+        submitted = course.submitted(assignment, attempt.student)
+    if marks is mark.latest:
+        autograded = course.autograded(assignment, attempt.student)
+    return submitted, autograded
+
+
+def replaced_work(course: Course, assignment: str, student: str) -> Iterator[tuple[datetime, Path]]:
+    """What the student handed in, as far as the exchange or an import still has it, each with its time."""
+    yield from in_exchange(course, assignment, student)
+    for folder in (course.root / "imports" / assignment / student).glob("*/"):
+        if time := course.time_in(folder):
+            yield time, folder

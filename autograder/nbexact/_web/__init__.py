@@ -1,0 +1,1 @@
+"""What is served to a browser: the review desk for graders, and practice for students."""

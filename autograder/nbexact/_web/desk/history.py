@@ -1,0 +1,88 @@
+"""An assignment's decisions, as the history tells them, and which of them can be undone or redone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from nbexact._book import decisions as acts
+from nbexact._book.book import Book
+from nbexact._book.decisions import Act, Decision
+from nbexact._book.lateness import PluginFailed
+from nbexact._book.rubrics import Rubric
+from nbexact._book.scoring import mark_of
+from nbexact._catalogue import Text, number_text, say
+from nbexact._web.desk.desk import Paper
+
+#: What an LMS or an earlier release laid down is changed at its source.
+_LASTING = ("lms", "migrated")
+
+
+def can_be_undone(decision: Decision) -> bool:
+    removes = any(isinstance(act, acts.Removed) for act in decision.acts)
+    return not (decision.undoes or removes or decision.action in _LASTING)
+
+
+def original(book: Book, decision: Decision) -> Decision:
+    """The decision that this one undoes or redoes, or else itself."""
+    while decision.undoes:
+        decision = book.decisions[decision.undoes - 1]
+    return decision
+
+
+def overtaken(book: Book, decision: Decision) -> list[Decision]:
+    """For each of its acts that a later decision has replaced: that decision."""
+    later = (each for each in book.decisions[decision.number :] if each.number not in book.in_force.undone)
+    replaced = {_subject(act): each for each in later for act in each.acts}
+    return [replaced[_subject(act)] for act in decision.acts if _subject(act) in replaced]
+
+
+def _subject(act: Act) -> tuple[object, ...]:
+    """What an act is about: of two acts on one subject, the later holds."""
+    names = ("student", "attempt", "notebook", "cell", "what", "source", "cause")
+    return type(act), *(getattr(act, name, None) for name in names)
+
+
+def scores(decision: Decision) -> list[acts.Scored]:
+    return [act for act in decision.acts if isinstance(act, acts.Scored)]
+
+
+def paper(book: Book, decision: Decision) -> Paper:
+    """Whose work a decision about one student was made on: their latest, or the one on time."""
+    student, mark = decision.students[0], None
+    if given := scores(decision):
+        with suppress(PluginFailed):
+            mark = mark_of(book, student)
+    on_time = mark.on_time.attempt.id if mark and mark.on_time else None
+    return Paper(student, on_time={score.shown.attempt for score in given} == {on_time})
+
+
+def cells(decision: Decision) -> list[str]:
+    return list(dict.fromkeys(act.cell for act in decision.acts if hasattr(act, "cell")))
+
+
+def details(book: Book, decision: Decision) -> Iterator[Text]:
+    """What it changed, other than scores."""
+    for act in decision.acts:
+        if isinstance(act, acts.RubricSet):
+            yield from _rubric_changes(_rubric_before(book, decision, act), act.rubric)
+        elif isinstance(act, acts.Adjusted):
+            yield say(f"desk.adjusted_{(act.how or 'none').split()[0]}", cell=act.cell)
+
+
+def _rubric_before(book: Book, decision: Decision, edit: acts.RubricSet) -> Rubric:
+    for earlier in reversed(book.decisions[: decision.number - 1]):
+        undoing = book.in_force.undone.get(earlier.number)
+        if not undoing or undoing.number > decision.number:
+            for act in earlier.acts:
+                if isinstance(act, acts.RubricSet) and _subject(act) == _subject(edit):
+                    return act.rubric
+    return Rubric()
+
+
+def _rubric_changes(before: Rubric, after: Rubric) -> Iterator[Text]:
+    old, new = ({item.id: item for item in rubric.items} for rubric in (before, after))
+    for key, item in (old | new).items():
+        if old.get(key) != new.get(key):
+            change = "added" if key not in old else "removed" if key not in new else "changed"
+            yield say(f"desk.item_{change}", text=item.text, points=number_text(f"{item.points:+g}"))
+    if before.from_full != after.from_full:
+        yield say("desk.rubric_from_full" if after.from_full else "desk.rubric_from_zero")

@@ -1,0 +1,225 @@
+"""What the server asks of a worker process. Each task gives a `Reply` to a message about one exercise."""
+
+import random
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from nbexact._catalogue import Text, in_dialect, say
+from nbexact._errors import AuthorError
+from nbexact._exercise.errors import explain
+from nbexact._exercise.variant import Worksheet
+from nbexact._exercise.worked import worked
+from nbexact._kinds.verdict import NotRead
+from nbexact._marking.audit import draw_one, fault_of
+from nbexact._marking.exercise import mark_exercise
+from nbexact._marking.time_limit import OutOfTime, time_bound
+from nbexact._pages.figures import draw
+from nbexact._pages.markup import formula, markdown
+from nbexact._records import PartRecord
+from nbexact._web.practice import forgetting, homework, notebooks, sheet_view, verdicts
+from nbexact._web.practice.messages import Message
+from nbexact._web.practice.numbers import Numbers, numbers_of
+from nbexact._web.practice.offer import Offer, Refused
+from nbexact._web.practice.statistics import Try
+from nbexact._web.practice.tables import as_table
+
+
+@dataclass(frozen=True)
+class Reply:
+    content: dict[str, Any]
+    #: For the statistics.
+    events: tuple[str | Try, ...] = ()
+    #: For the instructor's terminal.
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class OfferedExercise:
+    title: Text
+    #: The parts whose answer practice cannot keep from those who are graded on it.
+    unvarying: list[str]
+    #: Those that were withheld on the first numbers drawn, as open homework has them.
+    withheld: list[str]
+
+
+def prepare(
+    offer: Offer, names: list[str], language: str, closed: frozenset[str] = frozenset()
+) -> dict[str, OfferedExercise | str]:
+    """Each exercise, or why it cannot be offered. It also leaves the worker with all that it needs loaded."""
+
+    def offered(name: str) -> OfferedExercise | str:
+        try:
+            numbers = numbers_of(offer, name)
+            solved = numbers.solved
+            if draw_one(solved, random.Random(0)) != draw_one(solved, random.Random(0)):
+                return f"{name}: draw() changes from one run to the next. Draw with `rng` alone."
+            ticket = answer(offer, name, language, "new", Message("-"), closed).content["ticket"]
+            numbers.warm_up(language)
+            with suppress(AuthorError):
+                _figure(Worksheet(solved, numbers.of(ticket)), {}, language)
+        except Refused:
+            faults = [fault_of(solved, draw_one(solved, random.Random(seed))) for seed in range(5)]
+            if all(faults):
+                return f"{name}: {faults[0]}"
+            cause = (
+                "all that draw() gives are released, or named variants"
+                if solved.parameters
+                else "it has none"
+            )
+            return f"{name} has no numbers to spare: {cause}. Widen its draw(), or leave it out."
+        except AuthorError as error:
+            return f"{name}: {error}"
+        withheld = numbers.withheld(numbers.of(ticket))
+        return OfferedExercise(
+            Text.each(solved.title), numbers.unvarying(), [part for part in solved.parts if part in withheld]
+        )
+
+    found = {name: offered(name) for name in names}
+    forgetting.settle()
+    return found
+
+
+def answer(
+    offer: Offer,
+    name: str,
+    language: str,
+    action: str,
+    message: Message,
+    closed: frozenset[str] = frozenset(),
+) -> Reply:
+    """`closed` are the folders of the frozen files whose homework is over."""
+    forgetting.tidy()
+    if action == "solution" and not offer.solutions:
+        raise Refused("withheld")
+    numbers = numbers_of(offer, name)
+    numbers.follow(closed)
+    if not message.answers.keys() <= numbers.solved.parts.keys():
+        raise Refused("withdrawn")
+    if message.dialect == "browser":
+        for part in message.answers.keys() & numbers.solved.value_parts.keys():
+            if numbers.solved.value_parts[part].kind.control == "table":
+                message.answers[part] = as_table(message.answers[part])
+    return in_dialect(message.dialect, _ACTIONS[action], numbers, message, language)
+
+
+def _new(numbers: Numbers, message: Message, language: str) -> Reply:
+    ticket, parameters = numbers.new(after=message.ticket)
+    return Reply(
+        {"ticket": ticket, "html": sheet_view.html(numbers.solved, parameters, language)}, ("draws",)
+    )
+
+
+def _question(numbers: Numbers, message: Message, language: str) -> Reply:
+    html = sheet_view.html(numbers.solved, numbers.of(message.ticket), language)
+    return Reply({"ticket": message.ticket, "html": html})
+
+
+def _data(numbers: Numbers, message: Message, language: str) -> Reply:
+    return Reply({"files": sheet_view.data_files(numbers.solved, numbers.of(message.ticket))})
+
+
+def _notebook(numbers: Numbers, message: Message, language: str) -> Reply:
+    if message.dialect == "browser" or not message.page:
+        raise Refused("garbled")
+    solved, parameters = numbers.solved, numbers.of(message.ticket)
+    text = notebooks.notebook(solved, parameters, message.ticket, message.page, language)
+    return Reply({"file": f"{solved.name}-practice-{message.dialect}.ipynb", "notebook": text})
+
+
+def _preview(numbers: Numbers, message: Message, language: str) -> Reply:
+    """How each answer reads, and nothing of whether it is right."""
+    sheet = Worksheet(numbers.solved, numbers.of(message.ticket), language)
+
+    def shown(name: str, captured: str) -> dict[str, str]:
+        kind = sheet.reading(name)
+        try:
+            return {"html": formula(kind.latex(kind.read(captured, sheet.target(name)), language))}
+        except NotRead as failure:
+            return {"text": failure.verdict.text[language] if failure.verdict.outcome == "unreadable" else ""}
+
+    typed = (name for name in message.answers if name in sheet.solved.value_parts)
+    return Reply({"parts": {name: shown(name, message.answers[name]) for name in typed}})
+
+
+def _check(numbers: Numbers, message: Message, language: str) -> Reply:
+    parameters = numbers.of(message.ticket)
+    sheet = Worksheet(numbers.solved, parameters, language)
+    withheld = message.answers.keys() & numbers.withheld(parameters)
+    if message.dialect != "browser" and message.part in withheld:
+        return Reply(verdicts.withheld(language))
+    # Without these answers, or a later part's verdict would tell whether they are right.
+    answers = {name: each for name, each in message.answers.items() if name not in withheld}
+    marked = mark_exercise(sheet, answers, numbers.others(parameters, language))
+    records = {name: record.unattended() for name, record in marked.items() if name in answers}
+    problems = [record.reason["en"] for record in records.values() if record.cause == "failed"]
+    content: dict[str, Any]
+    if message.dialect != "browser":
+        if message.part not in records:
+            raise Refused("garbled")
+        content = verdicts.for_notebook(sheet, records[message.part], language)
+    else:
+        content = {
+            "parts": {name: verdicts.for_page(sheet, each, language) for name, each in records.items()}
+        }
+        content["parts"] |= {name: verdicts.withheld(language) for name in withheld}
+        try:
+            content["figure"] = _figure(sheet, records, language) if any(_values(sheet, records)) else ""
+        except AuthorError as error:
+            problems.append(f"The figure is left out: {error}")
+    tries = (
+        Try(name, record.outcome, message.tried[name], record.mistake, record.slip)
+        for name, record in records.items()
+        if name in message.tried and record.outcome != "missing"
+    )
+    return Reply(content, tuple(tries), tuple(problems))
+
+
+def _values(sheet: Worksheet, records: dict[str, PartRecord]) -> dict[str, Any]:
+    """The student's answers that the figure takes."""
+    drawn = sheet.solved.figure.arguments if sheet.solved.figure else ()
+    read = {name: sheet.read(name, records[name].captured) for name in drawn if name in records}
+    return {name: value for name, value in read.items() if value}
+
+
+def _figure(sheet: Worksheet, records: dict[str, PartRecord], language: str) -> str:
+    solved = sheet.solved
+    # It would give a hidden parameter away.
+    revealing = solved.figure and not set(solved.hidden).isdisjoint(solved.figure.arguments)
+    if revealing and not all(name in records and records[name].credit == 1 for name in solved.value_parts):
+        return ""
+    try:
+        with time_bound():
+            return draw(sheet, _values(sheet, records), language)
+    except (Exception, OutOfTime) as error:
+        raise AuthorError(explain(error, solved.root)) from error
+
+
+def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
+    parameters = numbers.of(message.ticket)
+    withheld = numbers.withheld(parameters)
+    solved, sheet = numbers.solved, Worksheet(numbers.solved, parameters)
+    functions = "|".join(name for name in solved.parts if name not in solved.value_parts)
+
+    def without_answer(code: re.Match[str]) -> str:
+        """A function is the same answer for everyone."""
+        graded = numbers.released and functions and re.search(rf"\b({functions}) *(\(.*\).*:|<-|=)", code[0])
+        return f"*{say('practice.code_withheld')[language]}*" if graded else code[0]
+
+    text = worked(Worksheet(homework.without(solved, withheld), parameters), language)
+    text = re.sub(r"(?s)```.*?```", without_answer, text)
+    html = sheet_view.solution(sheet, markdown(text, language=language), language, withheld)
+    return Reply({"html": html}, ("solutions",) if message.first else ())
+
+
+_ACTIONS: dict[str, Callable[[Numbers, Message, str], Reply]] = {
+    "new": _new,
+    "question": _question,
+    "data": _data,
+    "notebook": _notebook,
+    "preview": _preview,
+    "check": _check,
+    "solution": _solution,
+}
