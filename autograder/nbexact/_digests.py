@@ -15,6 +15,8 @@ _LARGE_BYTES = 20 * 2**20
 _MANY_FILES = 300
 #: Stands before the name of an installed package, in a list of paths.
 PACKAGE = "import "
+#: These packages show verdicts and add them up, afresh each time, so a change in them outdates none.
+_AFTER_VERDICTS = ("_book", "_pages")
 _File = Path | os.DirEntry[str]
 _OWN_IMPORT = re.compile(rb"^ *(?:from|import) nbexact(?:\.| import )(_\w+)", re.MULTILINE)
 
@@ -47,7 +49,7 @@ def own_code_digest(module: str) -> str:
     """
     top = Path(__file__).parent
     contents: dict[str, bytes] = {}
-    waiting, seen = {module.split(".")[1]}, set()
+    waiting, seen = {module.split(".")[1]}, set(_AFTER_VERDICTS)
     while waiting:
         seen.add(package := waiting.pop())
         place = top / package if (top / package).is_dir() else top / f"{package}.py"

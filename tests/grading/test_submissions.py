@@ -262,10 +262,11 @@ def needs_person(graded, student):
 
 @pytest.mark.parametrize("student", CODE)
 def test_a_fault_in_the_code_costs_only_its_own_question(graded, student):
-    _, mark, cause = CODE[student]
+    code, mark, cause = CODE[student]
     assert graded.totals[student] == mark, graded.said(student)
     assert cause in graded.said(student) if cause else not graded.said(student)
-    assert not needs_person(graded, student)
+    # A file outside the submission may have been within the student's reach, so a person looks.
+    assert needs_person(graded, student) == (["pair-one"] if code.startswith("open('{") else [])
 
 
 def test_a_student_whose_cell_ran_out_of_time_is_told_to_look_for_a_loop(graded):

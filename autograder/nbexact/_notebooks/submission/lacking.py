@@ -16,7 +16,7 @@ _LIBRARY = re.compile(
 )
 #: How they say that a file or a folder is out of reach.
 _FILE = re.compile(
-    r"(FileNotFoundError|NotADirectoryError|PermissionError).*"
+    r"(FileNotFoundError|NotADirectoryError).*|PermissionError.*: ['\"].*"
     r"|cannot (change working directory|open the connection|open file).*|'[^'\n]*' does not exist.*"
 )
 #: Code that names a place on the student's own computer.
