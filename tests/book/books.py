@@ -56,7 +56,7 @@ class Paperwork:
         return self.decide(given_now(self.page, CELLS[cell], points, comment))
 
     def status(self):
-        return class_status(self.book, Outlook(after(1000)))
+        return class_status(self.book, Outlook(after(1000), handed_in=self.book.attempts))
 
     def mark(self, student="ada"):
         """The score, followed by the cause of each doubt."""

@@ -26,6 +26,8 @@ class Question(NamedTuple):
     slip: dict[str, str]
     cost: float
     copied: dict[str, str]
+    #: The copied text that cannot be read, and so waits for a person.
+    doubted: str = ""
 
 
 QUESTIONS = {
@@ -64,6 +66,7 @@ QUESTIONS = {
         {"modulus": "modulus = a**0.5", "roots": "roots = f'{modulus:.5}(±1 ± i)/√2'"},
         1,
         {"modulus": "modulus = a", "roots": "roots = f'z^4 + {a} = 0'"},
+        "roots",
     ),
     "ode": Question(
         {
@@ -74,6 +77,7 @@ QUESTIONS = {
         {"rates": "rates = [-$p, -$q]", "general": "general = 'y = λe^(-($p)x) + μe^(-$q x)'"},
         1,
         {"rates": "rates = [-($p + $q), $p * $q]", "general": "general = \"y'' - ($p + $q)y' + $p*$q y\""},
+        "general",
     ),
     "antiderivative": Question(
         {"F": "F = f'{a}({k}x sin({k}x) + cos({k}x))/{k * k} + c'", "G": "G = F[:-4] + f' - {a}/{k * k}'"},
@@ -104,6 +108,7 @@ QUESTIONS = {
         {"t": "t = (np.mean(masses) - claim) / np.std(masses) * 40**0.5"},
         1,
         {"t": "t = masses", "p": "p = '5%'", "decision": "decision = 'a, b'"},
+        "decision",
     ),
     "orders": Question(
         {
@@ -126,6 +131,7 @@ QUESTIONS = {
         {"true": "true = 'ab'[np.argmax(mid)]"},
         0.5,
         {"median": "median = 'A'", "true": "true = 'a, b, c, d'"},
+        "median",
     ),
     "speed": Question(
         {
@@ -194,7 +200,9 @@ def assert_fair(course, grades, name, question):
     full = sum(cell_of(course.released("ps"), cell).metadata.nbgrader.points for cell in cells)
     for student, points in {"right": full, "slip": full - question.cost, "copier": 0}.items():
         scores, reviews = zip(*(grades[student][cell] for cell in cells), strict=True)
-        assert (sum(scores), any(reviews)) == (points, False), (student, scores, reviews)
+        waiting = "".join(part for part, review in zip(question.right, reviews, strict=True) if review)
+        doubted = question.doubted if student == "copier" else ""
+        assert (sum(filter(None, scores)), waiting) == (points, doubted), (student, scores)
 
 
 @pytest.fixture(scope="module")

@@ -218,7 +218,7 @@ def test_a_reference_that_does_not_suit_is_told_why(kind, reference, cause):
 
 @pytest.mark.parametrize(
     ("kind", "reference"),
-    [(MATCH, PAIRS), (Interval(), ENDS), (LIMIT, 1), (Words(), "a b"), (Set(), RELATION), (Vector(), POLAR)],
+    [(MATCH, PAIRS), (Interval(), ENDS), (LIMIT, 1), (Words(), "x y"), (Set(), RELATION), (Vector(), POLAR)],
 )
 def test_answers_at_and_past_the_limits_earn_nothing(kind, reference):
     assert "limit is 10000" in kind.mark("1, " * 4000, reference).message.replace(",", "")

@@ -192,7 +192,7 @@ def test_later_parts_get_the_form_that_the_reference_returned(expected):
 def test_other_kinds_read_the_cells_alone():
     assert Vector().mark(MEANS, list(MEANS))
     assert Matrix().mark(DATA[["mass", "bill"]], DATA[["mass", "bill"]].to_numpy())
-    assert Vector().mark({"a": 1, "b": 2}, [1, 2]).outcome == "unreadable"
+    assert Vector().mark({"a": 1, "b": 2}, [1, 2]).outcome == "review"
 
 
 def test_in_an_exercise(tmp_path):

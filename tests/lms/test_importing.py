@@ -238,5 +238,5 @@ def test_a_later_zip_does_not_replace_when_its_worksheet_says_earlier(course):
 
 def test_drafts_are_imported_and_named(course):
     output = course.take(MOODLE, FEUILLE.replace("Remis pour évaluation,", "Brouillon (non remis),"))
-    assert "drafts (1): zoe@example.org." in output
+    assert "Drafts, which are graded here (1): zoe@example.org." in output
     assert len(course.files("submitted")) == 2

@@ -72,7 +72,7 @@ def test_each_ordinary_form_is_read_by_the_check_and_by_the_grader(r, quiz):
         ("by_shop", "aggregate(price ~ shop, sales, mean)", "correct", "✓"),
         ("by_shop", "c(s = 6, n = 4.75)", "correct", "✓"),
         ("by_shop", "c(n = 6, s = 4.75)", "wrong", "✓"),
-        ("by_shop", "c(4.75, 6)", "unreadable", "✗"),
+        ("by_shop", "c(4.75, 6)", "review", "✗"),
         ("by_shop", "4.75", "unreadable", "✗"),
         ("by_both", "with(sales, tapply(price, list(day, shop), mean))", "correct", "✓"),
         ("by_both", "xtabs(price / 2 ~ shop + day, sales)", "correct", "✓"),

@@ -131,7 +131,9 @@ def class_status(book: Book, outlook: Outlook) -> ClassStatus:
     # Skip pseudonyms left by another assignment's anonymous marking.
     named = {student for student in book.people if not is_pseudonym(student)}
     enrolled = set(outlook.anonymous_class) or named
-    with_work = {*outlook.handed_in, *book.attempts}.difference(outlook.excluded)
+    # Work that was refused, and has since been taken away, leaves nothing to mark.
+    marked = (each for each in book.attempts if not _is_only_refused(book, each))
+    with_work = {*outlook.handed_in, *marked}.difference(outlook.excluded)
     teams = {holder: team for holder, team in book.in_force.teams.items() if holder in with_work}
     fellows = {member for holder, team in teams.items() for member in team.members if member != holder}
     fellows.difference_update(outlook.excluded)
@@ -157,6 +159,11 @@ def class_status(book: Book, outlook: Outlook) -> ClassStatus:
         students[student] = Status(book.person(student), state, mark, problems.get(student, ""), group)
     shared = {each: replace(students[book.holder(each)], person=book.person(each)) for each in fellows}
     return ClassStatus(book, outlook.now, students, shared, holds, outlook.problem)
+
+
+def _is_only_refused(book: Book, student: str) -> bool:
+    notebooks = (each for attempt in book.attempts[student] for each in attempt.verdict.notebooks.values())
+    return all(each.record.refused for each in notebooks) and not book.in_force.students[student].scores
 
 
 def _to_come(book: Book, outlook: Outlook, unmarked: list[str]) -> int | None:

@@ -35,6 +35,15 @@ def unpack_texts(source: str) -> dict[str, list[dict[str, str]]]:
     return _unpack(source, _MAX_BYTES, lambda entry: entry.get("texts", []))
 
 
+def unpack_terms(source: str) -> dict[str, dict[str, tuple[str, ...]]]:
+    """By exercise and part: what its prompt asked for by default."""
+    return _unpack(source, _MAX_BYTES, _terms)
+
+
+def _terms(entry: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    return {part: tuple(own) for part, own in entry.get("terms", {}).items()}
+
+
 def _unpack(source: str, max_bytes: int, take: Callable[[dict[str, Any]], Any]) -> dict[str, Any]:
     if not (packed := _PACKED.search(source)):
         return {}

@@ -76,7 +76,9 @@ def expand(
         exercise_cells(
             solved, request.points, language, sample, bool(solve_for), CODES[DIALECT.get()], variants
         ),
-        helper_entry(solved, variants, language, request.points) | seals | {"fold_ids": fold_ids},
+        helper_entry(solved, variants, language, request.points)
+        | seals
+        | {"fold_ids": fold_ids, "terms": terms},
         remarks,
     )
 

@@ -13,7 +13,7 @@ from nbexact._notebooks.release.request import Request
 from nbexact._notebooks.submission.notes import Refusal
 from nbexact._notebooks.submission.reading import read_notebook
 from nbexact._student.layout import SETUP
-from nbexact._student.unpacking import Numbers, unpack_numbers
+from nbexact._student.unpacking import unpack_numbers, unpack_terms
 
 Pools = dict[str, Pool]
 #: Numbers this old, of which the course has no release and no submission, are an earlier term's.
@@ -33,7 +33,7 @@ class LastRelease:
         #: By notebook, from the most trusted copy of it.
         self._shown: dict[str, Pools] = {}
         for copies in _copies(course, assignment):
-            found = {name: self._recalled(_pools(numbers)) for name, numbers in copies.items()}
+            found = {name: self._recalled(pools) for name, pools in copies.items()}
             self._shown |= {name: pools for name, pools in found.items() if not self._shown.get(name)}
 
     def pools(self, name: str, requests: Iterable[Request], may_redraw: bool) -> tuple[Pools, list[str]]:
@@ -180,8 +180,12 @@ def _differing(old: Pools, new: Pools) -> list[str]:
     ]
 
 
-def _pools(numbers: Numbers) -> Pools:
-    return {key: Pool.recovered(each) for key, each in numbers.items()}
+def _pools(setup_cell: str) -> Pools:
+    terms = unpack_terms(setup_cell)
+    return {
+        key: replace(Pool.recovered(each), terms=terms[key])
+        for key, each in unpack_numbers(setup_cell).items()
+    }
 
 
 def _in_use(course: Course, assignment: str) -> str:
@@ -196,22 +200,22 @@ def _in_use(course: Course, assignment: str) -> str:
     return ""
 
 
-def _copies(course: Course, assignment: str) -> Iterator[dict[str, Numbers]]:
+def _copies(course: Course, assignment: str) -> Iterator[dict[str, Pools]]:
     """The instructor's own copies of the release, by notebook, the most trusted first."""
     yield _read_folder(course.released(assignment))
     cells = {}
     with suppress(CourseError), course.gradebook(assignment) as gradebook:
         for notebook in gradebook.find_assignment(assignment).notebooks:
             cells[notebook.name] = "".join(c.source for c in notebook.source_cells if c.name == SETUP)
-    yield {name: unpack_numbers(source) for name, source in cells.items()}
+    yield {name: _pools(source) for name, source in cells.items()}
     yield _read_folder(course.exchange_folder / "outbound" / assignment)
     yield from map(_read_folder, sorted(course.handouts(assignment).glob("*/"))[:1])
 
 
-def _read_folder(folder: Path) -> dict[str, Numbers]:
+def _read_folder(folder: Path) -> dict[str, Pools]:
     found = {}
     for path in sorted(folder.glob("*.ipynb")):
         with suppress(Refusal, OSError):
-            unpacked = (unpack_numbers(cell.source) for cell in read_notebook(path).cells)
+            unpacked = (_pools(cell.source) for cell in read_notebook(path).cells)
             found[path.stem] = next(filter(None, unpacked), {})
     return found

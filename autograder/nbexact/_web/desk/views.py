@@ -11,6 +11,7 @@ from nbexact._book.by_hand import score_and_comment
 from nbexact._book.decisions import Scored
 from nbexact._book.witness import Hold
 from nbexact._catalogue import Text, localised, say
+from nbexact._exercise.datasets import is_dataset
 from nbexact._pages.templating import Templates, script_source
 from nbexact._pages.titles import is_generated
 from nbexact._pages.verdict import ShownVerdict, at_the_desk
@@ -133,7 +134,9 @@ class MarkerView:
 
     def data(self, place: Place) -> dict[str, object]:
         exercises, name = self.desk.record(*place[:2]).exercises, self.desk.question(place).exercise
-        return next((each.parameters for each in exercises if each.name == name), {})
+        parameters = next((each.parameters for each in exercises if each.name == name), {})
+        # A verdict has only the digest of a data set.
+        return {key: value for key, value in parameters.items() if not is_dataset(value)}
 
     def total(self, places: list[Place]) -> tuple[float | None, float]:
         """What these cells count for now, if any has a score, and what they are worth."""
