@@ -5,10 +5,19 @@ INSTALL := $(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable
 # Tests start many interpreters, which would each compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-oldest terms lint benchmark fairness
+.PHONY: demo quick test test-oldest terms lint benchmark fairness
 
 demo: $(VENV)/.installed
 	$(BIN)/nbexact demo demo
+
+# The rules that are pure, less the few files of those folders that run a course.
+PURE := answers book exercise kinds marking submission/test_scores.py \
+	$(addprefix reports/test_,disclosure.py maths.py pictures.py statistics.py)
+NOT_PURE := exercise/test_a_third_language.py kinds/test_a_new_kind.py \
+	$(addprefix marking/test_,fairness.py terms.py workers.py)
+quick: $(VENV)/.installed-test
+	$(BIN)/python -m pytest --quiet --numprocesses=auto --maxprocesses=4 --dist=loadfile \
+		$(addprefix tests/,$(PURE)) $(addprefix --ignore=tests/,$(NOT_PURE))
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder

@@ -214,9 +214,9 @@ def test_written_answers_are_marked_from_the_keyboard_with_a_shared_rubric(marke
     assert "This changes other marks: 3" in first.text and "6.5 → 6 / 7" in first.text
     first.page.get_by_role("button", name="Go back").click()
     assert first.page.get_by_label("Points of the item 2").input_value() == "1"
-    first.page.get_by_role("button", name="Save and go on").click()
-    first.page.get_by_role("button", name="Change these marks").click()
-    first.page.wait_for_url(re.compile("done="))
+    first.page.get_by_role("button", name="Save the rubric").click()
+    with first.page.expect_navigation():
+        first.page.get_by_role("button", name="Change these marks").click()
     first.keys(then="h")
     assert "Changed to: Concludes (+1)" in first.text and "undone by Marker A" in first.text
 

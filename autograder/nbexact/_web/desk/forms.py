@@ -151,11 +151,10 @@ def mark_written(desk: Desk, place: Place, form: Form, by: Signature) -> Decisio
         raise Declined(
             "marked_meanwhile", by=mark.given[0].made.by if mark.given else say("desk.someone_else")
         )
-    rubric = desk.rubric(question)
+    rubric, before = desk.rubric(question), None
     if _rubric_was_edited(form):
         before, rubric = totals(desk.book), _typed_rubric(desk, question, form)
         _set_rubric(desk, question, rubric, by)
-        _require_consent(desk, form, before, [place.paper.student])
     elif set(form.all("item")) - {item.id for item in rubric.items}:
         raise Declined("rubric_changed")
 
@@ -168,6 +167,8 @@ def mark_written(desk: Desk, place: Place, form: Form, by: Signature) -> Decisio
     explained = ticked or comment or without(desk.comment(place), mark.comment)
     if start + points < maximum and not explained:
         raise Declined("say_why")
+    if before is not None:
+        _require_consent(desk, form, before, [place.paper.student])
     # A score that was only typed stays as it is, whatever becomes of the rubric.
     act = deciding.score(desk, place, points if ticked else start + points, comment, ticked)
     return desk.book.decide("written", by, [act], "written")
