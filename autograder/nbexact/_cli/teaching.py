@@ -126,7 +126,7 @@ def grade(
 
     from nbexact._clock import cores
     from nbexact._notebooks.grading.run import grade_students
-    from nbexact._notebooks.grading.status import quick_status
+    from nbexact._notebooks.grading.status import status_as_graded
     from nbexact._notebooks.grading.summary import Summary
     from nbexact._notebooks.grading.unreleased import saved_since_release
     from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
@@ -152,7 +152,7 @@ def grade(
         for result in grade_students(converter, assignment, students, jobs or cores(), scheduler):
             summary.add(result)
             advance()
-    summary.add_holds(quick_status(course, read_book(course, assignment)))
+    summary.add_holds(status_as_graded(course, read_book(course, assignment)))
     for line in summary.lines():
         click.echo(line)
     if edited := saved_since_release(course, assignment):

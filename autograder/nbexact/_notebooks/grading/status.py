@@ -57,6 +57,11 @@ def quick_status(course: Course, book: Book) -> ClassStatus:
     return class_status(book, _outlook(course, book, needs_grading))
 
 
+def status_as_graded(course: Course, book: Book) -> ClassStatus:
+    """For a class that has just been graded, whose files need no second look."""
+    return class_status(book, _outlook(course, book, lambda student, mark: False))
+
+
 def _to_grade(
     course: Course, book: Book, student: str, mark: Mark | None, is_current: Callable[[AttemptVerdict], bool]
 ) -> Iterator[Submission]:
