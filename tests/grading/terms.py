@@ -34,7 +34,15 @@ if (order := pathlib.Path("kill")).exists():
 """
 CONFIG = f"""{KILLING}
 c.LateSubmissionPlugin.penalty_method = "zero"
-event.listen(Engine, "connect", lambda connection, _: connection.execute("PRAGMA busy_timeout = 200"))
+
+
+# This outlives the test, and so meets the other tests' databases too.
+@event.listens_for(Engine, "connect")
+def be_impatient(connection, _):
+    if type(connection).__module__ == "sqlite3" and "site.db" not in str(
+        connection.execute("PRAGMA database_list").fetchall()
+    ):
+        connection.execute("PRAGMA busy_timeout = 200")
 """
 ON_TIME, DUE, LATE = "2026-01-01 10:00:{:02} UTC", datetime(2026, 1, 2), "2026-01-03 10:00:{:02} UTC"
 
