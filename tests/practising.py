@@ -12,9 +12,11 @@ from unittest import mock
 
 from nbexact._answers.capture import capture
 from nbexact._exercise.variant import Worksheet
+from nbexact._web.limits import RequestLimits
+from nbexact._web.listening import Endpoint, bound, listening
 from nbexact._web.practice import numbers
-from nbexact._web.practice.limits import RequestLimits
-from nbexact._web.practice.server import Endpoint, serving
+from nbexact._web.practice.server import offering
+from nbexact._web.practice.web import application
 
 _visitors = itertools.count()
 
@@ -60,12 +62,14 @@ def started(offer, names, prefix):
 
     async def serve():
         try:
-            async with serving(offer, names, "en", Endpoint(prefix=prefix), 1, RequestLimits()) as (
-                address,
-                _,
-            ):
-                ready.put(address)
-                await asyncio.to_thread(stop.wait)
+            place = Endpoint(prefix=prefix)
+            with bound(place) as sockets:
+                async with (
+                    offering(offer, names, "en", 1, RequestLimits()) as (practice, _),
+                    listening(application(practice, prefix), sockets, place) as address,
+                ):
+                    ready.put(address)
+                    await asyncio.to_thread(stop.wait)
         except Exception as error:
             ready.put(error)
 

@@ -13,7 +13,8 @@ from nbexact._notebooks.nbgrader.course import Course
 from nbexact._student import layout, python
 from nbexact._web.practice import tasks
 from nbexact._web.practice.messages import Message
-from nbexact._web.practice.offer import Refused, offer_of
+from nbexact._web.practice.offer import offer_of
+from nbexact._web.refusal import Refused
 
 
 def drawn(server, name, count=40):

@@ -16,9 +16,10 @@ from practising import Server
 from worksheets import ROOT
 
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._web.practice.limits import Gate, RequestLimits
-from nbexact._web.practice.offer import Refused, offer_of
+from nbexact._web.limits import Gate, RequestLimits
+from nbexact._web.practice.offer import offer_of
 from nbexact._web.practice.statistics import read_statistics, rows
+from nbexact._web.refusal import Refused
 
 SAMPLE = ROOT / "tests" / "formats" / "practice"
 

@@ -7,7 +7,7 @@ import pytest
 
 from nbexact import Table
 from nbexact._kinds.verdict import NotRead
-from nbexact._web.practice.tables import as_table
+from nbexact._marking.typed_tables import as_table
 
 COLUMN = {"New York": 1.5, "Paris": -20}
 WIDE = {"low": {"north": 1.5, "south": 2}, "high": {"north": 3, "south": 0.25}}

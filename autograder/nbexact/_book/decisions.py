@@ -116,6 +116,24 @@ class Extended(_Act, frozen=True):
     seconds: float = 0
 
 
+class Scheduled(_Act, frozen=True):
+    """The assignment is on the course site. Its due date is the gradebook's."""
+
+    opens: datetime | None = None
+    #: A test's time limit. Homework has none.
+    minutes: float = 0
+    #: How many checks that lose marks each part of homework allows.
+    tries: int = 3
+
+
+class ExtraTime(_Act, frozen=True):
+    """More time in a test: a share of its minutes, and further minutes. With neither, it is cancelled."""
+
+    student: str
+    share: float = 0
+    minutes: float = 0
+
+
 class Teamed(_Act, frozen=True):
     #: All the teams, each by the member under whose id its work is filed.
     teams: dict[str, Team]
@@ -156,6 +174,8 @@ Act = (
     | Adjusted
     | Upheld
     | Extended
+    | Scheduled
+    | ExtraTime
     | Teamed
     | Retimed
     | CalledLate

@@ -37,6 +37,9 @@ class InForce:
         self.upheld: dict[Cell, acts.Upheld] = {}
         #: By student, then by source.
         self.extensions: dict[str, dict[str, acts.Extended]] = defaultdict(dict)
+        #: None unless the assignment is on the site.
+        self.schedule: acts.Scheduled | None = None
+        self.extra_time: dict[str, acts.ExtraTime] = {}
         #: By the member under whose id the work is filed.
         self.teams: dict[str, Team] = {}
         self.holders: dict[str, str] = {}
@@ -73,6 +76,10 @@ class InForce:
                     self.upheld[act.notebook, act.cell] = act
                 case acts.Extended():
                     self.extensions[act.student][act.source] = act
+                case acts.Scheduled():
+                    self.schedule = act
+                case acts.ExtraTime():
+                    self.extra_time[act.student] = act
                 case acts.Teamed():
                     self.teams = act.teams
                     self.holders = {

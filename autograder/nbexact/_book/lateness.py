@@ -26,18 +26,37 @@ def extension(book: Book, student: str) -> datetime | None:
     return max(granted, default=None)
 
 
+def extra_time(book: Book, student: str) -> timedelta:
+    """In a test: the most that the student or a team-mate has."""
+    schedule = book.in_force.schedule
+    if not (schedule and schedule.minutes):
+        return timedelta()
+    granted = filter(None, map(book.in_force.extra_time.get, book.team(student) or (student,)))
+    return timedelta(minutes=max((act.share * schedule.minutes + act.minutes for act in granted), default=0))
+
+
 def deadline(book: Book, student: str) -> datetime | None:
+    """Extra time also lengthens the window of a test, so that it can all be used."""
     if book.due is None:
         return None
-    return max(book.due, extension(book, student) or book.due)
+    return max(book.due, extension(book, student) or book.due) + extra_time(book, student)
 
 
 def last_deadline(book: Book) -> datetime | None:
     """The latest at which anyone can hand in without a penalty."""
     if book.due is None:
         return None
-    extended = (deadline(book, student) or book.due for student in list(book.in_force.extensions))
-    return max([book.due, *extended]) + timedelta(days=book.policy.free_days)
+    extended = (
+        deadline(book, student) or book.due
+        for student in [*book.in_force.extensions, *book.in_force.extra_time]
+    )
+    return max([book.due, *extended]) + timedelta(days=_free_days(book))
+
+
+def _free_days(book: Book) -> int:
+    """A test cannot be late, so none can be used on it."""
+    schedule = book.in_force.schedule
+    return 0 if schedule and schedule.minutes else book.policy.free_days
 
 
 def is_open(book: Book, student: str, now: datetime) -> bool:
@@ -67,7 +86,7 @@ def is_unknown(book: Book, student: str, time: datetime | None) -> bool:
 def free_days_used(book: Book, student: str, seconds: float) -> int:
     """A team may use as many as the member who has most left, just as it has the latest extension."""
     spent = min(book.policy.spent[member] for member in book.team(student) or (student,))
-    return min(math.ceil(seconds / DAY), max(0, book.policy.free_days - spent))
+    return min(math.ceil(seconds / DAY), max(0, _free_days(book) - spent))
 
 
 def graces(book: Book, student: str, seconds: float) -> list[float]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Column, Connection, Integer, MetaData, String, Table, Text, inspect, select
+from sqlalchemy import Column, Connection, Integer, MetaData, String, Table, Text, func, inspect, select
 
 from nbexact._book.decisions import Decision
 from nbexact._book.facts import Attempt
@@ -71,6 +71,14 @@ def _attempt(data: str) -> Attempt:
 @lru_cache(maxsize=65536)
 def _decision(data: str) -> Decision:
     return decode(data, Decision)
+
+
+def decision_counts(connection: Connection) -> dict[str, int]:
+    """By nbgrader's key for each assignment that has decisions: a cheap sign of a change to its book."""
+    if not inspect(connection).has_table(_DECISIONS.name):
+        return {}
+    query = select(_DECISIONS.c.book, func.max(_DECISIONS.c.number)).group_by(_DECISIONS.c.book)
+    return dict(connection.execute(query).tuples().all())
 
 
 class Store:

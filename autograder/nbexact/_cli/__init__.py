@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from nbexact._cli import authoring, cycle, lms, practice, setup, sync, teaching, term
+from nbexact._cli import authoring, cycle, lms, practice, setup, site, sync, teaching, term
 from nbexact._errors import AuthorError, CourseError
 
 
@@ -35,7 +35,7 @@ class _Commands(click.Group):
         *(teaching.release, teaching.collect, teaching.grade, teaching.review),
         *(teaching.feedback, teaching.report),
         *(term.adjust, term.extend),
-        practice.serve,
+        *(site.links, practice.serve),
         *(lms.handout, lms.import_, lms.export),
         *(sync.token, sync.pull, sync.push, cycle.cycle),
     ],

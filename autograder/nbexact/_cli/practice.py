@@ -1,4 +1,4 @@
-"""The command that lets students practise."""
+"""The command that serves practice and the course site."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("names", metavar="NAME...", nargs=-1)
+@click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
 )
@@ -37,30 +37,34 @@ if TYPE_CHECKING:
 def serve(
     names: tuple[str, ...], port: int, host: str, prefix: str, no_solutions: bool, statistics: bool
 ) -> None:
-    """Let students practise the named exercises."""
-    if not (names or statistics):
-        raise click.UsageError("Name the exercises to offer. `nbexact list` shows them.")
+    """Serve the course site, with practice on the named exercises."""
+    from nbexact._notebooks.nbgrader.site_database import has_site
+
     course = open_course()
-    wanted = list(dict.fromkeys(known_exercises(course.root, names)))
+    with_site = not statistics and has_site(course)
+    if not (names or statistics or with_site):
+        raise click.UsageError(
+            "Name the exercises to offer for practice: `nbexact list` shows them. For the course site, run "
+            "`nbexact links` or `nbexact lti` first."
+        )
+    wanted = list(dict.fromkeys(known_exercises(course.root, names))) if names or statistics else []
     if statistics:
         _show_statistics(course.root, wanted)
         return
 
     import asyncio
+    import os
     import resource
     from contextlib import suppress
-    from functools import partial
 
-    from nbexact._clock import cores
-    from nbexact._web.practice.deadlines import closed_folders
-    from nbexact._web.practice.offer import offer_of
-    from nbexact._web.practice.server import Endpoint, until_stopped
+    from nbexact._web.listening import Endpoint
+    from nbexact._web.serving import serve
 
     def announce(address: str, offered: dict[str, "OfferedExercise"]) -> None:
         for name, exercise in offered.items():
             if exercise.withheld or exercise.unvarying:
                 click.echo(_note(name, exercise))
-        click.echo(f"Practice is at {address}")
+        click.echo(f"{'The site' if with_site else 'Practice'} is at {address}")
         click.echo("Ctrl+C stops it. `nbexact serve --statistics` shows what students find hard.")
 
     # Each browser keeps several connections open, and a process usually starts with room for 1024.
@@ -68,9 +72,9 @@ def serve(
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     endpoint = Endpoint(host, port, f"/{prefix.strip('/')}/".replace("//", "/"))
-    offer = offer_of(course, not no_solutions)
-    workers, closed = min(max(2, cores()), 4), partial(closed_folders, course)
-    asyncio.run(until_stopped(offer, wanted, course.language, endpoint, workers, closed, announce))
+    # The grader's own code changes to this folder for a while, which must not surprise another thread.
+    os.chdir(course.root)
+    asyncio.run(serve(course, wanted, endpoint, not no_solutions, with_site, announce))
 
 
 def _note(name: str, exercise: "OfferedExercise") -> str:

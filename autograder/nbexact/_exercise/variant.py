@@ -52,7 +52,7 @@ _Arguments = tuple[tuple[str, Any], ...]
 
 class Worksheet:
     def __init__(self, solved: Solved, parameters: Parameters, language: str = "en") -> None:
-        self.solved, self._language = solved, language
+        self.solved, self.parameters, self._language = solved, parameters, language
         self.numbers = {name: value for name, value in parameters.items() if isinstance(value, int | float)}
         self._parameters = {name: _Parameter(json.dumps(value)) for name, value in parameters.items()}
         self._targets: dict[str, Any] = {}

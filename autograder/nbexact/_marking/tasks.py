@@ -25,6 +25,10 @@ def _sheets(root: Path, frozen: Path, exercise: str, language: str) -> dict[str,
     return {label: Worksheet(solved, parameters, language) for label, parameters in variants.items()}
 
 
+def sheet_of(root: Path, frozen: Path, exercise: str, variant: int, language: str) -> Worksheet:
+    return _sheets(root, frozen, exercise, language)[str(variant)]
+
+
 def function_inputs(
     root: Path, frozen: Path, exercise: str, variant: int, language: str, seed: str
 ) -> dict[str, str | None]:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from nbexact._errors import AuthorError
 from nbexact._marking.workers import Workers
-from nbexact._web.practice.offer import Refused
+from nbexact._web.refusal import Refused
 
 T = TypeVar("T")
 #: The processor time after which a task is moved to the slow lane, and the time that it gets there.
@@ -33,7 +33,7 @@ class Lanes(ExitStack):
 
     def _lane(self, count: int) -> Callable[..., Any]:
         workers, threads = self.enter_context(Workers(count)), ThreadPoolExecutor(count)
-        self.callback(threads.shutdown, cancel_futures=True)
+        self.callback(threads.shutdown)
         return lambda *call, seconds: asyncio.wrap_future(
             threads.submit(partial(workers.call, *call, seconds=seconds))
         )
@@ -46,6 +46,10 @@ class Lanes(ExitStack):
     async def quickly(self, task: Callable[..., T], *arguments: object) -> T | None:
         """None if it takes too long."""
         return await _unless_ended(self._quick(_briefly, task, *arguments, seconds=STUCK_SECONDS))
+
+    async def patiently(self, task: Callable[..., T], *arguments: object) -> T:
+        """For a task that holds nothing of a student's, and so cannot be made costly by one."""
+        return await self._quick(task, *arguments, seconds=SLOW_SECONDS)
 
     async def slowly(self, task: Callable[..., T], *arguments: object) -> T:
         if not self._slow_places.locked():

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from nbexact._web.practice.offer import Refused
+from nbexact._web.refusal import Refused
 
 WINDOW_SECONDS = 10
 

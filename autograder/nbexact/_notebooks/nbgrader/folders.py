@@ -19,6 +19,7 @@ WRITTEN = (
     "previews",
     "reports",
     "reviews",
+    "site",
     "verdicts",
 )
 #: The configuration may hold a database's password, and a repository holds the solutions.

@@ -1,4 +1,4 @@
-"""A verdict as the server sends it to a student who is practising."""
+"""A verdict as the server sends it to a student who has asked for it."""
 
 from dataclasses import replace
 

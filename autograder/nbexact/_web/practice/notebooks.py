@@ -17,7 +17,7 @@ from nbexact._notebooks.release.samples import PythonOnly
 from nbexact._student import python, r
 from nbexact._student.code import CODES
 from nbexact._web.practice import asking
-from nbexact._web.practice.offer import Refused
+from nbexact._web.refusal import Refused
 
 #: The characters of a message from R, once compressed. JupyterHub's proxy takes 16 kB of headers.
 MOST_FROM_R = 15_000

@@ -24,7 +24,8 @@ from nbexact._exercise.variant import Worksheet
 from nbexact._marking.audit import PATIENCE, draw_one, fault_of
 from nbexact._marking.terms import likely_terms, on_terms
 from nbexact._web.practice.homework import Homework, likeness
-from nbexact._web.practice.offer import Offer, Refused
+from nbexact._web.practice.offer import Offer
+from nbexact._web.refusal import Refused
 
 #: An exercise has no numbers to spare once this many draws have all been graded ones, or failed the audit.
 TRIES = 3000

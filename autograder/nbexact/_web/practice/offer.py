@@ -1,4 +1,4 @@
-"""What is on offer, and the ways in which a request is turned down."""
+"""What is on offer for practice."""
 
 import glob
 import secrets
@@ -8,31 +8,11 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._storage import restore, store
 
 if TYPE_CHECKING:
     from nbexact._notebooks.nbgrader.course import Course
-
-#: The HTTP status of each refusal. What students are told is `practice.refused_<reason>`.
-STATUS = {
-    "garbled": 400,
-    "unknown": 404,
-    "withheld": 403,
-    "withdrawn": 410,
-    "exhausted": 409,
-    "too_large": 413,
-    "costly": 422,
-    "not_in_r": 422,
-    "too_fast": 429,
-    "broken": 500,
-    "busy": 503,
-}
-
-
-class Refused(CourseError):
-    """Its argument is a key of `STATUS`."""
 
 
 @dataclass(frozen=True)

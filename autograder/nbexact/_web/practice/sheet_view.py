@@ -1,13 +1,10 @@
-"""One variant as the page shows it: the statement, a field for each part, its data sets and its solution."""
+"""One variant as the page shows it: the statement, a field for each part, and its solution."""
 
-import csv
-import io
 from collections.abc import Collection
 
 from markupsafe import Markup
 
 from nbexact._catalogue import say
-from nbexact._exercise.datasets import ARRAY, FRAME
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
@@ -18,21 +15,6 @@ from nbexact._pages.templating import Templates
 
 def html(solved: Solved, parameters: Parameters, language: str) -> str:
     return Templates(__file__).render("sheet", language, exercise=ShownExercise(solved, parameters, language))
-
-
-def data_files(solved: Solved, parameters: Parameters) -> dict[str, str]:
-    """Each data set that students get, as CSV."""
-
-    def text(stored: dict) -> str:
-        if FRAME in stored:
-            rows = [list(stored[FRAME]), *zip(*stored[FRAME].values(), strict=True)]
-        else:
-            rows = [row if isinstance(row, list) else [row] for row in stored[ARRAY]]
-        file = io.StringIO()
-        csv.writer(file).writerows(rows)
-        return file.getvalue()
-
-    return {name: text(parameters[name]) for name in solved.datasets if name not in solved.hidden}
 
 
 def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collection[str]) -> str:

@@ -12,19 +12,22 @@ from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
-from nbexact._kinds.verdict import NotRead
 from nbexact._marking.audit import draw_one, fault_of
 from nbexact._marking.exercise import mark_exercise
 from nbexact._marking.time_limit import OutOfTime, time_bound
+from nbexact._marking.typed_tables import as_table
 from nbexact._pages.figures import draw
-from nbexact._pages.markup import formula, markdown
+from nbexact._pages.markup import markdown
 from nbexact._records import PartRecord
-from nbexact._web.practice import forgetting, homework, notebooks, sheet_view, verdicts
+from nbexact._web.exercise import verdicts
+from nbexact._web.exercise.data_files import data_files
+from nbexact._web.exercise.readings import readings
+from nbexact._web.practice import forgetting, homework, notebooks, sheet_view
 from nbexact._web.practice.messages import Message
 from nbexact._web.practice.numbers import Numbers, numbers_of
-from nbexact._web.practice.offer import Offer, Refused
+from nbexact._web.practice.offer import Offer
 from nbexact._web.practice.statistics import Try
-from nbexact._web.practice.tables import as_table
+from nbexact._web.refusal import Refused
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,7 @@ def _question(numbers: Numbers, message: Message, language: str) -> Reply:
 
 
 def _data(numbers: Numbers, message: Message, language: str) -> Reply:
-    return Reply({"files": sheet_view.data_files(numbers.solved, numbers.of(message.ticket))})
+    return Reply({"files": data_files(numbers.solved, numbers.of(message.ticket))})
 
 
 def _notebook(numbers: Numbers, message: Message, language: str) -> Reply:
@@ -130,18 +133,8 @@ def _notebook(numbers: Numbers, message: Message, language: str) -> Reply:
 
 
 def _preview(numbers: Numbers, message: Message, language: str) -> Reply:
-    """How each answer reads, and nothing of whether it is right."""
     sheet = Worksheet(numbers.solved, numbers.of(message.ticket), language)
-
-    def shown(name: str, captured: str) -> dict[str, str]:
-        kind = sheet.reading(name)
-        try:
-            return {"html": formula(kind.latex(kind.read(captured, sheet.target(name)), language))}
-        except NotRead as failure:
-            return {"text": failure.verdict.text[language] if failure.verdict.outcome == "unreadable" else ""}
-
-    typed = (name for name in message.answers if name in sheet.solved.value_parts)
-    return Reply({"parts": {name: shown(name, message.answers[name]) for name in typed}})
+    return Reply({"parts": readings(sheet, message.answers, language)})
 
 
 def _check(numbers: Numbers, message: Message, language: str) -> Reply:

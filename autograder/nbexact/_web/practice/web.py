@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,18 +16,17 @@ from tornado.log import app_log
 
 from nbexact._catalogue import LANGUAGES, NOTATION, Text, say, section
 from nbexact._pages.templating import SHARED, Templates
-from nbexact._web.practice.limits import WINDOW_SECONDS, Gate, RequestLimits
+from nbexact._web.limits import WINDOW_SECONDS, Gate, RequestLimits
 from nbexact._web.practice.messages import Message
-from nbexact._web.practice.offer import STATUS, Refused
+from nbexact._web.refusal import STATUS, Refused
 
 _HERE = Path(__file__).parent
+_TYPES = {".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".woff2": "font/woff2"}
+#: By name: the files of every page that is served, the course site's too.
 _FILES = {
-    "page.css": (SHARED, "text/css; charset=utf-8"),
-    "maths.woff2": (SHARED, "font/woff2"),
-    "practice.css": (_HERE / "static", "text/css; charset=utf-8"),
-    **dict.fromkeys(
-        ["index.js", "exercise.js", "memory.js"], (_HERE / "static", "text/javascript; charset=utf-8")
-    ),
+    path.name: path
+    for path in [SHARED / "page.css", SHARED / "maths.woff2", *_HERE.parent.glob("*/static/*")]
+    if path.suffix in _TYPES
 }
 _ACTIONS = "new|question|data|preview|check|solution|notebook"
 _POLICY = (
@@ -36,7 +35,7 @@ _POLICY = (
 
 
 @dataclass(frozen=True)
-class Site:
+class Practice:
     titles: Mapping[str, Text]
     language: str
     solutions: bool
@@ -46,8 +45,11 @@ class Site:
     ask: Callable[[str, str, str, str, Message], Awaitable[dict[str, Any]]]
 
 
-def application(site: Site, prefix: str) -> web.Application:
-    """`prefix` starts and ends with a slash. Pages link by relative addresses, so a proxy may strip it."""
+def application(site: Practice, prefix: str, before: Sequence[Any] = ()) -> web.Application:
+    """`prefix` starts and ends with a slash. Pages link by relative addresses, so a proxy may strip it.
+
+    The routes that come `before` are the course site's.
+    """
     routes: list[Any] = [
         (re.escape(prefix) + path, handler, {"site": site})
         for path, handler in [
@@ -63,7 +65,7 @@ def application(site: Site, prefix: str) -> web.Application:
     ]
     # Tornado's own log of requests would hold addresses.
     return web.Application(
-        routes,
+        [*before, *routes],
         default_handler_class=_Unknown,
         default_handler_args={"site": site},
         log_function=lambda _: None,
@@ -74,7 +76,7 @@ def application(site: Site, prefix: str) -> web.Application:
 class _Handler(web.RequestHandler):
     """It reads a body that is too large to its end, keeping none of it, so that the refusal gets through."""
 
-    def initialize(self, site: Site) -> None:
+    def initialize(self, site: Practice) -> None:
         self.site, self.address = site, str(self.request.remote_ip)
         self._body, self._size = bytearray(), 0
 
@@ -156,13 +158,13 @@ class _Exercise(_Handler):
 
 @cache
 def _content(name: str) -> bytes:
-    return (_FILES[name][0] / name).read_bytes()
+    return _FILES[name].read_bytes()
 
 
 class _File(_Handler):
     def get(self, name: str) -> None:
         self.admit(None if name in _FILES else "")
-        self.set_header("Content-Type", _FILES[name][1])
+        self.set_header("Content-Type", _TYPES[_FILES[name].suffix])
         self.write(_content(name))
 
 

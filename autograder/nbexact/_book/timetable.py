@@ -1,0 +1,73 @@
+"""When an assignment on the site can be worked on, and when its results may be seen. Times are in UTC."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from nbexact._book import lateness
+from nbexact._book.book import Book
+from nbexact._book.sitting import Sitting
+
+#: An answer that was typed in time may take this long to arrive.
+GRACE = timedelta(seconds=10)
+
+#: Only while it is `open` or `late` does an answer count. A test is `ready` until the student starts it.
+Phase = Literal["upcoming", "ready", "open", "late", "finished", "closed"]
+
+
+def is_test(book: Book) -> bool:
+    return bool(book.in_force.schedule and book.in_force.schedule.minutes)
+
+
+def time_allowed(book: Book, student: str) -> timedelta:
+    """For a test."""
+    schedule = book.in_force.schedule
+    return timedelta(minutes=schedule.minutes if schedule else 0) + lateness.extra_time(book, student)
+
+
+def ends(book: Book, sitting: Sitting) -> datetime | None:
+    """The student's deadline, or the end of their time in a test if that comes first."""
+    deadline = lateness.deadline(book, sitting.student)
+    if not (is_test(book) and sitting.started):
+        return deadline
+    return min(sitting.started + time_allowed(book, sitting.student), deadline or datetime.max)
+
+
+def has_opened(book: Book, now: datetime) -> bool:
+    schedule = book.in_force.schedule
+    return schedule is not None and (schedule.opens is None or schedule.opens <= now)
+
+
+def phase(book: Book, sitting: Sitting, now: datetime) -> Phase:
+    if not has_opened(book, now):
+        return "upcoming"
+    if sitting.finished:
+        return "finished"
+    end = ends(book, sitting)
+    if is_test(book) and not sitting.started:
+        return "ready" if end is None or now < end else "closed"
+    if end is None or now <= end + GRACE:
+        return "open"
+    if is_test(book):
+        return "finished"
+    takes_late_work = book.policy.penalty is not None or lateness.is_open(book, sitting.student, now)
+    return "late" if takes_late_work else "closed"
+
+
+def is_over(book: Book, now: datetime) -> bool:
+    """Whether everyone's deadline has passed. Never, if there is none."""
+    last = lateness.last_deadline(book)
+    return last is not None and last + GRACE < now
+
+
+def is_sealed(book: Book, now: datetime) -> bool:
+    """Whether this is a test of which no verdict, mark or solution may reach any student yet."""
+    return is_test(book) and not is_over(book, now)
+
+
+def may_see_results(book: Book, sitting: Sitting, now: datetime) -> bool:
+    """A mark would tell which answers are right, so it waits until changing them is no longer free."""
+    if is_test(book):
+        return is_over(book, now)
+    has_deadline = ends(book, sitting) is not None
+    is_past = has_deadline and not lateness.is_open(book, sitting.student, now - GRACE)
+    return bool(sitting.finished) or is_past

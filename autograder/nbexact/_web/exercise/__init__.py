@@ -1,0 +1,1 @@
+"""What practice and the course site share of an exercise's page."""

@@ -1,0 +1,1 @@
+"""The course site: homework, tests and the staff pages, for people who have signed in."""

@@ -1,0 +1,105 @@
+"""Start, save, record a check and finish. Each is one transaction on one sitting."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from sqlalchemy import Connection
+
+from nbexact._book import timetable
+from nbexact._book.book import Book
+from nbexact._book.sitting import Check, Save, Sitting
+from nbexact._book.sitting_store import SittingStore
+from nbexact._web.refusal import Refused
+from nbexact._web.site.site import now
+
+#: The longest answer, in characters.
+LONGEST = 50_000
+_Key = Annotated[str, Meta(max_length=200)]
+
+
+class Entry(Struct):
+    """A field's content, as a tab sends it."""
+
+    answer: str | Annotated[list[_Key], Meta(max_length=200)]
+    #: It grows with each change that the tab makes, so that a request which was overtaken is known.
+    count: Annotated[int, Meta(ge=0, le=2**53)]
+    #: The seconds since it was typed.
+    age: Annotated[float, Meta(ge=0, le=1e9)] = 0
+
+
+def read(connection: Connection, book: Book, student: str) -> Sitting:
+    return SittingStore(connection, book.assignment, student).read()
+
+
+def start(connection: Connection, book: Book, student: str) -> Sitting:
+    store = SittingStore(connection, book.assignment, student)
+    sitting, time = store.take(), now()
+    if timetable.phase(book, sitting, time) == "ready":
+        return store.set_times(sitting, started=time, changed=time)
+    if not sitting.started:
+        raise Refused("closed")
+    return sitting
+
+
+def save(connection: Connection, book: Book, student: str, tab: str, entries: Mapping[str, Entry]) -> Sitting:
+    """What comes too late to count is stored all the same."""
+    if any(len(entry.answer) > LONGEST for entry in entries.values()):
+        raise Refused("too_long")
+    store = SittingStore(connection, book.assignment, student)
+    sitting, time = store.take(), now()
+    phase = timetable.phase(book, sitting, time)
+    if phase == "upcoming" or (timetable.is_test(book) and not sitting.started):
+        raise Refused("closed")
+    arrived, saves = _in_time(book, sitting, time), []
+    for field, entry in entries.items():
+        new = Save(field, entry.answer, arrived, time - timedelta(seconds=entry.age), tab, entry.count)
+        current = sitting.current(field)
+        is_repeat = any(
+            each.field == field and each.tab == tab and each.count >= new.count for each in sitting.saves
+        )
+        if is_repeat or (current and current.answer == new.answer):
+            continue
+        is_open = phase in ("open", "late") and not sitting.is_settled(field)
+        saves.append(replace(new, counts=is_open and (current is None or new.is_newer_than(current))))
+    if any(each.counts for each in saves):
+        sitting = store.set_times(sitting, started=sitting.started or time, changed=arrived)
+    return store.add_saves(sitting, saves)
+
+
+def record(connection: Connection, book: Book, marked: Sitting, checks: list[Check]) -> Sitting:
+    """`marked` is the sitting on which the checks were made. If another tab was quicker, they are dropped."""
+    store = SittingStore(connection, book.assignment, marked.student)
+    sitting, time = store.take(), now()
+    if timetable.phase(book, sitting, time) not in ("open", "late") or sitting.checks != marked.checks:
+        return sitting
+    for check in checks:
+        current = sitting.current(check.field)
+        if check.settles and (current is None or current.answer != check.answer):
+            # It was edited meanwhile. The answer that settles the part is the one that counts.
+            store.add_saves(sitting, [Save(check.field, check.answer, check.time, time, tab="check")])
+    store.set_times(sitting, changed=_in_time(book, sitting, time))
+    store.add_checks(sitting, checks)
+    return store.read()
+
+
+def finish(connection: Connection, book: Book, student: str) -> Sitting:
+    store = SittingStore(connection, book.assignment, student)
+    sitting, time = store.take(), now()
+    if timetable.phase(book, sitting, time) not in ("open", "late"):
+        return sitting
+    return store.set_times(sitting, started=sitting.started or time, finished=time)
+
+
+def reopen(connection: Connection, book: Book, student: str) -> Sitting:
+    """For staff, when a student has finished by mistake."""
+    store = SittingStore(connection, book.assignment, student)
+    return store.set_times(store.take(), finished=None)
+
+
+def _in_time(book: Book, sitting: Sitting, time: datetime) -> datetime:
+    """What arrives within the grace is dated at the end, so that it is not late."""
+    end = timetable.ends(book, sitting)
+    return end - timedelta(microseconds=1) if end and end <= time <= end + timetable.GRACE else time

@@ -1,0 +1,40 @@
+"""The first page: a student's assignments, with their dates."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from nbexact._book import timetable
+from nbexact._book.sitting import Sitting
+from nbexact._book.sitting_store import sittings
+from nbexact._web.site.assignments import SiteAssignment
+from nbexact._web.site.request import SiteHandler
+from nbexact._web.site.site import now
+
+
+@dataclass(frozen=True)
+class Listed:
+    assignment: SiteAssignment
+    sitting: Sitting
+    phase: timetable.Phase
+    ends: datetime | None
+
+
+def _listed(connection: Connection, assignments: list[SiteAssignment], person: str) -> list[Listed]:
+    listed = []
+    for each in assignments:
+        student = each.book.holder(person)
+        (sitting,) = sittings(connection, each.name, student) or [Sitting(each.name, student)]
+        phase = timetable.phase(each.book, sitting, now())
+        listed.append(Listed(each, sitting, phase, timetable.ends(each.book, sitting)))
+    return sorted(listed, key=lambda each: (each.ends or datetime.max, each.assignment.name))
+
+
+class Home(SiteHandler):
+    access = "anyone"
+
+    async def show(self) -> None:
+        assignments = list(self.site.assignments.current.values())
+        listed = await self.site.read(_listed, assignments, self.user.id) if self.session else []
+        self.page("home", listed=listed, practice=self.site.practice)

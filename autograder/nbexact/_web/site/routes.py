@@ -1,0 +1,21 @@
+"""The site's addresses. They start with `-/`, which is no exercise's name, and so leave practice its own."""
+
+import re
+from typing import Any
+
+from nbexact._web.site import entering, home, work
+from nbexact._web.site.request import SiteHandler
+from nbexact._web.site.site import Site
+
+_NAME = "([^/]+)"
+ROUTES: dict[str, type[SiteHandler]] = {
+    "": home.Home,
+    "-/enter": entering.Enter,
+    "-/leave": entering.Leave,
+    f"-/work/{_NAME}": work.Work,
+    f"-/work/{_NAME}/(save|start|check|finish|preview|data)": work.WorkAction,
+}
+
+
+def routes(site: Site) -> list[Any]:
+    return [(re.escape(site.prefix) + path, handler, {"site": site}) for path, handler in ROUTES.items()]

@@ -1,0 +1,163 @@
+"""An assignment's page, and the requests that its script makes."""
+
+import asyncio
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from nbexact._book import timetable
+from nbexact._book.sitting import Sitting
+from nbexact._notebooks.submission.outline import Field, Section
+from nbexact._web.refusal import Refused
+from nbexact._web.site import answering, checking, tasks
+from nbexact._web.site.assignments import SiteAssignment
+from nbexact._web.site.request import SiteHandler
+from nbexact._web.site.site import now
+
+
+class _Message(Struct, forbid_unknown_fields=True):
+    tab: Annotated[str, Meta(max_length=64)] = ""
+    #: By field. They are saved before anything else is done.
+    answers: dict[str, answering.Entry] = {}
+    #: The field to check or preview, or one of the exercise whose data sets are wanted.
+    field: str = ""
+
+
+class WorkHandler(SiteHandler):
+    """For the addresses of one student's work on an assignment. It is always that of whoever is asking."""
+
+    work: SiteAssignment
+    student: str
+
+    def choose(self, name: str) -> None:
+        self.work = self.assignment(name)
+        self.student = self.work.book.holder(self.user.id)
+
+    async def sitting(self) -> Sitting:
+        return await self.site.read(answering.read, self.work.book, self.student)
+
+    def may_read(self, sitting: Sitting) -> bool:
+        """A test's questions show while it is being taken, and again once it has closed for everyone."""
+        book, time = self.work.book, now()
+        phase = timetable.phase(book, sitting, time)
+        if timetable.is_test(book):
+            return phase == "open" or (phase != "upcoming" and timetable.is_over(book, time))
+        return phase != "upcoming"
+
+    async def drawn(self, section: Section, language: str) -> tasks.Drawn:
+        variant = self.site.marker.variant(self.work, section, self.student)
+        return await self.site.marker.drawn(variant, language, section)
+
+    async def state(self, sitting: Sitting) -> dict[str, Any]:
+        """All that the page shows of the student's work."""
+        book, time = self.work.book, now()
+        end = timetable.ends(book, sitting)
+        return {
+            "phase": timetable.phase(book, sitting, time),
+            "revision": sitting.revision,
+            "seconds_left": None if end is None else (end - time).total_seconds(),
+            "fields": await self._fields(sitting) if sitting.started or self.may_read(sitting) else {},
+        }
+
+    async def _fields(self, sitting: Sitting) -> dict[str, dict[str, Any]]:
+        is_test = timetable.is_test(self.work.book)
+        verdicts = {field: shown for check in sitting.checks for field, shown in check.shown.items()}
+        fields = {}
+        for section in self.work.outline.sections_for(self.student):
+            is_checked = section.sort == "exercise" and not is_test
+            facts = (await self.drawn(section, self.site.course.language)).parts if is_checked else {}
+            for field in section.fields:
+                current, last = sitting.current(field.id), sitting.last_check(field.id)
+                state: dict[str, Any] = {
+                    "answer": current.answer if current else None,
+                    "earlier": sitting.earlier(field.id),
+                }
+                if field.part in facts:
+                    allowed = checking.tries_allowed(self.work, facts[field.part])
+                    state["tries_left"] = max(0, allowed - sitting.tries_spent(field.id))
+                    state["settled"] = sitting.is_settled(field.id)
+                    state["checked"] = last.answer if last else None
+                    state["verdict"] = verdicts[field.id][self.language] if last else None
+                fields[field.id] = state
+        return fields
+
+
+class Work(WorkHandler):
+    async def show(self, name: str) -> None:
+        self.choose(name)
+        sitting, book = await self.sitting(), self.work.book
+        sections = self.work.outline.sections_for(self.student) if self.may_read(sitting) else ()
+        exercises = [each for each in sections if each.sort == "exercise"]
+        drawn = await asyncio.gather(*(self.drawn(each, self.language) for each in exercises))
+        self.page(
+            "work",
+            work=self.work,
+            sitting=sitting,
+            is_test=timetable.is_test(book),
+            time_allowed=timetable.time_allowed(book, self.student),
+            ends=timetable.ends(book, sitting),
+            sections=sections,
+            html={
+                (each.notebook, each.exercise): own.html for each, own in zip(exercises, drawn, strict=True)
+            },
+            state=await self.state(sitting),
+        )
+
+
+class WorkAction(WorkHandler):
+    async def act(self, name: str, action: str) -> None:
+        self.choose(name)
+        message, book, site = self.message(_Message), self.work.book, self.site
+        if not message.answers.keys() <= self.work.outline.fields_for(self.student).keys():
+            raise Refused("withdrawn")
+        if action == "preview":
+            self.send({"reading": await self._preview(message)})
+            return
+        if message.answers:
+            sitting = await site.write(answering.save, book, self.student, message.tab, message.answers)
+        else:
+            sitting = await self.sitting()
+        more = {}
+        if action == "start":
+            sitting = await site.write(answering.start, book, self.student)
+        elif action == "finish":
+            sitting = await site.write(answering.finish, book, self.student)
+        elif action == "check":
+            sitting = await self._check(message)
+        elif action == "data":
+            section, _ = self._find(message.field, sitting, "exercise")
+            variant = site.marker.variant(self.work, section, self.student)
+            more["files"] = await site.marker.ask(tasks.data, variant, site.course.language)
+        self.send(await self.state(sitting) | more)
+
+    def _find(self, key: str, sitting: Sitting, *sorts: str) -> tuple[Section, Field]:
+        if not self.may_read(sitting):
+            raise Refused("closed")
+        for section in self.work.outline.sections_for(self.student):
+            for field in section.fields:
+                if field.id == key and section.sort in sorts:
+                    return section, field
+        raise Refused("withdrawn")
+
+    async def _check(self, message: _Message) -> Sitting:
+        async with self.site.gate.admitted("", self.student):
+            sitting, book = await self.sitting(), self.work.book
+            if timetable.is_test(book) or timetable.phase(book, sitting, now()) not in ("open", "late"):
+                raise Refused("closed")
+            section, field = self._find(message.field, sitting, "exercise")
+            return await checking.check(self.site, self.work, sitting, section, field)
+
+    async def _preview(self, message: _Message) -> dict[str, str]:
+        """How an answer reads, and nothing of whether it is right. Under load, it is the first to go."""
+        section, field = self._find(message.field, await self.sitting(), "exercise", "written")
+        entry, site = message.answers.get(field.id), self.site
+        if entry is None or len(entry.answer) > answering.LONGEST or site.gate.crowded:
+            return {}
+        async with site.gate.admitted("", f"{self.student} previews"):
+            if section.sort == "written":
+                return await site.marker.ask_briefly(tasks.written, str(entry.answer), self.language) or {}
+            variant = site.marker.variant(self.work, section, self.student)
+            found = await site.marker.ask_briefly(
+                tasks.preview, variant, self.language, {field.part: entry.answer}
+            )
+        return (found or {}).get(field.part, {})

@@ -1,0 +1,99 @@
+"""Homework and tests on a real server, through the requests that the page makes."""
+
+import pytest
+from courses import TestCourse, essay, exercise
+from nbformat.v4 import new_markdown_cell
+from sites import add_step, field, from_now, numbers, right_answers, schedule, serving, until
+
+STUDENTS = [f"s{number}" for number in range(20)]
+SLOPE, MOVED = field("hw", "slope"), field("hw", "moved")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    course = TestCourse(tmp_path_factory.mktemp("site") / "course", pool_size=6)
+    add_step(course)
+    course.source("hw", [new_markdown_cell("Read this first."), exercise("step"), essay("why", 2)])
+    course.source("quiz", [new_markdown_cell("A secret preamble."), exercise("step")])
+    for name in ("hw", "quiz"):
+        course.nbexact("release", name)
+    schedule(course, "hw", from_now(days=1))
+    schedule(course, "quiz", from_now(days=1), minutes=30)
+    with serving(course, STUDENTS) as server:
+        yield server
+
+
+def test_a_student_reads_their_own_numbers(server):
+    page = server.visitor("s0").get("-/work/hw").text
+    assert "Read this first." in page
+    assert f"<mn>{numbers(server.course, 'hw', 's0')['start']}</mn>" in page
+    assert "A model answer" not in page
+
+
+def test_a_mistake_gets_its_hint_and_is_followed_through(server):
+    student, given = server.visitor("s1"), numbers(server.course, "hw", "s1")
+    slip = given["c"] * given["start"]
+    slope = student.check("hw", "slope", str(slip))
+    assert (slope["tries_left"], slope["verdict"]["mistake"]) == (2, "two_forgotten")
+    moved = student.check("hw", "moved", f"{given['start'] - slip / 100:.2f}")
+    assert (moved["verdict"]["credit"], moved["tries_left"], moved["settled"]) == (1, 3, False)
+
+
+def test_an_unreadable_answer_and_a_repeated_check_cost_no_try(server):
+    student = server.visitor("s2")
+    unread = student.check("hw", "slope", "2 +* (")
+    assert (unread["verdict"]["outcome"], unread["tries_left"]) == ("unreadable", 3)
+    assert [student.check("hw", "slope", "1")["tries_left"] for _ in range(3)] == [2, 2, 2]
+
+
+def test_the_last_try_settles_a_part_and_later_typing_is_kept_aside(server):
+    student, right = server.visitor("s3"), right_answers(server.course, "hw", "s3")
+    for wrong in "123":
+        student.check("hw", "slope", wrong)
+    after = student.check("hw", "slope", right["slope"])
+    assert (after["answer"], after["settled"], after["verdict"]["credit"]) == ("3", True, 0)
+    assert after["earlier"] == [right["slope"]]
+
+
+def test_a_choice_has_one_try(server):
+    shape = server.visitor("s4").check("hw", "shape", "concave")
+    assert (shape["tries_left"], shape["settled"]) == (0, True)
+
+
+def test_a_later_part_cannot_test_an_earlier_one_for_free(server):
+    student = server.visitor("s5")
+    student.save("hw", slope="7")
+    student.check("hw", "moved", "1")
+    assert student.save("hw")["fields"][SLOPE]["tries_left"] == 2
+
+
+def test_the_answer_typed_last_counts_whichever_arrives_last(server):
+    laptop, phone = server.visitor("s6"), server.visitor("s6")
+    phone.save("hw", slope="22")
+    state = laptop.ask("hw", "save", {SLOPE: "11"}, age=60)["fields"][SLOPE]
+    assert (state["answer"], state["earlier"]) == ("22", ["11"])
+    state = laptop.save("hw", slope="33")["fields"][SLOPE]
+    assert state["answer"] == "33"
+    assert "22" in state["earlier"]
+
+
+def test_a_test_shows_nothing_before_it_is_started_and_no_verdict_after(server):
+    student, key = server.visitor("s7"), field("quiz", "slope")
+    assert "preamble" not in student.get("-/work/quiz").text
+    assert student.ask("quiz", "save")["fields"] == {}
+    for action in ("save", "preview", "data", "check"):
+        assert student.ask("quiz", action, {key: "1"}, field=key)["refused"] == "closed"
+    assert 1790 < student.ask("quiz", "start")["seconds_left"] <= 1800
+    assert "preamble" in student.get("-/work/quiz").text
+    assert student.ask("quiz", "check", {key: "1"}, field=key)["refused"] == "closed"
+    assert student.ask("quiz", "finish")["phase"] == "finished"
+    assert student.save("quiz", slope="2")["fields"][key] == {"answer": "1", "earlier": ["2"]}
+
+
+def test_a_renewed_link_ends_the_old_one_and_its_sessions(server):
+    student, before = server.visitor("s8"), dict(server.links)
+    server.let_in(STUDENTS, ["teacher"], "--renew=s8")
+    assert {each for each in before if before[each] != server.links[each]} == {"s8"}
+    until(lambda: student.get("-/work/hw").status_code == 401)
+    assert student.post("-/enter", json={"token": before["s8"].partition("#")[2]}).status_code == 401
+    assert server.visitor("s8").get("-/work/hw").ok
