@@ -46,6 +46,7 @@ benchmark: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/desk.py
 	$(BIN)/python benchmarks/practice.py
+	$(BIN)/python benchmarks/hall.py
 
 fairness: $(VENV)/.installed
 	$(BIN)/python benchmarks/fairness.py

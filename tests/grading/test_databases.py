@@ -1,15 +1,12 @@
 """A term's cycle on each database that `db_url` may name. `.ci/postgres` starts the server."""
 
 import csv
-import os
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from courses import TestCourse, answer, asserts, essay
+from databases import url  # noqa: F401
 from grading.terms import KILLING
 from review.test_deciding import Marking
-from sqlalchemy import create_engine, make_url
 
 #: Two graders each wait here for the other, so that both have found the students to be new.
 TOGETHER = """
@@ -27,21 +24,7 @@ c.Nbexact.late_percent_per_day = 25
 """
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/marks.db"
-    server = os.environ.get("NBEXACT_TEST_POSTGRES")
-    if not server:
-        pytest.skip("needs PostgreSQL: install Debian's postgresql, and run `.ci/postgres make test`")
-    name, engine = f"course_{uuid.uuid4().hex}", create_engine(server, isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-    engine.dispose()
-    return make_url(server).set(database=name).render_as_string(hide_password=False)
-
-
-def test_a_terms_cycle_with_two_assignments_graded_at_once(tmp_path, url):
+def test_a_terms_cycle_with_two_assignments_graded_at_once(tmp_path, url):  # noqa: F811
     course = TestCourse(tmp_path / "course", f"{KILLING}{TOGETHER}c.CourseDirectory.db_url = {url!r}")
     for name in ("ps", "two"):
         course.source(name, [answer("work"), asserts("test", "assert x == 1", 4), essay("why", 4)])

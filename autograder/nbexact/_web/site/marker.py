@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from nbexact._notebooks.nbgrader.course import Course
@@ -45,6 +46,14 @@ class Marker:
         return tasks.Variant(
             course.root, course.frozen(assignment.name, notebook), exercise, position, dialect
         )
+
+    async def draw_ahead(self, assignment: SiteAssignment) -> None:
+        """Draw every variant, one at a time, so that a hall which starts together waits for none."""
+        for section in assignment.outline.sections:
+            if section.sort == "exercise":
+                first = self.variant(assignment, section, "")
+                for position in range(len(assignment.pools[section.notebook][section.exercise].variants)):
+                    await self.drawn(replace(first, position=position), self._course.language, section)
 
     async def ask(self, task: Callable[..., T], *arguments: Any) -> T:
         """A task that proves costly waits behind other costly ones alone."""

@@ -5,13 +5,14 @@ import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 from tornado.log import app_log
 
+from nbexact._book import timetable
 from nbexact._catalogue import Text
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.site_database import put_setting, setting, site_database
@@ -22,6 +23,8 @@ from nbexact._web.site.marker import Marker
 T = TypeVar("T")
 #: A release, an extension or extra time takes effect within this long.
 _REFRESH_SECONDS = 1
+#: A test's questions are drawn this long before it opens.
+_AHEAD = timedelta(hours=1)
 
 
 def now() -> datetime:
@@ -37,6 +40,7 @@ class Site(AsyncExitStack):
         self.limits = RequestLimits()
         self.gate = Gate(self.limits, workers)
         self.marker = Marker(course, workers)
+        self._prepared: set[object] = set()
         #: The site's public address, as `links` or `lti` was given it. It ends with a slash.
         self.url = ""
         #: The origins that may show the site in a frame.
@@ -64,12 +68,21 @@ class Site(AsyncExitStack):
         await self.enter_async_context(self.marker)
         await self._refresh()
         self.repeat(self._refresh, _REFRESH_SECONDS)
+        self.repeat(self._prepare_tests, _REFRESH_SECONDS)
 
     async def _refresh(self) -> None:
         url = await self.read(setting, "url")
         self.url = url or ""
         await asyncio.to_thread(self.assignments.refresh)
         await self.marker.follow(self.assignments)
+
+    async def _prepare_tests(self) -> None:
+        for assignment in self.assignments.current.values():
+            book, key = assignment.book, (assignment.name, self.assignments.sources)
+            is_near = timetable.has_opened(book, now() + _AHEAD) and timetable.is_sealed(book, now())
+            if is_near and key not in self._prepared:
+                self._prepared.add(key)
+                await self.marker.draw_ahead(assignment)
 
     @property
     def path(self) -> str:
