@@ -7,23 +7,10 @@ from urllib.parse import quote
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 
-from nbexact._web.desk import handlers
-from nbexact._web.desk.request import ROOT
+from nbexact._web.desk.jupyter_handler import ROOT, DeskHandler
+from nbexact._web.desk.pages import PAGES
 
 _EXTENSIONS = ("nbgrader.server_extensions.formgrader", __name__)
-
-_ASSIGNMENT = "/([^/]+)"
-_ROUTES = {
-    "/?": handlers.AssignmentsHandler,
-    f"{_ASSIGNMENT}/?": handlers.OverviewHandler,
-    f"{_ASSIGNMENT}/status": handlers.StatusHandler,
-    f"{_ASSIGNMENT}/history": handlers.HistoryHandler,
-    f"{_ASSIGNMENT}/preferences": handlers.PreferencesHandler,
-    rf"{_ASSIGNMENT}/group/(\w+)": handlers.GroupHandler,
-    rf"{_ASSIGNMENT}/group/(\w+)/(\w+)": handlers.CaseCodeHandler,
-    rf"{_ASSIGNMENT}/written/(\w+)(?:/(\w+))?": handlers.WrittenHandler,
-    rf"{_ASSIGNMENT}/student/(\w+)": handlers.StudentHandler,
-}
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -32,7 +19,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     root = url_path_join(server.base_url, ROOT)
-    server.web_app.add_handlers(".*$", [(root + path, handler) for path, handler in _ROUTES.items()])
+    routes = [(f"{root}{path}/?", DeskHandler, {"page": page}) for path, page in PAGES.items()]
+    server.web_app.add_handlers(".*$", routes)
 
 
 def serve(assignment: str, port: int | None, browser: bool, tell: Callable[[str], None]) -> None:

@@ -32,12 +32,12 @@ _TEMPLATES = Templates(
     Paper=Paper,
     is_generated=is_generated,
 )
-_SCRIPT = (_TEMPLATES.folder / "desk.js").read_text(encoding="utf-8")
+SCRIPT = (_TEMPLATES.folder / "desk.js").read_text(encoding="utf-8")
 #: Nothing runs but our own script, and nothing is loaded: a second guard, after the sanitiser.
 POLICY = (
     "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
-    f"script-src {script_source(_SCRIPT)}"
+    "form-action 'self'; base-uri 'none'; "
+    f"script-src {script_source(SCRIPT)}"
 )
 
 
@@ -155,4 +155,4 @@ class MarkerView:
 
 
 def render(template: str, language: str, **values: object) -> str:
-    return _TEMPLATES.render(f"desk-{template}", language, script=Markup(_SCRIPT), **values)
+    return _TEMPLATES.render(f"desk-{template}", language, script=Markup(SCRIPT), **values)
