@@ -59,25 +59,39 @@ def _warn(status: "ClassStatus") -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The class (CSV), so that the notebook catches a mistyped id.",
 )
-def release(assignment: str, due: str | None, roster: Path | None) -> None:
-    """Audit, freeze the variants, generate and release."""
+@click.option("--site", is_flag=True, help="Also set it on the course site, as homework or a test.")
+@click.option("--opens", metavar="DATE", help="When it opens on the site, or 'now'.  [default: now]")
+@click.option("--tries", type=click.IntRange(1, 100), help="Checks for each part of homework.  [default: 3]")
+@click.option("--minutes", type=click.IntRange(1, 7 * 24 * 60), help="Make it a test, with this time limit.")
+def release(
+    assignment: str,
+    due: str | None,
+    roster: Path | None,
+    site: bool,
+    opens: str | None,
+    tries: int | None,
+    minutes: int | None,
+) -> None:
+    """Audit, freeze the variants, generate and release.
+
+    Releasing again keeps the dates and the site's settings, and changes only those that are given.
+    """
     from nbexact._lms.roster import enrol_class
     from nbexact._notebooks.grading.status import read_status
-    from nbexact._notebooks.nbgrader.dates import read_deadline, set_due_date
-    from nbexact._notebooks.release.assignment import release
+    from nbexact._notebooks.nbgrader.dates import read_deadline
+    from nbexact._notebooks.release.assignment import release, require_releasable
+    from nbexact._notebooks.release.scheduling import Options, described, read_opening
 
-    course = open_course()
-    deadline = None if due is None else read_deadline(due, course.zone, datetime.now(UTC))
+    course, now = open_course(), datetime.now(UTC)
+    opening = None if opens is None else read_opening(course, opens, now)
+    deadline = None if due is None else read_deadline(due, course.zone, now)
+    options = Options(site, opening, deadline, tries, minutes, now)
     if roster:
-        course.require_source(assignment)
+        require_releasable(course, assignment, options)
         tell(enrol_class(course, roster))
     with progress(f"Auditing and releasing {assignment}", None):
-        remarks = release(course, assignment)
-    copy = f"Students' copy, to post if you use an LMS: {course.released(assignment)}"
-    for line in [*remarks, copy, f"Released {assignment}."]:
-        click.echo(line)
-    if deadline:
-        click.echo(set_due_date(course, assignment, deadline))
+        remarks = release(course, assignment, options)
+    click.echo("\n".join([*remarks, *described(course, assignment, options)]))
     if course.students(assignment):
         _warn(read_status(course, assignment, update_gradebook=True))
 

@@ -38,11 +38,18 @@ def adjust(
 @assignment_argument
 @click.argument("students", metavar="STUDENT...", nargs=-1, required=True)
 @click.option("--until", metavar="DATE", help="Such as '15 January 18:00 Europe/Paris', or 'Friday'.")
-@click.option("--cancel", is_flag=True, help="Take their extension back.")
-def extend(assignment: str, students: tuple[str, ...], until: str | None, cancel: bool) -> None:
-    """Give students an extension."""
-    from nbexact._notebooks.grading.extending import extend
+@click.option("--extra-time", metavar="AMOUNT", help="More time in a test, such as 33% or 20min.")
+@click.option("--cancel", is_flag=True, help="Take their extension and extra time back.")
+def extend(
+    assignment: str, students: tuple[str, ...], until: str | None, extra_time: str | None, cancel: bool
+) -> None:
+    """Give students an extension, or extra time in a test."""
+    from nbexact._notebooks.grading.extending import extend, give_extra_time
 
-    if cancel == (until is not None):
-        raise click.UsageError("Give either --until DATE or --cancel.")
-    click.echo("\n".join(extend(open_course(), assignment, students, until)))
+    if [until is not None, extra_time is not None, cancel].count(True) != 1:
+        raise click.UsageError("Give one of --until DATE, --extra-time AMOUNT and --cancel.")
+    if extra_time is None:
+        said = extend(open_course(), assignment, students, until)
+    else:
+        said = give_extra_time(open_course(), assignment, students, extra_time)
+    click.echo("\n".join(said))

@@ -50,12 +50,14 @@ _WEEKDAY = re.compile(
 _FILLER = re.compile(r"(?:\W|\b(?:at|on|by|à|a|le)\b)*", re.IGNORECASE)
 
 
-def read_deadline(text: str, zone: tzinfo | None, now: datetime) -> datetime:
-    """In the zone that the text names, or else in `zone`. A day with no time ends at midnight."""
+def read_deadline(
+    text: str, zone: tzinfo | None, now: datetime, default_time: time = _END_OF_DAY
+) -> datetime:
+    """In the zone that the text names, or else in `zone`. A day with no time has `default_time`."""
     try:
         if len(text) > _MAX_CHARACTERS:
             raise _Unclear(_UNREADABLE)
-        return _read(" ".join(text.split()), zone, now)
+        return _read(" ".join(text.split()), zone, now, default_time)
     except _Unclear as doubt:
         raise CourseError(f"{text[:_MAX_CHARACTERS]!r} {doubt}") from None
 
@@ -64,7 +66,7 @@ class _Unclear(Exception):
     """The end of a sentence that starts with what was typed."""
 
 
-def _read(text: str, zone: tzinfo | None, now: datetime) -> datetime:
+def _read(text: str, zone: tzinfo | None, now: datetime, default_time: time) -> datetime:
     if delay := _DELAY.fullmatch(text):
         return (now + timedelta(hours=int(delay[1]))).astimezone(zone or UTC).replace(microsecond=0)
     named, rest = _take(_ZONE, text)
@@ -87,7 +89,7 @@ def _read(text: str, zone: tzinfo | None, now: datetime) -> datetime:
         raise _Unclear(_UNREADABLE)
     if weekday and _number(weekday) != day.weekday():
         raise _Unclear(f"says {weekday[0]}, but {_in_full(day)} is a {day:%A}.")
-    return _placed(datetime.combine(day, _time(clock) if clock else _END_OF_DAY), zone, abbreviation)
+    return _placed(datetime.combine(day, _time(clock) if clock else default_time), zone, abbreviation)
 
 
 def _take(pattern: re.Pattern[str], text: str) -> tuple[re.Match[str] | None, str]:
@@ -177,6 +179,11 @@ def set_due_date(course: Course, name: str, due: datetime) -> str:
     with course.gradebook(name) as gradebook:
         gradebook.update_or_create_assignment(name, duedate=due.astimezone(UTC).replace(tzinfo=None))
     return f"It is due on {spelt(due)}{', which is past' * (due < datetime.now(UTC))}."
+
+
+def spelt_utc(course: Course, moment: datetime) -> str:
+    """A time of the book, in the course's zone."""
+    return spelt(moment.replace(tzinfo=UTC).astimezone(course.shown_zone))
 
 
 def spelt(moment: datetime) -> str:

@@ -2,20 +2,62 @@
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
+from nbexact._book.book import Book
+from nbexact._book.decisions import Signature
 from nbexact._errors import AuthorError, CourseError
 from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.exchange import exchange
+from nbexact._notebooks.nbgrader.gradebook.keeper import changing
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_withheld
 from nbexact._notebooks.release.notebook import AssignmentExporter
+from nbexact._notebooks.release.scheduling import Options, planned, require_fit
 from nbexact._notebooks.release.undo import folder_kept
+from nbexact._student.identity import login_name
 
 #: nbgrader says these whenever a release is repeated, or is the first.
 _ROUTINE = ("Removing existing", "Creating exchange", "Permissions for")
 
 
-def release(course: Course, assignment: str) -> list[str]:
-    """Returns the remarks of the audit and of nbgrader. A failure leaves the last release as it was."""
+def require_releasable(course: Course, assignment: str, options: Options) -> None:
+    """The checks that need no audit. They change nothing."""
     course.require_source(assignment)
     require_findable(course.source(assignment), course.exchange_folder)
+    schedule, _ = planned(course, read_decisions(course, assignment), options)
+    require_fit(course, assignment, schedule)
+
+
+def release(course: Course, assignment: str, options: Options | None = None) -> list[str]:
+    """Returns the remarks of the audit and of nbgrader. A failed audit leaves the last release as it was.
+
+    Nothing reaches students until the book has the schedule, as the site and the exchange both go by it.
+    """
+    options = options or Options()
+    require_releasable(course, assignment, options)
+    with course.listening() as heard:
+        _generate(course, assignment)
+        book = _set(course, assignment, options)
+        outbound = course.exchange_folder / "outbound" / assignment
+        if not why_withheld(course, book):
+            with folder_kept(outbound):
+                exchange(course, "release_assignment", assignment, force=True)
+        elif outbound.exists():
+            exchange(course, "list", assignment, remove=True)
+            heard.warnings.append("The earlier release was taken off the exchange.")
+    return [remark for remark in heard.warnings if not remark.startswith(_ROUTINE)]
+
+
+def _set(course: Course, assignment: str, options: Options) -> Book:
+    """The schedule and the due date change in one transaction, so the site never sees one alone."""
+    book = read_decisions(course, assignment)
+    if planned(course, book, options) != (book.in_force.schedule, book.due):
+        with changing(course, assignment) as book:
+            schedule, book.due = planned(course, book, options)
+            if schedule and schedule != book.in_force.schedule:
+                book.decide("schedule", Signature.now(login_name()), [schedule])
+    return book
+
+
+def _generate(course: Course, assignment: str) -> None:
     converter = GenerateAssignment(
         coursedir=course.narrowed(assignment),
         parent=course.parent,
@@ -35,6 +77,3 @@ def release(course: Course, assignment: str) -> list[str]:
                     f"Give {course.source(assignment)} the same notebooks as {course.released(assignment)}."
                 ) from error
             raise CourseError(f"nbgrader could not generate {assignment}: {cause}") from error
-        with folder_kept(course.exchange_folder / "outbound" / assignment):
-            exchange(course, "release_assignment", assignment, force=True)
-    return [remark for remark in heard.warnings if not remark.startswith(_ROUTINE)]

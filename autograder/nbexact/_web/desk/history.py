@@ -17,8 +17,9 @@ _LASTING = ("lms", "migrated")
 
 
 def can_be_undone(decision: Decision) -> bool:
-    removes = any(isinstance(act, acts.Removed) for act in decision.acts)
-    return not (decision.undoes or removes or decision.action in _LASTING)
+    """A schedule is changed by `release` alone: without it, a test would be ordinary homework."""
+    is_final = any(isinstance(act, acts.Removed | acts.Scheduled) for act in decision.acts)
+    return not (decision.undoes or is_final or decision.action in _LASTING)
 
 
 def original(book: Book, decision: Decision) -> Decision:
@@ -66,6 +67,15 @@ def details(book: Book, decision: Decision) -> Iterator[Text]:
             yield from _rubric_changes(_rubric_before(book, decision, act), act.rubric)
         elif isinstance(act, acts.Adjusted):
             yield say(f"desk.adjusted_{(act.how or 'none').split()[0]}", cell=act.cell)
+        elif isinstance(act, acts.Scheduled) and act.minutes:
+            yield say("desk.set_as_test", minutes=number_text(f"{act.minutes:g}"))
+        elif isinstance(act, acts.Scheduled):
+            yield say("desk.set_as_homework", tries=act.tries)
+    for share, minutes in {(a.share, a.minutes) for a in decision.acts if isinstance(a, acts.ExtraTime)}:
+        if share:
+            yield say("desk.extra_share", percent=number_text(f"{100 * share:g}"))
+        else:
+            yield say("desk.extra_minutes", minutes=number_text(f"{minutes:g}"))
 
 
 def _rubric_before(book: Book, decision: Decision, edit: acts.RubricSet) -> Rubric:

@@ -101,7 +101,11 @@ class BookKeeper:
             take_turn(connection)
             opened = self._open(connection, students, policy, lock=True)
             self._opened = opened
+            due = opened.book.due
             yield opened.book
+            if opened.book.due != due:
+                row = api.Assignment.__table__.update().where(api.Assignment.id == self._key)
+                connection.execute(row.values(duedate=opened.book.due))
             store, images = Store(connection, self._key), opened.new_images()
             if opened.is_new:
                 store.create()

@@ -1,0 +1,135 @@
+"""An assignment's dates, and its terms as homework or a test on the course site."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time, timedelta
+
+from msgspec.structs import replace
+
+from nbexact._book import timetable
+from nbexact._book.book import Book
+from nbexact._book.decisions import Scheduled
+from nbexact._errors import CourseError
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now, why_withheld
+from nbexact._notebooks.submission.notes import Refusal
+from nbexact._notebooks.submission.reading import read_notebook
+
+
+@dataclass(frozen=True)
+class Options:
+    """Those of one `release`. Whatever is not given stays as it is."""
+
+    site: bool = False
+    opens: datetime | None = None
+    due: datetime | None = None
+    tries: int | None = None
+    minutes: int | None = None
+    #: When the command was given, from which a date such as "in 1 hour" was read.
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+
+def read_opening(course: Course, text: str, now: datetime) -> datetime:
+    """A day with no time opens as it begins."""
+    if text.strip().lower() in ("now", "maintenant"):
+        return now
+    return read_deadline(text, course.zone, now, default_time=time())
+
+
+def _utc(moment: datetime | None) -> datetime | None:
+    return moment and moment.astimezone(UTC).replace(tzinfo=None, microsecond=0)
+
+
+def planned(course: Course, book: Book, options: Options) -> tuple[Scheduled | None, datetime | None]:
+    """The schedule and the due date that the options lead to. It raises if they do not go together."""
+    before, due = book.in_force.schedule, _utc(options.due) or book.due
+    given = {"opens": _utc(options.opens), "tries": options.tries, "minutes": options.minutes}
+    given = {option: value for option, value in given.items() if value}
+    if not (before or options.site):
+        if given:
+            raise CourseError(f"--{next(iter(given))} is for an assignment on the site: add --site.")
+        return None, due
+    schedule = replace(before or Scheduled(), **given)
+    if schedule.minutes:
+        if options.tries:
+            raise CourseError("--tries is for homework. A test has no checks, as it shows no verdict.")
+        if not timetable.is_test(book):
+            _require_unseen(course, book)
+        if not due:
+            raise CourseError("A test must close, so that its results can be shown: add --due DATE.")
+        # The start of a test's window is stored, so that later changes are measured from it.
+        schedule = replace(schedule, opens=schedule.opens or _utc(options.now))
+    if schedule.opens and due and (given or options.due):
+        _require_window(course, schedule.opens, due, schedule.minutes)
+    return schedule, due
+
+
+def _require_window(course: Course, opens: datetime, due: datetime, minutes: float) -> None:
+    dates = f"It would open on {spelt_utc(course, opens)} and be due on {spelt_utc(course, due)}"
+    if due <= opens:
+        raise CourseError(f"{dates}. Give a later --due, or an earlier --opens.")
+    if due - opens < timedelta(minutes=minutes):
+        raise CourseError(f"{dates}, which leaves less than its {minutes:g} minutes. Make the window longer.")
+
+
+def _require_unseen(course: Course, book: Book) -> None:
+    name = book.assignment
+    signs = {
+        "it has been open on the site": timetable.has_opened(book, utc_now()),
+        "it has submissions": bool(course.students(name)),
+        "it is on the exchange": (course.exchange_folder / "outbound" / name).exists(),
+        "it has handouts": course.handouts(name).exists(),
+    }
+    if sign := next((text for text, holds in signs.items() if holds), None):
+        raise CourseError(
+            f"{name} cannot become a test, as students may have seen it: {sign}. Copy {course.source(name)} "
+            "to a new name, which gets new numbers, and release that with --site --minutes."
+        )
+
+
+def require_fit(course: Course, name: str, schedule: Scheduled | None) -> None:
+    """Whether the source notebooks can be set on these terms."""
+    if schedule and schedule.minutes and (cells := list(_for_notebooks_only(course, name))):
+        raise CourseError(
+            f"A test is typed on a page, which has no place for assert cells or the code that they test: "
+            f"{', '.join(cells[:6])}. Ask for that code in an exercise, with Function, or set it as homework."
+        )
+
+
+def _for_notebooks_only(course: Course, name: str) -> Iterator[str]:
+    """The cells that would make `Outline.notebook_only` true, found before anything is generated."""
+    for path in sorted(course.source(name).glob("*.ipynb")):
+        try:
+            cells = read_notebook(path).cells
+        except Refusal:
+            # Generating the assignment says what is wrong with it.
+            continue
+        for cell in cells:
+            is_answer, is_graded = cell.nbgrader.get("solution"), cell.nbgrader.get("grade")
+            if (is_answer and cell.cell_type != "markdown") or (is_graded and not is_answer):
+                yield f"{cell.nbgrader.get('grade_id')} in {path.name}"
+
+
+def described(course: Course, name: str, options: Options) -> Iterator[str]:
+    """What is now set, for the instructor."""
+    book = read_decisions(course, name)
+    schedule, now = book.in_force.schedule, utc_now()
+    if withheld := why_withheld(course, book):
+        yield f"No notebook goes to the exchange, and none should be posted: {withheld}."
+        if not timetable.is_test(book):
+            yield f"To put it on the exchange too, run `nbexact release {name}` again once it has opened."
+    else:
+        yield f"Students' copy, to post if you use an LMS: {course.released(name)}"
+    yield f"Released {name}."
+    if schedule and schedule.minutes:
+        yield f"It is a test on the site: each student has {schedule.minutes:g} minutes from their start."
+    elif schedule:
+        yield f"It is homework on the site. Checks for each part: {schedule.tries}."
+    if schedule and schedule.opens:
+        yield f"It {'opens' if schedule.opens > now else 'opened'} on {spelt_utc(course, schedule.opens)}."
+    if book.due and (schedule or options.due):
+        due = spelt(options.due) if options.due and not schedule else spelt_utc(course, book.due)
+        yield f"It is due on {due}{', which is past' if book.due < now else ''}."
+    elif schedule:
+        yield "It has no due date, so a student sees their mark only once they have handed in."
