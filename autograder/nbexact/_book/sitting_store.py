@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     and_,
+    func,
     select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -71,6 +72,12 @@ def sittings(
     if student is not None:
         query = query.where(_SITTINGS.c.student == student)
     return [Sitting(*row) for row in connection.execute(query)]
+
+
+def revisions(connection: Connection) -> dict[str, int]:
+    """By assignment: a number that grows with each change to any of its sittings."""
+    query = select(_SITTINGS.c.assignment, func.sum(_SITTINGS.c.revision)).group_by(_SITTINGS.c.assignment)
+    return dict(connection.execute(query).tuples().all())
 
 
 class SittingStore:

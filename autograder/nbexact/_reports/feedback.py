@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -61,6 +61,24 @@ def write_feedback(
                 problems[student] = " ".join(dict.fromkeys(found))
             advance()
     return problems
+
+
+def pages_in_memory(
+    course: Course, status: ClassStatus, students: Collection[str], solutions: Solutions, jobs: int
+) -> Iterator[tuple[str, dict[str, str], list[str]]]:
+    """Each student, their pages by notebook, and what went wrong. Nothing is written."""
+    if not students:
+        return
+    with Workers(jobs) as workers:
+        writer = _Writer(course, status, workers, solutions)
+        for student in students:
+            try:
+                made = {notebook: writer.page(student, notebook) for notebook in status.book.notebooks}
+            except Exception as error:
+                yield student, {}, [f"The page could not be made: {type(error).__name__}: {error}"]
+            else:
+                problems = [problem for _, found in made.values() for problem in found]
+                yield student, {notebook: page for notebook, (page, _) in made.items()}, problems
 
 
 def rewrite_for_sending(

@@ -25,6 +25,7 @@ from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._notebooks.nbgrader.settings import Nbexact
 from nbexact._notebooks.nbgrader.zones import machine_zone, read_stamp, zone_named
+from nbexact._storage import write_whole
 
 #: Jupyter's and ours, which some values of `directory_structure` put beside the students' folders.
 _WORKING_FOLDER = re.compile(r"\.ipynb_checkpoints|\..+\.(draft|old)")
@@ -168,6 +169,26 @@ class Course:
             yield
         finally:
             lock.release()
+
+    def grading(self, assignment: str) -> FileLock:
+        """Held by whoever grades, the site's clerk included. The clerk takes no other, so no desk waits."""
+        return FileLock(self.root / ".nbexact" / f"{assignment}.grading", mode=0o664)
+
+    def wanting(self, assignment: str) -> FileLock:
+        """The clerk ends its round when it finds this held."""
+        return FileLock(self.root / ".nbexact" / f"{assignment}.wanted", mode=0o664)
+
+    def last_turn(self, assignment: str) -> Path:
+        """Its date tells the clerk that a person has graded or released."""
+        return self.root / ".nbexact" / f"{assignment}.turn"
+
+    @contextmanager
+    def without_clerk(self, assignment: str) -> Iterator[None]:
+        with self.wanting(assignment), self.grading(assignment):
+            try:
+                yield
+            finally:
+                write_whole(self.last_turn(assignment), "")
 
     def handouts(self, assignment: str) -> Path:
         return self.root / "handouts" / assignment

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
 from sqlalchemy import Column, Connection, Integer, String, Table, Text, select
 
@@ -12,6 +13,7 @@ from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import SITE_TABLES, sittings, upsert
 from nbexact._book.status import State
 from nbexact._book.store import decode, encode
+from nbexact._notebooks.nbgrader.course import Course
 from nbexact._web.site.site import now
 
 _MARKS = Table(
@@ -140,6 +142,14 @@ def note_round(connection: Connection, assignment: str, **values: object) -> Non
     """Sets `basis`, `decisions` or `trouble`."""
     insert = upsert(connection, _ROUNDS).values(assignment=assignment, **values)
     connection.execute(insert.on_conflict_do_update(index_elements=["assignment"], set_=values))
+
+
+def note_trouble(connection: Connection, assignment: str, trouble: str) -> None:
+    note_round(connection, assignment, trouble=trouble)
+
+
+def pages_folder(course: Course, assignment: str) -> Path:
+    return course.root / "site" / "feedback" / assignment
 
 
 def doubt_all(connection: Connection) -> None:
