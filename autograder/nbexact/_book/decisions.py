@@ -160,6 +160,24 @@ class Removed(_Act, frozen=True):
     student: str
 
 
+class Appealed(_Act, frozen=True):
+    """A student questions the mark of one part. Their decision is signed with their own id."""
+
+    student: str
+    notebook: str
+    cell: str
+    text: str
+
+
+class Replied(_Act, frozen=True):
+    """A marker answers what a student has asked about this part. A new score is an act of its own."""
+
+    student: str
+    notebook: str
+    cell: str
+    text: str
+
+
 class Undone(_Act, frozen=True):
     number: int
 
@@ -180,6 +198,8 @@ Act = (
     | Retimed
     | CalledLate
     | Removed
+    | Appealed
+    | Replied
     | Undone
 )
 

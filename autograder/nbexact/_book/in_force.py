@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from nbexact._book import decisions as acts
@@ -11,6 +12,19 @@ from nbexact._book.rubrics import Rubric
 
 #: A notebook's name and a grade id.
 Cell = tuple[str, str]
+
+
+@dataclass
+class Appeal:
+    """What a student asked about the mark of a part, and the reply once there is one."""
+
+    asked: acts.Appealed
+    made: acts.Signature
+    reply: str | None = None
+
+    @property
+    def cell(self) -> Cell:
+        return self.asked.notebook, self.asked.cell
 
 
 class OnStudent:
@@ -24,6 +38,7 @@ class OnStudent:
         #: The attempt, notebook and cause of each doubt that is closed.
         self.settled: set[tuple[str, str, str]] = set()
         self.rulings: list[acts.Ruled] = []
+        self.appeals: list[Appeal] = []
         self.wrong_times: set[datetime] = set()
         self.called_late: datetime | None = None
 
@@ -60,6 +75,12 @@ class InForce:
                     self.students[act.student].settled.add((act.attempt, act.notebook, act.cause))
                 case acts.Ruled():
                     self.students[act.student].rulings.append(act)
+                case acts.Appealed():
+                    self.students[act.student].appeals.append(Appeal(act, decision.made))
+                case acts.Replied():
+                    for appeal in self.students[act.student].appeals:
+                        if appeal.reply is None and appeal.cell == (act.notebook, act.cell):
+                            appeal.reply = act.text
                 case acts.Retimed():
                     self.students[act.student].wrong_times.add(act.wrong)
                 case acts.CalledLate():

@@ -171,6 +171,7 @@ def _end_with(problems: list[str]) -> None:
 
 
 def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) -> Iterator[str]:
+    from nbexact._book.appeals import open_appeals
     from nbexact._book.marks import REFUSAL, TOO_EARLY
 
     def named(student: str) -> str:
@@ -184,8 +185,10 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
     to_review = list(dict.fromkeys(d.student for d in status.doubts() if d.cause not in (TOO_EARLY, REFUSAL)))
     if early := set(status.having("open")).difference(to_review):
         yield f"Waiting for more answers or the due date before lost marks are final: {len(early)}."
+    questioned = list(dict.fromkeys(appeal.asked.student for appeal in open_appeals(status.book)))
     waiting = {
         "To review or to mark by hand": to_review,
+        "Questioned a mark, which counts meanwhile": questioned,
         "Refused, so with no mark": status.having("refused"),
         "Could not be graded": status.having("not graded") + status.having("outdated"),
         "Final, but held back from the LMS for the reason above": stuck,
@@ -202,7 +205,7 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
     yield from (f"  {problem}" for problem in status.problems())
     if failed:
         yield f"  The problems above, from {' and '.join(failed)}."
-    if to_review or status.having("refused"):
+    if to_review or questioned or status.having("refused"):
         yield f"Next: `nbexact review {name}`, then `nbexact cycle {name}` again."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from nbexact._book import marks as causes
+from nbexact._book.appeals import open_appeals
 from nbexact._book.marks import Doubt
 from nbexact._book.status import ClassStatus, Status
 from nbexact._catalogue import Text, say
@@ -20,6 +21,7 @@ KINDS = (
     "review",
     "confirm",
     "manual",
+    "appeal",
     "repair",
     "fault",
 )
@@ -80,6 +82,9 @@ def concerns(status: ClassStatus) -> Iterator[Concern]:
                 _concern(doubt, record, owners) for doubt in own.doubts if doubt.notebook == record.name
             )
             yield from _for_information(student, record)
+    for asked in (appeal.asked for appeal in open_appeals(status.book)):
+        if asked.student in status.students:
+            yield Concern("appeal", asked.student, asked.notebook, Text(), asked.cell)
 
 
 def _concern(doubt: Doubt, record: NotebookRecord, owners: Owners) -> Concern:

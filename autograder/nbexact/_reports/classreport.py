@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import fsum
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +14,7 @@ from markupsafe import Markup
 from nbexact._book.book import Book
 from nbexact._book.facts import GradedCell, Person
 from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, SubmissionMarks
-from nbexact._book.status import ClassStatus, Status
+from nbexact._book.status import ClassStatus
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.outputs import Output
@@ -31,7 +32,7 @@ class StudentRow:
     marks: SubmissionMarks | None
     #: An entry `report.state_<state>`.
     state: str
-    #: The relative URL of each feedback page that exists, by notebook.
+    #: The URL of each page that shows their work, by notebook.
     pages: Mapping[str, str]
 
 
@@ -47,17 +48,31 @@ class PartRow:
 
 
 def write_report(course: Course, status: ClassStatus) -> Path:
+    path = course.root / "reports" / f"{status.book.assignment}.html"
+    page = report_page(
+        course, status, course.language, partial(_feedback_pages, course, status.book, path.parent)
+    )
+    Output(course.root, path).write(page)
+    return path
+
+
+def report_page(
+    course: Course, status: ClassStatus, language: str, pages: Callable[[str], Mapping[str, str]]
+) -> str:
+    """`pages` gives the addresses to which a student's id leads, by notebook."""
     book, everyone = status.book, status.students
-    path = course.root / "reports" / f"{book.assignment}.html"
     submissions = {name: own.marks for name, own in everyone.items() if own.marks}
     found = list(concerns(status))
-    rows = {name: _student_row(course, book, own, path.parent) for name, own in everyone.items()}
+    rows = {
+        name: StudentRow(own.person, own.marks, own.state.replace(" ", "_"), pages(name))
+        for name, own in everyone.items()
+    }
     wrong = wrong_answers(everyone)
     templates = Templates(__file__)
     sorting = (templates.folder / "sorting.js").read_text(encoding="utf-8")
-    page = templates.render(
+    return templates.render(
         "report",
-        course.language,
+        language,
         sorting=Markup(sorting),
         sorting_source=script_source(sorting),
         book=book,
@@ -77,8 +92,6 @@ def write_report(course: Course, status: ClassStatus) -> Path:
         common=unexplained(wrong),
         questions={name: _questions(course, book.assignment, name) for name in book.notebooks},
     )
-    Output(course.root, path).write(page)
-    return path
 
 
 def _questions(course: Course, assignment: str, notebook: str) -> dict[str, str]:
@@ -88,12 +101,9 @@ def _questions(course: Course, assignment: str, notebook: str) -> dict[str, str]
         return {}
 
 
-def _student_row(course: Course, book: Book, status: Status, folder: Path) -> StudentRow:
-    paths = {
-        name: course.feedback(book.assignment, status.person.id) / f"{name}.html" for name in book.notebooks
-    }
-    pages = {name: quote(os.path.relpath(path, folder)) for name, path in paths.items() if path.is_file()}
-    return StudentRow(status.person, status.marks, status.state.replace(" ", "_"), pages)
+def _feedback_pages(course: Course, book: Book, folder: Path, student: str) -> dict[str, str]:
+    paths = {name: course.feedback(book.assignment, student) / f"{name}.html" for name in book.notebooks}
+    return {name: quote(os.path.relpath(path, folder)) for name, path in paths.items() if path.is_file()}
 
 
 def part_rows(cells: Sequence[GradedCell], submissions: Sequence[SubmissionMarks]) -> list[PartRow]:

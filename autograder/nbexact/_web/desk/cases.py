@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from nbexact._book import marks as causes
+from nbexact._book.appeals import open_appeals
 from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._book.witness import Reason
 from nbexact._catalogue import Text, say, section
@@ -35,6 +36,7 @@ REMEDIES = {
     "unearned": ("score", "accept"),
     "in_sight": ("score", "accept"),
     "review": ("score", "accept", "keep"),
+    "appeal": ("stand", "score", "accept"),
     "behind": ("uphold", "accept", "score"),
     "too_early": ("uphold", "accept", "score"),
     "wrong": ("score", "accept"),
@@ -44,7 +46,7 @@ REMEDIES = {
 #: These need no decision.
 OPTIONAL = ("behind", "too_early", "wrong", "stray", "every")
 #: Their cases have nothing in common, so none is ticked to begin with.
-UNLIKE = ("confirm", "stray", "every")
+UNLIKE = ("confirm", "appeal", "stray", "every")
 #: The sort of a doubt about a whole notebook, by cause. Any other is a `doubt`.
 _OF_NOTEBOOK = {
     "which_notebook": "notebooks",
@@ -111,6 +113,8 @@ def groups(desk: Desk) -> list[Group]:
         for paper in desk.current:
             for likeness, place in _sorted_out(desk, paper, desk.notebook(paper, notebook), questions):
                 found[likeness][paper].append(place)
+    for place in _questioned(desk):
+        found[Likeness("appeal", place.notebook, place.cell)][place.paper] = [place]
     for likeness in [each for each in found if each.sort == "wrong" and len(found[each]) == 1]:
         found[Likeness("stray", likeness.notebook, likeness.cell)] |= found.pop(likeness)
     for likeness in _behind_another(desk, [each for each in found if each.sort == "witness"]):
@@ -125,6 +129,13 @@ def groups(desk: Desk) -> list[Group]:
         Group(each, desk.questions.get(f"{each.notebook}/{each.cell}"), dict(found[each]))
         for each in sorted(found, key=rank)
     ]
+
+
+def _questioned(desk: Desk) -> list[Place]:
+    """The parts with an open appeal, each in the attempt that counts. Their order says nothing of names."""
+    appeals = [each for each in open_appeals(desk.book) if desk.counted(each.asked.student) in desk.current]
+    places = [Place(desk.counted(each.asked.student), *each.cell) for each in appeals]
+    return sorted(places, key=lambda place: desk.alias(place.paper))
 
 
 def _behind_another(desk: Desk, held: list[Likeness]) -> list[Likeness]:

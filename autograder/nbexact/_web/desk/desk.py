@@ -11,8 +11,10 @@ from typing import NamedTuple
 from filelock import Timeout
 from nbgrader.api import Gradebook
 
+from nbexact._book.appeals import appeals_of
 from nbexact._book.book import Book
 from nbexact._book.facts import GradedCell
+from nbexact._book.in_force import Appeal
 from nbexact._book.marks import CellMark, Mark, NotebookMarks, SubmissionMarks
 from nbexact._book.people import Directory
 from nbexact._book.rubrics import Rubric
@@ -141,6 +143,15 @@ class Desk:
     def directory(self) -> Directory:
         return Directory(own.person for own in self.status.everyone.values())
 
+    def counted(self, student: str) -> Paper:
+        """The paper that gives the student's mark."""
+        mark = self._marks.get(student)
+        return Paper(student, on_time=mark is not None and mark.counted is mark.on_time)
+
+    def appeals(self, place: Place) -> list[Appeal]:
+        own = appeals_of(self.book, place.paper.student)
+        return [each for each in own if each.cell == (place.notebook, place.cell)]
+
     def question(self, place: Place) -> Question:
         return self.questions[f"{place.notebook}/{place.cell}"]
 
@@ -192,7 +203,11 @@ class Desk:
                 mark.waits,
                 mark.given and mark.given[1],
             ]
-            facts += [marks.doubts, typed.get((place.notebook, mark.cell.commented or ""))]
+            facts += [
+                marks.doubts,
+                typed.get((place.notebook, mark.cell.commented or "")),
+                self.appeals(place),
+            ]
         return digest(map(repr, facts))[:12]
 
 

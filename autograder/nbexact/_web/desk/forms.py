@@ -98,6 +98,12 @@ def _acts(
     if remedy == "uphold" and group.question:
         yield deciding.upholding(desk, group.question)
         return
+    if sort == "appeal":
+        if not comment:
+            raise Declined("no_reply")
+        yield from (acts.Replied(paper.student, notebook, group.likeness.cell, comment) for paper in chosen)
+        if remedy == "stand":
+            return
     scores = {place: desk.question(place).maximum for places in chosen.values() for place in places}
     if remedy in ("score", "close"):
         scores = _scores(desk, list(chosen.values()), form)
@@ -242,7 +248,7 @@ def undo(desk: Desk, form: Form, by: Signature) -> Decision:
         raise Declined("redone_already")
     later = history.overtaken(book, decision)
     if later and len(later) == len(decision.acts):
-        raise Declined("undo_later_first", number=later[-1].number, by=later[-1].made.by)
+        raise Declined("undo_later_first", number=later[-1].number, by=history.author(later[-1]))
     before = totals(book)
     made = book.decide(action, by, [acts.Undone((undoing or decision).number)], decision.sort)
     _require_consent(desk, form, before, decision.students)

@@ -39,7 +39,19 @@ def overtaken(book: Book, decision: Decision) -> list[Decision]:
 def _subject(act: Act) -> tuple[object, ...]:
     """What an act is about: of two acts on one subject, the later holds."""
     names = ("student", "attempt", "notebook", "cell", "what", "source", "cause")
-    return type(act), *(getattr(act, name, None) for name in names)
+    # An appeal and its reply take turns, so they are undone in order.
+    kind = acts.Appealed if isinstance(act, acts.Replied) else type(act)
+    return kind, *(getattr(act, name, None) for name in names)
+
+
+def author(decision: Decision) -> Text | str:
+    """An appeal is signed with the student's id, which anonymous marking must not show."""
+    is_appeal = any(isinstance(act, acts.Appealed) for act in decision.acts)
+    return say("desk.the_student") if is_appeal else decision.made.by
+
+
+def exchanged(decision: Decision) -> list[acts.Appealed | acts.Replied]:
+    return [act for act in decision.acts if isinstance(act, acts.Appealed | acts.Replied)]
 
 
 def scores(decision: Decision) -> list[acts.Scored]:

@@ -7,6 +7,7 @@ from math import fsum
 
 from markupsafe import Markup
 
+from nbexact._book.appeals import open_appeals
 from nbexact._book.by_hand import score_and_comment
 from nbexact._book.decisions import Scored
 from nbexact._book.witness import Hold
@@ -28,6 +29,7 @@ _TEMPLATES = Templates(
     forms=forms,
     history=history,
     work=work,
+    open_appeals=open_appeals,
     written=written,
     Paper=Paper,
     is_generated=is_generated,
@@ -67,7 +69,9 @@ class MarkerView:
             return str
         own = self.desk.status.students.get(student)
         typed = [record.typed_id or "" for record in own.records] if own else []
-        return work.mask(student, *typed, *self.desk.book.person(student).name.split())
+        people = map(self.desk.book.person, self.desk.book.team(student) or (student,))
+        names = [name for each in people for name in (each.id, each.email, *each.name.split())]
+        return work.mask(student, *typed, *names)
 
     def masked(self, student: str, text: Text | str) -> str:
         return self.mask(student)(text[self.language] if isinstance(text, Text) else text)
