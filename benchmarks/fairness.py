@@ -2,7 +2,41 @@
 
     python benchmarks/fairness.py [--size 300] [--errors 2] [--seed 0] [--cases] [EXERCISE ...]
 
-docs/marking.md gives the method. The exit status is 1 if a target is missed.
+docs/marking.md has the figures. The exit status is 1 if a target is missed.
+
+The students are simulated, and their answers go straight to the marking, with no notebook. Each bundled
+exercise has a pool of 200 variants, and is sat by these:
+
+- Honest (60): the solution's answers: as sympy or numpy objects, text or LaTeX, rounded, or rounded at each
+  step.
+- Slipping (300): at least one slip, carried on rightly. It is, in turn, a named mistake, a sign, a digit, a
+  factor, bad arithmetic in every entry, or a number of the data misread throughout. Each other part has a
+  further slip one time in 10, and is left blank one time in 20.
+- Copying (37): all the answers to another variant, rounded.
+- Data-blind (one for each variant): the same answers for everyone. A search tries 15 sets on 25 variants,
+  starting from placeholders and the pool's commonest answers, and scores the best on the whole pool.
+
+Exercises are marked on a release's default terms. Those with `Steps` are slow to mark, so they have 100
+variants, a fifth of the first three sorts of student, and a search of 6 sets on 8 variants. The assignment
+`training` is mostly code, and is left out.
+
+A carried slip is a later part that is rightly worked from a slip, and so differs from the true answer. The
+data-blind figure counts the points given without a person, out of all but those for choices. The one-part
+exercises are six with small answers, from a yes or no to a pair of integers, which the benchmark writes
+itself.
+
+For the witness, each exercise is also sat by a class of 300, on 40 of its variants. Students differ in
+ability and parts in difficulty, and about seven parts in ten are right. A third of the students round their
+answers. What goes wrong is a named mistake (30%), one misconception that the class shares and nobody has
+named (20%), bad arithmetic (15%), a blank (15%), or a sign, a digit, a factor or rounding to two figures (5%
+each). These rates are assumed, not observed. The class is cut into ten classes of 30 to count the sound parts
+that are held. Its decisions are its holds, and one for each part and cause of review.
+
+Errors are planted at random in the source: a sign, a factor of 2 or swapped arguments in a reference, or
+`rel=1e-6` as a part's tolerance. There are up to two of each sort for an exercise, or `--errors`. Those that
+a release refuses, or that harm nobody, are not counted. A class of 30 then hands in one by one. An error is
+held in time only if no mark that it lowers, in any part, is final at any moment. The students round as the
+sound prompt asks. The planted errors are all in exercises, none in an assert test.
 """
 
 import argparse

@@ -32,7 +32,7 @@ class PartRecord:
     reason: Text = Text()
     #: The name or position of the variant that the answers are right for, where that is the reason.
     other_variant: str | None = None
-    #: Why it is in review, as a key that like cases share. docs/marking.md lists them.
+    #: Why it is in review, as a key that like cases share. docs/formats.md lists them.
     cause: str | None = None
     #: How a wrong answer stands to its reference, as a key that does not depend on the variant, and in words.
     slip: str | None = None

@@ -48,7 +48,7 @@ class Finding:
     points: float | None
     #: What the question was worth at the time.
     worth: float
-    #: Why a person must look, if one must. docs/marking.md lists the causes.
+    #: Why a person must look, if one must. docs/formats.md lists the causes.
     doubt: str = ""
 
 
