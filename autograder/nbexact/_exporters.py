@@ -19,6 +19,7 @@ from nbexact._notebooks.grading.summary import Summary
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.exchange import ReleaseFeedback
 from nbexact._notebooks.nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.secrecy import why_results_wait
 from nbexact._notebooks.nbgrader.stages import Stages
 from nbexact._notebooks.nbgrader.undoing import Before
 from nbexact._notebooks.release.notebook import log_failure
@@ -123,7 +124,11 @@ class ReleaseCurrentFeedback(ReleaseFeedback):
         for student, problem in rewrite_for_sending(course, status, allowed.solutions, cores()).items():
             self.log.warning("%s: %s", student, problem)
         self._reasons = {
-            course.feedback(assignment, student): why_held_back(course, assignment, own)
+            course.feedback(assignment, student): (
+                why_results_wait(course, status.book)
+                if status.results_wait(student)
+                else why_held_back(course, assignment, own)
+            )
             for student, own in status.students.items()
         }
         super().copy_files()

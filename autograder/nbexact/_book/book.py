@@ -10,6 +10,7 @@ from math import fsum
 from nbexact._book.decisions import Act, Decision, Signature
 from nbexact._book.facts import Attempt, GradedCell, Person
 from nbexact._book.in_force import InForce
+from nbexact._book.picks import Pick
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Book:
     policy: LatePolicy = field(default_factory=LatePolicy)
     #: That of the comments which a rubric writes.
     language: str = "en"
+    picks: tuple[Pick, ...] = ()
 
     @cached_property
     def in_force(self) -> InForce:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
-from nbexact._book import lateness
+from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
 from nbexact._book.facts import Person
 from nbexact._book.holds import find_holds, held
@@ -109,6 +109,9 @@ class ClassStatus:
 
     def is_past_due(self, student: str) -> bool:
         return not lateness.is_open(self.book, student, self.now)
+
+    def results_wait(self, student: str) -> bool:
+        return timetable.results_wait(self.book, student, self.now)
 
     def having(self, state: State) -> list[str]:
         return [student for student, status in self.students.items() if status.state == state]

@@ -18,6 +18,11 @@ def is_test(book: Book) -> bool:
     return bool(book.in_force.schedule and book.in_force.schedule.minutes)
 
 
+def is_site_only(book: Book) -> bool:
+    """Whether it has no notebook for students, so that only the answers typed on the site count."""
+    return is_test(book) or bool(book.picks)
+
+
 def time_allowed(book: Book, student: str) -> timedelta:
     """For a test."""
     schedule = book.in_force.schedule
@@ -71,3 +76,12 @@ def may_see_results(book: Book, sitting: Sitting, now: datetime) -> bool:
     has_deadline = ends(book, sitting) is not None
     is_past = has_deadline and not lateness.is_open(book, sitting.student, now - GRACE)
     return bool(sitting.finished) or is_past
+
+
+def results_wait(book: Book, student: str, now: datetime) -> bool:
+    """Whether no exchange or LMS may be given the student's mark or feedback yet.
+
+    They wait for the deadline even if the student has finished, since what is sent cannot be taken back.
+    """
+    unfinished = Sitting(book.assignment, book.holder(student))
+    return book.in_force.schedule is not None and not may_see_results(book, unfinished, now)

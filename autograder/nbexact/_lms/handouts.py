@@ -12,6 +12,7 @@ from nbexact._lms.notices import Notices
 from nbexact._lms.roster import enrol, open_roster
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.outputs import Output
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_withheld
 from nbexact._student.layout import IDENTITY
 
 _UNSET = re.compile(r"^STUDENT_ID (= None|<- NULL)$", re.MULTILINE)
@@ -23,6 +24,8 @@ def hand_out(course: Course, assignment: str, roster_path: Path) -> Notices:
     if not notebooks:
         course.require_source(assignment)
         raise CourseError(f"{released} has no notebook yet: run `nbexact release {assignment}` first.")
+    if reason := why_withheld(course, read_decisions(course, assignment)):
+        raise CourseError(f"No handout was written, as {reason}.")
     roster = open_roster(course, assignment, roster_path)
     if any(map(is_pseudonym, roster.people)):
         raise CourseError(

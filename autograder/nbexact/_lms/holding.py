@@ -11,6 +11,7 @@ from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
 from nbexact._lms.times import is_draft, wall_clock
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.secrecy import why_results_wait
 
 
 def held_back(
@@ -21,9 +22,9 @@ def held_back(
     spared: Collection[str] = (),
     drafts: Collection[str] = (),
 ) -> set[str]:
-    """Those who have work and no final mark, less the `spared`. Each is named in `notices`.
+    """Those who have work and no final mark, less the `spared`, and those whose results must wait.
 
-    `drafts` are those whose draft counts as handed in once it is due.
+    Each is named in `notices`. `drafts` are those whose draft counts as handed in once it is due.
     """
     name = status.book.assignment
     causes = {student: _cause(status, own) for student, own in status.everyone.items()}
@@ -44,14 +45,18 @@ def held_back(
         elif has_draft and student.id not in drafts:
             causes[student.id] = "They never submitted their draft. To count it, export with --drafts"
     notices.warn_of(reopened, "Left out, as Moodle has opened a new attempt, which a mark would use up")
+    early = [student for student, own in status.everyone.items() if own.mark and status.results_wait(student)]
+    if early:
+        why = why_results_wait(course, status.book)
+        notices.problems.append(f"Left out, as {why} ({len(early)}): {', '.join(early)}.")
     held = defaultdict(list)
     for student_id, cause in causes.items():
-        if cause and status.holder(student_id) not in spared:
+        if cause and student_id not in early and status.holder(student_id) not in spared:
             held[cause].append(student_id)
     for cause, students in held.items():
         notices.problems.append(f"Not final, so left out ({len(students)}): {', '.join(students)}. {cause}.")
     notices.problems += status.problems()
-    return set(reopened).union(*held.values())
+    return set(reopened).union(early, *held.values())
 
 
 def _is_reopened(student: Student) -> bool:

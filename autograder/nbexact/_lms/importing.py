@@ -21,6 +21,7 @@ from nbexact._lms.roster import Roster, enrol, open_roster
 from nbexact._lms.times import is_draft, may_be_late, take_extensions, timestamps, wall_clock
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
 
 #: Megabytes and files, unpacked.
 DOWNLOAD_LIMIT = 2000, 50_000
@@ -36,6 +37,8 @@ def import_download(
             "zip again, and import the zip."
         )
     roster = open_roster(course, assignment, roster_path)
+    if reason := why_no_files(read_decisions(course, assignment)):
+        raise CourseError(f"Nothing was imported, as {reason}.")
     if groups:
         roster = with_groups(roster, groups)
     notices = roster.notices()

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from nbexact._book.lateness import last_deadline
+from nbexact._book.timetable import is_sealed
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import spelt
-from nbexact._notebooks.nbgrader.gradebook.keeper import keeping
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now, why_results_wait
 
 
 class Solutions(StrEnum):
@@ -37,10 +38,12 @@ def sending(
     """`asked` and `confirmed` are the sending command's options. `elsewhere` gives an LMS's deadlines."""
     if not (asked or course.settings.show_solutions):
         return Sending(Solutions.NONE)
+    book = read_decisions(course, assignment)
+    if is_sealed(book, utc_now()):
+        return Sending(Solutions.NONE, f"Worked solutions are left out, as {why_results_wait(course, book)}.")
     if confirmed:
         return Sending(Solutions.TO_SEND)
-    with keeping(course, assignment) as keeper:
-        ours = last_deadline(keeper.read())
+    ours = last_deadline(book)
     last = max(filter(None, [ours and ours.replace(tzinfo=UTC), *elsewhere()]), default=None)
     if last is None or last <= datetime.now(UTC):
         return Sending(Solutions.TO_SEND)

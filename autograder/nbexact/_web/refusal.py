@@ -9,6 +9,7 @@ STATUS = {
     "forbidden": 403,
     "forged": 403,
     "withheld": 403,
+    "paused": 403,
     "unknown": 404,
     "withdrawn": 410,
     "exhausted": 409,

@@ -8,7 +8,7 @@ from nbexact._clock import cores
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._web.limits import RequestLimits
 from nbexact._web.listening import Endpoint, bound, listening, until_stopped
-from nbexact._web.practice.deadlines import closed_folders
+from nbexact._web.practice.deadlines import graded_work
 from nbexact._web.practice.offer import offer_of
 from nbexact._web.practice.server import offering
 from nbexact._web.practice.tasks import OfferedExercise
@@ -26,11 +26,11 @@ async def serve(
     announce: Callable[[str, dict[str, OfferedExercise]], None],
 ) -> None:
     """The site has workers of its own, so that a test never waits for practice, which is open to anyone."""
-    workers, closed = min(max(2, cores()), 4), partial(closed_folders, course)
+    workers, graded = min(max(2, cores()), 4), partial(graded_work, course)
     async with AsyncExitStack() as stack:
         sockets = stack.enter_context(bound(place))
         practice, listings = await stack.enter_async_context(
-            offering(offer_of(course, solutions), names, course.language, workers, RequestLimits(), closed)
+            offering(offer_of(course, solutions), names, course.language, workers, RequestLimits(), graded)
         )
         own = []
         if with_site:

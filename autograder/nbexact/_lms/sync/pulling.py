@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
 from nbexact._book.lateness import seconds_late
+from nbexact._book.timetable import is_test
 from nbexact._errors import CourseError
 from nbexact._lms.archive import MAX_DEPTH, Allowance
 from nbexact._lms.arrangements import record_extensions, record_groups, record_lateness
@@ -24,6 +25,7 @@ from nbexact._lms.sync.remote import HandIn, LmsAssignment
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import set_due_date, spelt
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
 
 
 def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[[], None]) -> Notices:
@@ -40,10 +42,18 @@ def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[
             notices.done.append("Marking is anonymous there, so the review desk hides students' names.")
         _warn_if_no_marks_are_taken(lms, notices)
         enrol(course, assignment, (who.person for who in students.values()))
-        _follow_due_date(course, assignment, enrolment.due, notices)
+        book = read_decisions(course, assignment)
+        # The LMS's dates could close a test early, and so show its results to those who have yet to sit it.
+        if not is_test(book):
+            _follow_due_date(course, assignment, enrolment.due, notices)
         holders = record_groups(course, assignment, enrolment.groups, notices)
-        record_extensions(course, assignment, {name: who.deadline for name, who in students.items()})
+        if not is_test(book):
+            record_extensions(course, assignment, {name: who.deadline for name, who in students.items()})
         ledger.terms = {name: enrolment.terms_digest(name) for name in students}
+        if reason := why_no_files(book):
+            ledger.work = {name: enrolment.work_digest(name) for name in students}
+            notices.warn_of([name for name, who in students.items() if who.work], f"Not fetched, as {reason}")
+            return notices
 
         outcomes: dict[str, list[str]] = defaultdict(list)
         bystanders = _bystanders(course, assignment, lms, enrolment, ledger, notices)

@@ -18,6 +18,7 @@ from nbexact._lms.sync.ledger import Ledger, SentMark, save
 from nbexact._lms.sync.remote import LmsAssignment, Participant, Posted
 from nbexact._notebooks.grading.status import read_status
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.secrecy import why_results_wait
 
 #: A push stops after this many failures in a row.
 _PATIENCE = 5
@@ -151,6 +152,7 @@ class Push:
             f"Changed by hand in {self._lms.name}, so left alone",
             f"To replace one, run `nbexact push {self._assignment} --overwrite STUDENT`.",
         )
+        notices.warn_of(held["early"], f"Held back, as {why_results_wait(self._course, self._status.book)}")
         for cause, (why, advice) in _HELD.items():
             notices.warn_of(held[cause], f"Held back, as {why}", advice.format(A=self._assignment))
         notices.warn_of(
@@ -186,6 +188,8 @@ class Push:
             return "suspended"
         if posted.fixed:
             return "fixed"
+        if self._status.results_wait(name):
+            return "early"
         if who.work and not self._is_pulled(name):
             return "unpulled"
         if own.problem:

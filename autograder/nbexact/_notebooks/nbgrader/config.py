@@ -24,6 +24,9 @@ def configure(config: Config) -> None:
     if "collect" not in config.ExchangeFactory and ("root" in config.Exchange or not _site_has_a_plugin()):
         config.ExchangeFactory.collect = "nbexact._notebooks.nbgrader.exchange.Collect"
         config.ExchangeFactory.setdefault("release_feedback", "nbexact._exporters.ReleaseCurrentFeedback")
+        config.ExchangeFactory.setdefault(
+            "release_assignment", "nbexact._notebooks.nbgrader.secrecy.ReleaseAssignment"
+        )
 
 
 def _site_has_a_plugin() -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 
 from msgspec.structs import replace
+from nbgrader.exchange import ExchangeFactory
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
@@ -12,7 +13,7 @@ from nbexact._book.decisions import Scheduled
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
-from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now, why_withheld
+from nbexact._notebooks.nbgrader.secrecy import ReleaseAssignment, read_decisions, utc_now, why_withheld
 from nbexact._notebooks.submission.notes import Refusal
 from nbexact._notebooks.submission.reading import read_notebook
 
@@ -117,8 +118,13 @@ def described(course: Course, name: str, options: Options) -> Iterator[str]:
     schedule, now = book.in_force.schedule, utc_now()
     if withheld := why_withheld(course, book):
         yield f"No notebook goes to the exchange, and none should be posted: {withheld}."
-        if not timetable.is_test(book):
+        if not timetable.is_site_only(book):
             yield f"To put it on the exchange too, run `nbexact release {name}` again once it has opened."
+        if not issubclass(ExchangeFactory(parent=course.parent).release_assignment, ReleaseAssignment):
+            yield (
+                "Warning: with this course's exchange plugin, nbgrader's own commands and the formgrader "
+                f"cannot be stopped from releasing {name} or its feedback. Use nbexact's commands alone."
+            )
     else:
         yield f"Students' copy, to post if you use an LMS: {course.released(name)}"
     yield f"Released {name}."

@@ -12,6 +12,7 @@ from nbexact._web.lanes import Lanes
 from nbexact._web.limits import Gate, RequestLimits
 from nbexact._web.listening import complain
 from nbexact._web.practice import tasks
+from nbexact._web.practice.deadlines import GradedWork
 from nbexact._web.practice.messages import Message
 from nbexact._web.practice.offer import Offer
 from nbexact._web.practice.statistics import Tally, read_statistics
@@ -21,24 +22,25 @@ from nbexact._web.refusal import Refused
 SAVE_SECONDS = 5
 #: How often the deadlines are read again.
 DEADLINE_SECONDS = 5
-#: Gives the folders of the frozen files whose homework is over.
-Closed = Callable[[], frozenset[str]]
+ReadGraded = Callable[[], GradedWork]
 
 
 class _Dispatcher:
-    def __init__(self, offer: Offer, lanes: Lanes, gate: Gate, closed: Closed) -> None:
+    def __init__(self, offer: Offer, lanes: Lanes, gate: Gate, graded: ReadGraded) -> None:
         self._offer, self._lanes, self._gate, self._tally = offer, lanes, gate, Tally(offer.root)
-        self._read_closed, self._closed = closed, closed()
+        self._read_graded, self._graded = graded, graded()
 
     async def follow_deadlines(self) -> None:
-        self._closed = await asyncio.to_thread(self._read_closed)
+        self._graded = await asyncio.to_thread(self._read_graded)
 
     async def ask(
         self, address: str, name: str, language: str, action: str, message: Message
     ) -> dict[str, Any]:
         if action == "preview" and self._gate.crowded:
             return {"parts": {}}
-        task = (tasks.answer, self._offer, name, language, action, message, self._closed)
+        if action in ("check", "solution") and name in self._graded.in_tests:
+            raise Refused("paused")
+        task = (tasks.answer, self._offer, name, language, action, message, self._graded.closed)
         try:
             async with self._gate.admitted(address, message.visitor):
                 async with self._gate.turn(address, drawing=action in ("new", "notebook")):
@@ -71,19 +73,19 @@ async def offering(
     language: str,
     workers: int,
     limits: RequestLimits,
-    closed: Closed = frozenset,
+    graded: ReadGraded = GradedWork,
 ) -> AsyncIterator[tuple[Practice, dict[str, tasks.OfferedExercise]]]:
     """Yields what its pages need, and what was found out about each exercise."""
     read_statistics(offer.root)
     with Lanes(workers) as lanes:
-        found = await lanes.in_each(tasks.prepare, offer, names, language, closed()) if names else {}
+        found = await lanes.in_each(tasks.prepare, offer, names, language, graded().closed) if names else {}
         listings = {
             name: listing for name, listing in found.items() if isinstance(listing, tasks.OfferedExercise)
         }
         if len(listings) < len(found):
             raise AuthorError("\n".join(fault for fault in found.values() if isinstance(fault, str)))
         gate, titles = Gate(limits, workers), {name: listing.title for name, listing in listings.items()}
-        dispatcher = _Dispatcher(offer, lanes, gate, closed)
+        dispatcher = _Dispatcher(offer, lanes, gate, graded)
         saving = PeriodicCallback(dispatcher.save, 1000 * SAVE_SECONDS)
         following = PeriodicCallback(dispatcher.follow_deadlines, 1000 * DEADLINE_SECONDS)
         if names:
