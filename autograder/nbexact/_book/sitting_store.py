@@ -1,5 +1,6 @@
 """The tables of what is typed on the site. A row is on disk before the page calls it saved."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -72,6 +73,21 @@ def sittings(
     if student is not None:
         query = query.where(_SITTINGS.c.student == student)
     return [Sitting(*row) for row in connection.execute(query)]
+
+
+def filled_sittings(connection: Connection, assignment: str) -> dict[str, Sitting]:
+    """By student, each as `SittingStore.read` gives it, but in three queries for the whole class."""
+    saves, checks = defaultdict(list), defaultdict(list)
+    query = select(*_SAVES.c["student", "data"]).where(_SAVES.c.assignment == assignment, ~_SAVES.c.continued)
+    for student, data in connection.execute(query.order_by(_SAVES.c.revision)):
+        saves[student].append(decode(data, Save))
+    query = select(*_CHECKS.c["student", "data"]).where(_CHECKS.c.assignment == assignment)
+    for student, data in connection.execute(query.order_by(_CHECKS.c.revision, _CHECKS.c.place)):
+        checks[student].append(decode(data, Check))
+    return {
+        each.student: replace(each, saves=tuple(saves[each.student]), checks=tuple(checks[each.student]))
+        for each in sittings(connection, assignment)
+    }
 
 
 def revisions(connection: Connection) -> dict[str, int]:

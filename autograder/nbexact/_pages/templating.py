@@ -18,14 +18,15 @@ _FONT_PLACE = "<!--font-->"
 
 
 class Templates:
-    """The `templates` folder beside a module, and then the shared one. Each template can use `names`."""
+    """The `templates` folder beside each module, then the shared one. Each template can use `names`."""
 
-    def __init__(self, module_file: str, **names: object) -> None:
+    def __init__(self, module_file: str, *others: str, **names: object) -> None:
         self.folder = Path(module_file).with_name("templates")
+        self._folders = (self.folder, *(Path(each).with_name("templates") for each in others))
         self._names = names
 
     def render(self, template: str, language: str, **values: object) -> str:
-        found = _environment(self.folder, language).get_template(f"{template}.html")
+        found = _environment(self._folders, language).get_template(f"{template}.html")
         page = found.render(self._names | values)
         return page.replace(_FONT_PLACE, str(font()) if "<math" in page else "", 1)
 
@@ -48,9 +49,9 @@ def _duration(seconds: float, language: str) -> str:
 
 
 @cache
-def _environment(folder: Path, language: str) -> jinja2.Environment:
+def _environment(folders: tuple[Path, ...], language: str) -> jinja2.Environment:
     made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([folder, SHARED]),
+        loader=jinja2.FileSystemLoader([*folders, SHARED]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

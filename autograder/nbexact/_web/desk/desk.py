@@ -32,10 +32,10 @@ from nbexact._records import NotebookRecord, PartRecord
 
 
 class Declined(Exception):
-    """A request that changed nothing, with the entry of `desk.toml` that says why."""
+    """A request that changed nothing, with the entry that says why: by default, one of `desk.toml`."""
 
     def __init__(self, key: str, **fields: object) -> None:
-        self.text: Text = say(f"desk.{key}", **fields)
+        self.text: Text = say(key if "." in key else f"desk.{key}", **fields)
         super().__init__(self.text["en"])
 
 
@@ -111,12 +111,21 @@ def _questions(template: Template, book: Book) -> Iterator[Question]:
             yield Question(cell, asked, slot.part[0] if slot.part else "", titles.get(cell.name, ""))
 
 
+def questions_in(templates: Iterable[Template], book: Book) -> dict[str, Question]:
+    return {question.id: question for template in templates for question in _questions(template, book)}
+
+
+def alias_of(assignment: str, paper: Paper) -> str:
+    """Pages and addresses know a paper by this."""
+    return digest([assignment, paper.student, "on time" if paper.on_time else ""])[:12]
+
+
 class Desk:
     def __init__(self, course: Course, gradebook: Gradebook, keeper: BookKeeper, book: Book) -> None:
         self.course, self.name, self.book = course, book.assignment, book
         self.status = quick_status(course, book)
         self.templates = {each.name: each for each in read_templates(course, gradebook, self.name)}
-        self.questions = {q.id: q for template in self.templates.values() for q in _questions(template, book)}
+        self.questions = questions_in(self.templates.values(), book)
         #: By student and notebook: the formgrader shows it at `formgrader/submissions/<key>`.
         self.formgrader_keys = keeper.entries.page_keys
         self._marks: dict[str, Mark] = {
@@ -131,8 +140,7 @@ class Desk:
         self.papers = dict(sorted((self.alias(paper), paper) for paper in self._papers))
 
     def alias(self, paper: Paper) -> str:
-        """Pages and addresses know a paper by this."""
-        return digest([self.name, paper.student, "on time" if paper.on_time else ""])[:12]
+        return alias_of(self.name, paper)
 
     @cached_property
     def current(self) -> list[Paper]:

@@ -50,6 +50,8 @@ class Visit:
     site: str = ""
     #: The course's folder, unless it is the working one.
     folder: Path | None = None
+    #: HTML in which the course site has news for its staff.
+    notices: str = ""
 
 
 @dataclass(frozen=True)

@@ -184,8 +184,12 @@ class SiteHandler(web.RequestHandler):
         asked = self.request.query_arguments.get("lang", [b""])[-1].decode(errors="replace")
         kept = self.get_cookie("nbexact-language")
         if asked in LANGUAGES and asked != kept:
-            self.put_cookie("nbexact-language", asked, 86400 * 365, framed=self.site.url.startswith("https:"))
+            self.prefer("language", asked)
         return next(each for each in (asked, kept, self.site.course.language) if each in LANGUAGES)
+
+    def prefer(self, name: str, value: str) -> None:
+        """The browser keeps it for a year."""
+        self.put_cookie(f"nbexact-{name}", value, 86400 * 365, framed=self.site.url.startswith("https:"))
 
     def address(self, *path: str) -> str:
         """Of one of the site's own pages, or with no path of its first page."""

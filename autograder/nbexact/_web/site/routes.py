@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from nbexact._web.site import entering, home, work
+from nbexact._web.site import appealing, entering, home, work
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import Site
+from nbexact._web.site.staff import handler as staff
 
 _NAME = "([^/]+)"
 ROUTES: dict[str, type[SiteHandler]] = {
@@ -14,6 +15,8 @@ ROUTES: dict[str, type[SiteHandler]] = {
     "-/leave": entering.Leave,
     f"-/work/{_NAME}": work.Work,
     f"-/work/{_NAME}/(save|start|check|finish|preview|data)": work.WorkAction,
+    f"-/appeal/{_NAME}": appealing.Appeal,
+    **staff.ROUTES,
 }
 
 

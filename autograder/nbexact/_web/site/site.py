@@ -19,6 +19,7 @@ from nbexact._notebooks.nbgrader.site_database import put_setting, setting, site
 from nbexact._web.limits import Gate, RequestLimits
 from nbexact._web.site.assignments import Assignments
 from nbexact._web.site.marker import Marker
+from nbexact._web.site.office import Office
 
 T = TypeVar("T")
 #: A release, an extension or extra time takes effect within this long.
@@ -40,6 +41,8 @@ class Site(AsyncExitStack):
         self.limits = RequestLimits()
         self.gate = Gate(self.limits, workers)
         self.marker = Marker(course, workers)
+        self.office = Office()
+        self.callback(self.office.close)
         self._prepared: set[object] = set()
         #: The site's public address, as `links` or `lti` was given it. It ends with a slash.
         self.url = ""

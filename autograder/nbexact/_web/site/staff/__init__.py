@@ -1,0 +1,1 @@
+"""The pages for a course's staff, and the review desk among them."""
