@@ -134,6 +134,13 @@ class ExtraTime(_Act, frozen=True):
     minutes: float = 0
 
 
+class SolutionsSent(_Act, frozen=True):
+    """Students have been given the references and worked solutions."""
+
+    #: True if that was asked for while someone's deadline was open, or with no due date.
+    early: bool = False
+
+
 class Teamed(_Act, frozen=True):
     #: All the teams, each by the member under whose id its work is filed.
     teams: dict[str, Team]
@@ -194,6 +201,7 @@ Act = (
     | Extended
     | Scheduled
     | ExtraTime
+    | SolutionsSent
     | Teamed
     | Retimed
     | CalledLate

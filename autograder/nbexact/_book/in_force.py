@@ -55,6 +55,7 @@ class InForce:
         #: None unless the assignment is on the site.
         self.schedule: acts.Scheduled | None = None
         self.extra_time: dict[str, acts.ExtraTime] = {}
+        self.solutions: acts.SolutionsSent | None = None
         #: By the member under whose id the work is filed.
         self.teams: dict[str, Team] = {}
         self.holders: dict[str, str] = {}
@@ -101,6 +102,8 @@ class InForce:
                     self.schedule = act
                 case acts.ExtraTime():
                     self.extra_time[act.student] = act
+                case acts.SolutionsSent():
+                    self.solutions = act
                 case acts.Teamed():
                     self.teams = act.teams
                     self.holders = {

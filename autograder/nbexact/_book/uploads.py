@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, DateTime, String, Table, Text, func, select
+from sqlalchemy import Column, Connection, DateTime, String, Table, UnicodeText, func, select
 
 from nbexact._book.sitting_store import SITE_TABLES
 from nbexact._book.store import decode, encode
-from nbexact._records import Note
+from nbexact._catalogue import Text
 
 _UPLOADS = Table(
     "nbexact_site_upload",
@@ -16,7 +16,7 @@ _UPLOADS = Table(
     Column("student", String(128), primary_key=True),
     # When the receipt was stored, which is the sitting's time of change.
     Column("stored", DateTime, primary_key=True),
-    Column("data", Text, nullable=False),
+    Column("data", UnicodeText, nullable=False),
 )
 
 
@@ -29,7 +29,11 @@ class Upload:
     #: Each file's size in bytes, by its path.
     files: dict[str, int]
     #: What the student may want to put right.
-    remarks: tuple[Note, ...] = ()
+    remarks: tuple[Text, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(self.files.values())
 
 
 def uploads(connection: Connection, assignment: str, student: str) -> list[Upload]:

@@ -53,7 +53,7 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
     phase = timetable.phase(book, sitting, time)
     if phase == "upcoming" or (timetable.is_test(book) and not sitting.started):
         raise Refused("closed")
-    arrived, saves = _in_time(book, sitting, time), []
+    arrived, saves = in_time(book, sitting, time), []
     for field, entry in entries.items():
         new = Save(field, entry.answer, arrived, time - timedelta(seconds=entry.age), tab, entry.count)
         current = sitting.current(field)
@@ -80,7 +80,7 @@ def record(connection: Connection, book: Book, marked: Sitting, checks: list[Che
         if check.settles and (current is None or current.answer != check.answer):
             # It was edited meanwhile. The answer that settles the part is the one that counts.
             store.add_saves(sitting, [Save(check.field, check.answer, check.time, time, tab="check")])
-    store.set_times(sitting, changed=_in_time(book, sitting, time))
+    store.set_times(sitting, changed=in_time(book, sitting, time))
     store.add_checks(sitting, checks)
     return store.read()
 
@@ -99,7 +99,7 @@ def reopen(connection: Connection, book: Book, student: str) -> Sitting:
     return store.set_times(store.take(), finished=None)
 
 
-def _in_time(book: Book, sitting: Sitting, time: datetime) -> datetime:
+def in_time(book: Book, sitting: Sitting, time: datetime) -> datetime:
     """What arrives within the grace is dated at the end, so that it is not late."""
     end = timetable.ends(book, sitting)
     return end - timedelta(microseconds=1) if end and end <= time <= end + timetable.GRACE else time

@@ -79,13 +79,17 @@ class Published:
         return self.visible and self.of_latest_work and self.state == "graded"
 
     @property
+    def is_absent(self) -> bool:
+        return self.of_latest_work and self.state == "no submission"
+
+    @property
     def sendable(self) -> bool:
         return self.shown and self.current
 
 
 def marks(connection: Connection, book: Book, student: str | None = None) -> dict[str, Published]:
     """By student. An extension or a reopening hides a mark at once, whatever the clerk is doing."""
-    name, time = book.assignment, now()
+    name = book.assignment
     # Read first, so that the marks are no older than what vouches for them.
     last = connection.execute(select(_ROUNDS).where(_ROUNDS.c.assignment == name)).first()
     is_vouched = bool(last and last.basis and last.decisions >= len(book.decisions))
@@ -94,14 +98,26 @@ def marks(connection: Connection, book: Book, student: str | None = None) -> dic
     for person, row in rows.items():
         holder = book.holder(person)
         sitting = sat.get(holder) or Sitting(name, holder)
-        is_latest = row.collected == sitting.changed
-        rows[person] = replace(
-            row,
-            visible=timetable.may_see_results(book, sitting, time),
-            of_latest_work=is_latest,
-            current=is_vouched and is_latest,
-        )
+        rows[person] = _checked(row, book, sitting, is_vouched)
     return rows
+
+
+def own(connection: Connection, book: Book, student: str) -> Published:
+    """Also for a student whom the clerk has not come to yet."""
+    if row := marks(connection, book, student).get(student):
+        return row
+    holder = book.holder(student)
+    (sitting,) = sittings(connection, book.assignment, holder) or [Sitting(book.assignment, holder)]
+    return _checked(
+        Published(student, "no submission", None, book.maximum, visible=True), book, sitting, False
+    )
+
+
+def _checked(row: Published, book: Book, sitting: Sitting, is_vouched: bool) -> Published:
+    visible = timetable.may_see_results(book, sitting, now())
+    # A mark from before the deadline has not met the answers that came in at the last moment.
+    is_latest = row.collected == sitting.changed and (row.visible or not visible)
+    return replace(row, visible=visible, of_latest_work=is_latest, current=is_vouched and is_latest)
 
 
 def stored(connection: Connection, assignment: str, student: str | None = None) -> dict[str, Published]:
