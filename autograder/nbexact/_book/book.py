@@ -10,7 +10,7 @@ from math import fsum
 from nbexact._book.decisions import Act, Decision, Signature
 from nbexact._book.facts import Attempt, GradedCell, Person
 from nbexact._book.in_force import InForce
-from nbexact._book.picks import Pick
+from nbexact._book.picks import Pick, not_given
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,13 @@ class Book:
 
     @property
     def maximum(self) -> float:
-        return fsum(cell.maximum for cell in self.cells)
+        """It is the same for everyone, as the exercises of a pick have equal points."""
+        return fsum(cell.maximum for cell in self.cells_for(""))
+
+    def cells_for(self, holder: str) -> list[GradedCell]:
+        """The questions that were put to the student or team whose work is filed under this id."""
+        left_out = not_given(self.picks, holder)
+        return [cell for cell in self.cells if (cell.notebook, cell.name) not in left_out]
 
     def person(self, student: str) -> Person:
         return self.people.get(student) or Person(student)

@@ -66,7 +66,7 @@ def _marks(book: Book, attempts: Sequence[Attempt], index: int) -> SubmissionMar
     attempt, student = attempts[index], attempts[index].student
     places = {name: _last_graded(attempts, index, name) for name in book.notebooks}
     cells = {}
-    for cell in book.cells:
+    for cell in book.cells_for(student):
         place = places[cell.notebook]
         later = [each.id for each in attempts[place + 1 :]]
         cells[cell.notebook, cell.name] = by_hand.mark_cell(book, attempts[place], cell, later)

@@ -33,8 +33,11 @@ def adjust(course: Course, name: str, wishes: Mapping[str, Adjustment | None]) -
             acts.append(Adjusted(cell.notebook, cell.name, how))
         book.decide("adjust", Signature.now(login_name()), acts)
         dropped = {cell for cell, how in book.in_force.adjustments.items() if how != "give"}
-        if not any(cell.maximum for cell in book.cells if (cell.notebook, cell.name) not in dropped):
-            raise CourseError(f"That would leave {name} without any points. Use --give instead.")
+        for student in {*book.attempts, *map(book.holder, book.people)} or [""]:
+            kept = (cell for cell in book.cells_for(student) if (cell.notebook, cell.name) not in dropped)
+            if not any(cell.maximum for cell in kept):
+                whose = " for some students" if book.picks else ""
+                raise CourseError(f"That would leave {name} without any points{whose}. Use --give instead.")
         return [*_in_force(book), _effects(book, before)]
 
 

@@ -9,8 +9,9 @@ from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.exchange import exchange
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_withheld
-from nbexact._notebooks.release.notebook import AssignmentExporter
-from nbexact._notebooks.release.scheduling import Options, planned, require_fit
+from nbexact._notebooks.release.fitting import require_fit
+from nbexact._notebooks.release.notebook import ReleaseExporter
+from nbexact._notebooks.release.scheduling import Options, planned
 from nbexact._notebooks.release.undo import folder_kept
 from nbexact._student.identity import login_name
 
@@ -22,8 +23,9 @@ def require_releasable(course: Course, assignment: str, options: Options) -> Non
     """The checks that need no audit. They change nothing."""
     course.require_source(assignment)
     require_findable(course.source(assignment), course.exchange_folder)
-    schedule, _ = planned(course, read_decisions(course, assignment), options)
-    require_fit(course, assignment, schedule)
+    book = read_decisions(course, assignment)
+    schedule, _ = planned(course, book, options)
+    require_fit(course, book, schedule)
 
 
 def release(course: Course, assignment: str, options: Options | None = None) -> list[str]:
@@ -62,7 +64,7 @@ def _generate(course: Course, assignment: str) -> None:
         coursedir=course.narrowed(assignment),
         parent=course.parent,
         force=True,
-        exporter_class=AssignmentExporter,
+        exporter_class=ReleaseExporter,
     )
     with course.listening() as heard:
         try:

@@ -14,7 +14,7 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode, ValidationError, from_dict, reads
 from nbgrader.converters import NbGraderException
-from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, Execute
+from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, Execute, SaveCells
 
 from nbexact._catalogue import in_dialect, say
 from nbexact._clock import cores
@@ -23,8 +23,12 @@ from nbexact._exercise.pool import FIXED_SEED, read_frozen, write_frozen
 from nbexact._marking.workers import Workers
 from nbexact._notebooks.nbgrader.class_list import enrolled, known_of_class
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.balance import BALANCE
 from nbexact._notebooks.nbgrader.gradebook.templates import read_templates
+from nbexact._notebooks.nbgrader.secrecy import read_decisions
+from nbexact._notebooks.release.fitting import require_fit
 from nbexact._notebooks.release.numbers import LastRelease
+from nbexact._notebooks.release.picking import balance
 from nbexact._notebooks.release.request import Request, read_request
 from nbexact._notebooks.release.undo import undone_on_failure
 from nbexact._student.code import CODES, dialect_of
@@ -34,9 +38,10 @@ from nbexact._student.layout import check_id
 def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_for: str | None) -> list[str]:
     """Change the notebook in place, and return the audit's remarks."""
     course, assignment = last.course, last.assignment
-    requests = _requests(f"{name}.ipynb", notebook)
-    if not requests:
+    asked = _requests(f"{name}.ipynb", notebook)
+    if not asked:
         return []
+    requests = {each.exercise: each for request in asked.values() for each in request.each()}
     # Imported late, as a course without exercises has no use for sympy.
     from nbexact._notebooks.release.cells import opening_cells
     from nbexact._notebooks.release.expand import POOL_SECONDS, Expansion, expand, weight
@@ -74,13 +79,12 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
         return replace(found, remarks=found.remarks + cost(own, size, wanted))
 
     with Workers(cores()) as workers, ThreadPoolExecutor(workers.count) as threads:
-        names = [request.exercise for request in requests.values()]
-        weights = dict(zip(names, threads.map(weighed, requests.values()), strict=True))
+        weights = dict(zip(requests, threads.map(weighed, requests.values()), strict=True))
         results = dict(zip(requests, threads.map(expansion, requests.values()), strict=True))
-    done = {index: result for index, result in results.items() if isinstance(result, Expansion)}
-    if len(done) < len(results):
+    by_name = {key: result for key, result in results.items() if isinstance(result, Expansion)}
+    if len(by_name) < len(results):
         raise AuthorError("\n".join(result for result in results.values() if isinstance(result, str)))
-    by_name = {requests[index].exercise: result for index, result in done.items()}
+    record = list(balance(name, list(asked.values()), {key: each.cells for key, each in by_name.items()}))
     remarks += [f"{key}: {remark}" for key, result in by_name.items() for remark in result.remarks]
     ids = enrolled(course, assignment)
     for result in by_name.values():
@@ -97,10 +101,15 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
 
     cells = []
     for index, cell in enumerate(notebook.cells):
-        if index == min(done):
+        if index == min(asked):
             cells += opening
-        # Cell ids let a notebook be repaired after an editor has stripped its metadata.
-        cells += done[index].cells if index in done else [{"id": f"cell-{index}", **cell}]
+        if index in asked:
+            cells += [own for each in asked[index].each() for own in by_name[each.exercise].cells]
+        else:
+            # Cell ids let a notebook be repaired after an editor has stripped its metadata.
+            cells.append({"id": f"cell-{index}", **cell})
+    if not solve_for:
+        cells += record
     notebook.update(cells=from_dict(cells), nbformat_minor=max(5, notebook.nbformat_minor))
     if (size := len(json.dumps(notebook))) > MAX_BYTES:
         remarks.append(
@@ -146,7 +155,8 @@ def r_kernels(course: Course) -> dict[str, str]:
             notebook = reads(path.read_text("utf-8"), as_version=4)
             if dialect_of(notebook.metadata) == "r":
                 kernel = notebook.metadata["kernelspec"].get("name", "ir")
-                found |= {each.exercise: kernel for each in map(read_request, notebook.cells) if each}
+                for request in filter(None, map(read_request, notebook.cells)):
+                    found |= {each.exercise: kernel for each in request.each()}
     return found
 
 
@@ -155,10 +165,9 @@ def _requests(file: str, notebook: NotebookNode) -> dict[int, Request]:
     for index, cell in enumerate(notebook.cells):
         try:
             if request := read_request(cell):
-                if any(other.exercise == request.exercise for other in requests.values()):
-                    raise AuthorError(
-                        f"{request.exercise} is already in this notebook: put it in another one."
-                    )
+                earlier = {each.exercise for other in requests.values() for each in other.each()}
+                if again := [each.exercise for each in request.each() if each.exercise in earlier]:
+                    raise AuthorError(f"{again[0]} is already in this notebook: put it in another one.")
                 requests[index] = request
         except AuthorError as error:
             raise AuthorError(f"{file}, cell {index + 1}: {error}") from error
@@ -181,6 +190,8 @@ class AssignmentExporter(NotebookExporter):
     parent: Any
     before: type = ComputeChecksums
     solve_for: str | None = None
+    #: Whether the source is held against the stored schedule. `release` holds it against the new one.
+    checks_schedule = True
     _added = False
     _last: LastRelease
 
@@ -198,6 +209,7 @@ class AssignmentExporter(NotebookExporter):
             assignment = converter.init_single_notebook_resources(notebooks[0])["nbgrader"]["assignment"]
             converter.assignments, self._last = {folder: notebooks}, LastRelease(course, assignment)
             try:
+                self._require_fit(course, assignment)
                 with undone_on_failure(course, assignment):
                     convert()
                 self._last.succeeded()
@@ -207,13 +219,25 @@ class AssignmentExporter(NotebookExporter):
         if failures:
             raise failures[0]
 
+    def _require_fit(self, course: Course, assignment: str) -> None:
+        try:
+            if self.checks_schedule:
+                book = read_decisions(course, assignment)
+                require_fit(course, book, book.in_force.schedule)
+        except CourseError as error:
+            log_failure(self.log, error)
+            raise NbGraderException(str(error)) from None
+
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         if isinstance(preprocessor, ClearSolutions):
             translate_stubs(preprocessor, Course(self.parent.coursedir, self.parent).language)
         if isinstance(preprocessor, self.before) and not self._added:
             self._added = True
             super().register_preprocessor(self._expand)
-        return super().register_preprocessor(preprocessor, enabled)
+        registered = super().register_preprocessor(preprocessor, enabled)
+        if isinstance(preprocessor, SaveCells):
+            super().register_preprocessor(_without_balance)
+        return registered
 
     def _expand(
         self, notebook: NotebookNode, resources: dict[str, Any]
@@ -231,7 +255,19 @@ class AssignmentExporter(NotebookExporter):
         return notebook, resources
 
 
+def _without_balance(
+    notebook: NotebookNode, resources: dict[str, Any]
+) -> tuple[NotebookNode, dict[str, Any]]:
+    notebook.cells = [cell for cell in notebook.cells if cell.get("id") != BALANCE]
+    return notebook, resources
+
+
+class ReleaseExporter(AssignmentExporter):
+    checks_schedule = False
+
+
 class SolutionExporter(AssignmentExporter):
+    checks_schedule = False
     before = Execute
     solve_for = "solution"
 

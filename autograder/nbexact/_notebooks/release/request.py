@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +11,7 @@ import yaml
 
 from nbexact._errors import AuthorError
 
-KEYS = ("exercise", "variant", "values", "points")
+KEYS = ("exercise", "variant", "values", "points", "pick")
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 10
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|[+-]?\d+/0*[1-9]\d*")
@@ -21,7 +21,10 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,'_]\d{3}|\.\d{3}(?=[.,]))+([.,]\d+)
 #: A line of one word and one name, whatever stands around them. It is no comment, heading or LaTeX.
 _WORD_AND_NAME = re.compile(r"^[^\w\n#%\\]*(?:\d[.)] *)?(\w{1,20})([^\w\n]+)[a-z]\w+[^\w\n]*$", re.MULTILINE)
 
-_IN_ANOTHER_CELL = r"(```\w*\s+)?[-*` ]*exerci[sc]e *[:=] *[a-z]\w*(\s+(variant|values|points) *[:=].*)*\s*`*"
+_IN_ANOTHER_CELL = (
+    r"(```\w*\s+)?[-*` ]*exerci[sc]e *[:=] *([a-z]\w*|\[[\w, ]+\])"
+    r"(\s+(variant|values|points|pick) *[:=].*)*\s*`*"
+)
 _TWICE = "a key is given twice. Use one cell for each exercise."
 
 
@@ -31,6 +34,13 @@ class Request:
     variant: str | None = None
     values: dict[str, Any] | None = None
     points: float | None = None
+    #: Each student is given `pick` of the `listed` exercises, of which `exercise` is the first.
+    listed: tuple[str, ...] = ()
+    pick: int = 0
+
+    def each(self) -> list["Request"]:
+        """One request for each exercise that the cell names."""
+        return [replace(self, exercise=name, listed=(), pick=0) for name in self.listed] or [self]
 
     @property
     def origin(self) -> str:
@@ -62,6 +72,9 @@ def read_request(cell: Mapping[str, Any]) -> Request | None:
         raise AuthorError(f"{unknown[0]!r} is not a key of an exercise cell. They are: {', '.join(KEYS)}.")
     if "variant" in fields and "values" in fields:
         raise AuthorError("give `variant` or `values`, not both.")
+    listed, pick = _listed(fields)
+    if listed:
+        fields["exercise"] = listed[0]
     if not all(isinstance(fields[key], str) and fields[key] for key in {"exercise", "variant"} & set(fields)):
         raise AuthorError("`exercise` and `variant` each take one name. Use one cell for each exercise.")
     if not isinstance(fields.get("values", {}), dict):
@@ -74,7 +87,30 @@ def read_request(cell: Mapping[str, Any]) -> Request | None:
         fields.get("variant"),
         {name: _number(value) for name, value in fields["values"].items()} if "values" in fields else None,
         None if points is None else float(points),
+        listed,
+        pick,
     )
+
+
+def _listed(fields: Mapping[str, Any]) -> tuple[tuple[str, ...], int]:
+    """The exercises to pick from, and how many. Without `pick`, there are none."""
+    names = fields["exercise"]
+    if "pick" not in fields:
+        if isinstance(names, list):
+            raise AuthorError(
+                "`exercise` takes one name. Use one cell for each exercise, or add `pick: 1` to give each "
+                "student one of them."
+            )
+        return (), 0
+    if not (isinstance(names, list) and len(names) > 1 and all(isinstance(n, str) and n for n in names)):
+        raise AuthorError("`pick` needs two exercises or more to pick from, as in `exercise: [a, b, c]`.")
+    if len(set(names)) < len(names):
+        raise AuthorError("an exercise is in the list twice.")
+    if {"variant", "values"} & set(fields):
+        raise AuthorError("`variant` and `values` are for one exercise, so they do not go with `pick`.")
+    if fields["pick"] not in map(str, range(1, len(names))):
+        raise AuthorError(f"`pick` is {fields['pick']!r}: give a whole number from 1 to {len(names) - 1}.")
+    return tuple(names), int(fields["pick"])
 
 
 def _refuse_near_miss(source: str) -> None:

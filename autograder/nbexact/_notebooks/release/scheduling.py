@@ -14,8 +14,7 @@ from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
 from nbexact._notebooks.nbgrader.secrecy import ReleaseAssignment, read_decisions, utc_now, why_withheld
-from nbexact._notebooks.submission.notes import Refusal
-from nbexact._notebooks.submission.reading import read_notebook
+from nbexact._notebooks.release.fitting import require_unseen
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def planned(course: Course, book: Book, options: Options) -> tuple[Scheduled | N
         if options.tries:
             raise CourseError("--tries is for homework. A test has no checks, as it shows no verdict.")
         if not timetable.is_test(book):
-            _require_unseen(course, book)
+            require_unseen(course, book, "become a test")
         if not due:
             raise CourseError("A test must close, so that its results can be shown: add --due DATE.")
         # The start of a test's window is stored, so that later changes are measured from it.
@@ -72,44 +71,6 @@ def _require_window(course: Course, opens: datetime, due: datetime, minutes: flo
         raise CourseError(f"{dates}. Give a later --due, or an earlier --opens.")
     if due - opens < timedelta(minutes=minutes):
         raise CourseError(f"{dates}, which leaves less than its {minutes:g} minutes. Make the window longer.")
-
-
-def _require_unseen(course: Course, book: Book) -> None:
-    name = book.assignment
-    signs = {
-        "it has been open on the site": timetable.has_opened(book, utc_now()),
-        "it has submissions": bool(course.students(name)),
-        "it is on the exchange": (course.exchange_folder / "outbound" / name).exists(),
-        "it has handouts": course.handouts(name).exists(),
-    }
-    if sign := next((text for text, holds in signs.items() if holds), None):
-        raise CourseError(
-            f"{name} cannot become a test, as students may have seen it: {sign}. Copy {course.source(name)} "
-            "to a new name, which gets new numbers, and release that with --site --minutes."
-        )
-
-
-def require_fit(course: Course, name: str, schedule: Scheduled | None) -> None:
-    """Whether the source notebooks can be set on these terms."""
-    if schedule and schedule.minutes and (cells := list(_for_notebooks_only(course, name))):
-        raise CourseError(
-            f"A test is typed on a page, which has no place for assert cells or the code that they test: "
-            f"{', '.join(cells[:6])}. Ask for that code in an exercise, with Function, or set it as homework."
-        )
-
-
-def _for_notebooks_only(course: Course, name: str) -> Iterator[str]:
-    """The cells that would make `Outline.notebook_only` true, found before anything is generated."""
-    for path in sorted(course.source(name).glob("*.ipynb")):
-        try:
-            cells = read_notebook(path).cells
-        except Refusal:
-            # Generating the assignment says what is wrong with it.
-            continue
-        for cell in cells:
-            is_answer, is_graded = cell.nbgrader.get("solution"), cell.nbgrader.get("grade")
-            if (is_answer and cell.cell_type != "markdown") or (is_graded and not is_answer):
-                yield f"{cell.nbgrader.get('grade_id')} in {path.name}"
 
 
 def described(course: Course, name: str, options: Options) -> Iterator[str]:

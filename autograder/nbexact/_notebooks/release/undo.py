@@ -12,6 +12,7 @@ from nbgrader.preprocessors import SaveCells
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.balance import balance_cell
 from nbexact._notebooks.nbgrader.gradebook.templates import read_templates
 from nbexact._notebooks.submission.template import Template
 from nbexact._storage import write_whole
@@ -74,5 +75,7 @@ def _save(course: Course, assignment: str, templates: dict[str, Template]) -> No
         cells = [
             {"cell_type": s.cell_type, "source": s.master, "metadata": s.metadata} for s in template.slots
         ]
+        if template.picks:
+            cells.append(balance_cell(template.picks, template.points))
         ids = {"notebook": name, "assignment": assignment, "db_url": course.directory.db_url}
         SaveCells().preprocess(from_dict({"cells": cells, "metadata": template.metadata}), {"nbgrader": ids})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from nbexact._book.picks import not_given
 from nbexact._book.sitting import field_id
 from nbexact._notebooks.submission.template import Slot, Template
 from nbexact._student import layout
@@ -58,7 +59,15 @@ class Outline:
         )
 
     def sections_for(self, student: str) -> Sequence[Section]:
-        return () if self.notebook_only else self.sections
+        """`student` is the id under which the work is filed, so a team has the same exercises."""
+        if self.notebook_only:
+            return ()
+        left_out = not_given((pick for each in self.templates for pick in each.picks), student)
+        return [
+            section
+            for section in self.sections
+            if (section.notebook, layout.statement_id(section.exercise)) not in left_out
+        ]
 
     def fields_for(self, student: str) -> dict[str, Field]:
         return {field.id: field for section in self.sections_for(student) for field in section.fields}

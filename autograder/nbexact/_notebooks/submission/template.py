@@ -1,9 +1,10 @@
 """What a submitted notebook is held against: the notebook as released, with its hidden tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
+from nbexact._book.picks import Pick, not_given
 from nbexact._notebooks.submission.names import defined, imported, used
 from nbexact._student.code import dialect_of
 from nbexact._student.layout import checked_part
@@ -84,6 +85,15 @@ class Template:
     slots: tuple[Slot, ...]
     #: `kernelspec` and `language_info`.
     metadata: dict[str, Any]
+    picks: tuple[Pick, ...] = ()
+
+    def given_to(self, holder: str) -> Self:
+        """Without the exercises that the student or team was not given."""
+        if not self.picks:
+            return self
+        left_out = not_given(self.picks, holder)
+        slots = tuple(slot for slot in self.slots if (self.name, slot.grade_id) not in left_out)
+        return replace(self, slots=slots, picks=())
 
     @cached_property
     def dialect(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from nbgrader import api
 
 from nbexact._book.facts import GradedCell
+from nbexact._notebooks.nbgrader.gradebook.balance import BALANCE
 
 
 def graded_cells(assignment: api.Assignment, released: Path) -> tuple[GradedCell, ...]:
@@ -13,6 +14,7 @@ def graded_cells(assignment: api.Assignment, released: Path) -> tuple[GradedCell
     for notebook in assignment.notebooks:
         order = _positions(released / f"{notebook.name}.ipynb")
         points = {cell.name: cell.max_score for cell in notebook.grade_cells + notebook.task_cells}
+        points.pop(BALANCE, None)
         answers = [cell.name for cell in notebook.solution_cells + notebook.task_cells]
         names = sorted(dict.fromkeys([*answers, *points]), key=lambda name: order.get(name, 0))
         commented = next((name for name in names if name in answers), None)

@@ -104,6 +104,9 @@ def _edits(book: Book, student: str, found: Entry, image: Entry, regraded: bool)
     for name, page in found.pages.items():
         marks, old = mark.latest.notebooks[name], image.pages.get(name, Page())
         for cell, grade in page.grades.items():
+            if cell not in marks.cells:
+                # The student was not given this question, so nothing that is put there counts.
+                continue
             before = old.grades.get(cell, Grade())
             if grade.extra != before.extra:
                 yield acts.ExtraCredit(student, name, cell, grade.extra or 0.0)

@@ -7,6 +7,7 @@ from nbexact._book import lateness
 from nbexact._book.book import Book
 from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._book.scoring import mark_of
+from nbexact._notebooks.nbgrader.gradebook.balance import BALANCE
 from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, Page
 
 
@@ -24,6 +25,10 @@ def image_of(book: Book, student: str, found: Entry | None) -> Entry | None:
     if found is None and blank and not mark.on_time:
         return None
     pages = {name: _page(notebook) for name, notebook in latest.notebooks.items()}
+    for name in {pick.notebook for pick in book.picks}:
+        # The formgrader's lists add up a maximum from the cells that have a grade, so each needs one.
+        for cell in [*(each.name for each in book.cells if each.notebook == name), BALANCE]:
+            pages[name].grades.setdefault(cell, Grade(0.0, flagged=False))
     if mark.counted is not latest:
         # The formgrader shows the latest attempt. Its penalty makes the total that of the one on time.
         _spread_penalty(pages, latest.notebooks, latest.raw_score - mark.counted.score)

@@ -17,6 +17,7 @@ from nbexact._book.facts import Attempt, Person
 from nbexact._book.scoring import mark_of
 from nbexact._book.store import Store, decode, encode
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.balance import read_picks
 from nbexact._notebooks.nbgrader.gradebook.cells import graded_cells
 from nbexact._notebooks.nbgrader.gradebook.edits import take_in
 from nbexact._notebooks.nbgrader.gradebook.entries import Entries, Entry
@@ -74,6 +75,7 @@ class BookKeeper:
         self._key: str = found.id
         self._notebooks = tuple(notebook.name for notebook in found.notebooks)
         self._cells = graded_cells(found, course.released(name))
+        self._picks = tuple(pick for notebook in found.notebooks for pick in read_picks(notebook))
         self.entries = Entries(found)
         # Ends nbgrader's own transaction, so that nobody waits for it.
         gradebook.db.commit()
@@ -147,6 +149,7 @@ class BookKeeper:
             connection.rollback()
 
         book = Book(self._name, due, self._notebooks, self._cells, people, language=self._course.language)
+        book.picks = self._picks
         if rows is None:
             migrate(self._course, book, entries)
             opened = _Opened(book, True, {}, 0, entries, {})

@@ -9,6 +9,7 @@ from nbgrader.api import Gradebook, Notebook
 
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.gradebook.balance import BALANCE, read_picks
 from nbexact._notebooks.submission.template import Slot, Template
 
 
@@ -21,9 +22,8 @@ def read_templates(course: Course, gradebook: Gradebook, assignment: str) -> lis
         }
         if kernelspec := json.loads(notebook.kernelspec or "{}"):
             metadata["kernelspec"] = kernelspec
-        templates.append(
-            Template(notebook.name, tuple(_slots(notebook, released.get("cells", []))), metadata)
-        )
+        slots = tuple(_slots(notebook, released.get("cells", [])))
+        templates.append(Template(notebook.name, slots, metadata, read_picks(notebook)))
     if not templates:
         raise CourseError(
             f"The gradebook has no notebook for {assignment}: run `nbexact release {assignment}`."
@@ -44,7 +44,7 @@ def _slots(notebook: Notebook, released: list[dict[str, Any]]) -> Iterator[Slot]
     graded = {cell.name: cell.max_score for cell in notebook.grade_cells}
     tasks = {cell.name: cell.max_score for cell in notebook.task_cells}
     answers = {cell.name for cell in notebook.solution_cells}
-    masters = {cell.name: cell for cell in notebook.source_cells}
+    masters = {cell.name: cell for cell in notebook.source_cells if cell.name != BALANCE}
 
     def slot(cell: dict[str, Any], grade_id: str | None) -> Slot:
         text = "".join(cell["source"])
