@@ -54,8 +54,8 @@ def phase(book: Book, sitting: Sitting, now: datetime) -> Phase:
         return "open"
     if is_test(book):
         return "finished"
-    takes_late_work = book.policy.penalty is not None or lateness.is_open(book, sitting.student, now)
-    return "late" if takes_late_work else "closed"
+    takes_late_work = book.policy.penalty is not None and not book.in_force.solutions
+    return "late" if takes_late_work or lateness.is_open(book, sitting.student, now) else "closed"
 
 
 def is_over(book: Book, now: datetime) -> bool:
@@ -73,9 +73,21 @@ def may_see_results(book: Book, sitting: Sitting, now: datetime) -> bool:
     """A mark would tell which answers are right, so it waits until changing them is no longer free."""
     if is_test(book):
         return is_over(book, now)
-    has_deadline = ends(book, sitting) is not None
-    is_past = has_deadline and not lateness.is_open(book, sitting.student, now - GRACE)
-    return bool(sitting.finished) or is_past
+    if sitting.finished:
+        return True
+    end = ends(book, sitting)
+    if end is None or lateness.is_open(book, sitting.student, now - GRACE):
+        return False
+    if sitting.changed and sitting.changed > end + GRACE and phase(book, sitting, now) == "late":
+        # The penalty counts days begun, so a change costs nothing more until that day has ended.
+        return now > end + timedelta(days=(sitting.changed - end).days + 1) + GRACE
+    return True
+
+
+def may_see_solutions(book: Book, now: datetime) -> bool:
+    """Whether feedback holds them, for those who may see results."""
+    sent = book.in_force.solutions
+    return sent is not None and (is_over(book, now) or (sent.early and not is_test(book)))
 
 
 def results_wait(book: Book, student: str, now: datetime) -> bool:

@@ -122,6 +122,8 @@ def push_to(
     from nbexact._lms.sync.pushing import Push
     from nbexact._notebooks.grading.status import read_status
     from nbexact._reports.feedback import current_pages, rewrite_for_sending
+    from nbexact._reports.solutions import Solutions, record_sent
+    from nbexact._student.identity import login_name
 
     with open_ledger(course, assignment, lms.address) as ledger:
         delivered = [sent.feedback for sent in ledger.sent.values()]
@@ -139,5 +141,7 @@ def push_to(
                 click.confirm(f"Send these to {lms.address}?", abort=True)
             with progress(f"Pushing to {lms.name}", len(plan.changes)) as advance:
                 outcome = plan.send(advance)
+            if solutions is Solutions.TO_SEND:
+                record_sent(course, assignment, login_name())
     outcome.problems += [*problems, *(f"{student}: {why}" for student, why in sorted(unwritten.items()))]
     return outcome, plan.stuck

@@ -2,6 +2,8 @@
 
 import re
 from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
 from nbgrader.utils import find_all_files
@@ -48,6 +50,32 @@ def hand_out(course: Course, assignment: str, roster_path: Path) -> Notices:
             f"{assignment} has no numbers of each student's own: all copies are the same."
         )
     return notices
+
+
+def pack_own_copy(course: Course, assignment: str, student: str, file: BinaryIO) -> str:
+    """Write one student's copy: the notebook if it is alone, or else a zip. Returns a name for it."""
+    released = course.released(assignment)
+    paths = sorted(map(Path, find_all_files(str(released), course.directory.ignore)))
+    own = {}
+    for path in released.glob("*.ipynb"):
+        notebook = _read(path, assignment)
+        for cell in notebook.cells:
+            if cell.get("id") == IDENTITY:
+                cell.source = _filled(cell.source, student)
+        own[path] = f"{nbformat.v4.writes(notebook)}\n".encode()
+    if not own:
+        raise CourseError(f"{released} has no notebook: run `nbexact release {assignment}` again.")
+    if len(paths) == 1:
+        file.write(own[paths[0]])
+        return paths[0].name
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        for path in paths:
+            name = f"{assignment}/{path.relative_to(released).as_posix()}"
+            if path in own:
+                archive.writestr(name, own[path])
+            else:
+                archive.write(path, name)
+    return f"{assignment}.zip"
 
 
 def _write(course: Course, folder: Path, files: dict[Path, bytes]) -> list[str]:

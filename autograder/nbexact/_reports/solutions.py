@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from nbexact._book.decisions import Signature, SolutionsSent
 from nbexact._book.lateness import last_deadline
-from nbexact._book.timetable import is_sealed
+from nbexact._book.timetable import is_over, is_sealed, may_see_solutions
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import spelt
+from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now, why_results_wait
 
 
@@ -53,3 +55,11 @@ def sending(
         f"Worked solutions are left out, as work can be handed in until {until}. "
         "To send them all the same, add --before-deadline.",
     )
+
+
+def record_sent(course: Course, assignment: str, by: str) -> None:
+    """The site then shows solutions, and takes no more late work."""
+    book = read_decisions(course, assignment)
+    if book.in_force.schedule and not may_see_solutions(book, utc_now()):
+        with changing(course, assignment) as book:
+            book.decide("solutions", Signature.now(by), [SolutionsSent(early=not is_over(book, utc_now()))])

@@ -35,7 +35,7 @@ def release(course: Course, assignment: str, options: Options | None = None) -> 
     """
     options = options or Options()
     require_releasable(course, assignment, options)
-    with course.listening() as heard:
+    with course.without_clerk(assignment), course.listening() as heard:
         _generate(course, assignment)
         book = _set(course, assignment, options)
         outbound = course.exchange_folder / "outbound" / assignment
