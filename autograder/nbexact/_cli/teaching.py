@@ -99,13 +99,17 @@ def release(
 @click.command()
 @assignment_argument
 def collect(assignment: str) -> None:
-    """Collect each student's latest submission from the exchange."""
+    """Collect each student's latest submission from the exchange and the site."""
     from nbexact._notebooks.nbgrader.exchange import exchange
+    from nbexact._notebooks.nbgrader.site_collecting import collect_site
 
     course = open_course()
     course.require_source(assignment)
-    with course.listening() as heard:
-        problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
+    try:
+        with course.listening() as heard:
+            problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
+    finally:
+        collect_site(course, assignment)
     for line in [
         *heard.warnings,
         *problems,
@@ -144,11 +148,13 @@ def grade(
     from nbexact._notebooks.grading.summary import Summary
     from nbexact._notebooks.grading.unreleased import saved_since_release
     from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+    from nbexact._notebooks.nbgrader.site_collecting import collect_site
 
     course = open_course()
     course.require_source(assignment)
     if no_sandbox:
         course.parent.config.Nbexact.sandbox = False
+    collect_site(course, assignment, chosen or None)
     students = course.students(assignment)
     if (student := next((each for each in chosen if each not in students), None)) is not None:
         raise CourseError(
@@ -182,7 +188,10 @@ def grade(
 
 def _warm_a_runner(assignment: str) -> None:
     """Importing nbgrader leaves the other cores idle for longer than a runner takes to start."""
-    from nbexact._notebooks.grading.preload import likely_modules
+    from nbexact._notebooks.grading.preload import likely_modules, may_have_notebooks
+
+    if not may_have_notebooks(assignment):
+        return
     from nbexact._runner.job import Setup
     from nbexact._runner.local import head_start
 

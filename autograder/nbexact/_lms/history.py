@@ -11,6 +11,7 @@ from nbgrader.utils import parse_utc
 
 from nbexact._lms.arrangements import record_corrected_time
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.typed_files import making_way
 from nbexact._storage import restore, store, write_whole
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
@@ -57,6 +58,10 @@ class SubmissionArchive:
 
         What is `live` comes straight from the LMS, and so is later than any download.
         """
+        with making_way(self._course, self._assignment, self._student):
+            return self._take(staged, age, timestamp, live)
+
+    def _take(self, staged: Path, age: Age, timestamp: str, live: bool) -> Outcome:
         old, new = self.receipt(), Receipt(_digest(staged), age, timestamp, time.time())
         # The receipt is asked first so that the instructor's repairs in submitted/ survive.
         if old and old.digest == new.digest:

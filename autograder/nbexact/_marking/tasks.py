@@ -37,6 +37,13 @@ def function_inputs(
         return {name: sheet.calls(part) for name, part in sheet.solved.parts.items()}
 
 
+def controls(
+    root: Path, frozen: Path, exercise: str, variant: int, language: str, seed: str
+) -> dict[str, str]:
+    parts = sheet_of(root, frozen, exercise, variant, language).solved.value_parts
+    return {name: part.kind.control for name, part in parts.items()}
+
+
 def mark(
     root: Path,
     frozen: Path,

@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PurePath
@@ -133,9 +133,16 @@ class Session:
     """An assignment, and the processes that grade it."""
 
     assignment: Assignment
-    runner: Runner
+    #: The first call starts it, so work with no code needs none.
+    start_runner: Callable[[], Runner]
     workers: Workers
     #: By notebook: the kernel to start, or None for a fork.
     kernels: Mapping[str, str | None]
     #: The exercises that were found to have no function part.
     values_only: set[str] = field(default_factory=set)
+    #: By exercise, then by part that takes a value: how it is typed.
+    controls: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def runner(self) -> Runner:
+        return self.start_runner()

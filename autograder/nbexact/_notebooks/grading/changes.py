@@ -1,8 +1,10 @@
 """Hold a student's files against the book, to find the attempts that need grading."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from dataclasses import asdict
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from nbexact._book import lateness
@@ -12,7 +14,8 @@ from nbexact._book.marks import Mark, SubmissionMarks
 from nbexact._book.rulings import follows_decisions, own_penalties_hold, ruling_for
 from nbexact._book.scoring import is_on_time, why_ungraded
 from nbexact._digests import digest
-from nbexact._notebooks.nbgrader.attempt_files import kept, replaced_work
+from nbexact._notebooks.grading.joining import Version, Versions
+from nbexact._notebooks.nbgrader.attempt_files import kept, kept_typed, replaced_work
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.submission.files import FileListing, list_files
 from nbexact._notebooks.submission.graded import Submission
@@ -28,7 +31,8 @@ def to_grade(
             f"{folder} is gone, so the mark cannot be checked. Put it back, or leave the student out with "
             "c.CourseDirectory.student_id_exclude."
         )
-    latest = _read(course, book, student, folder, course.time_in(folder), is_latest=True)
+    versions = Versions(course, book, student)
+    latest = _read(course, book, student, versions.latest(), is_latest=True)
     if mark is None:
         yield latest
         return
@@ -42,7 +46,9 @@ def to_grade(
     finished = not draft_folder(course, book.assignment, student).exists()
     if not (same_work and finished and holds(graded) and own_penalties_hold(mark.latest)):
         yield latest
-    if replaced := _never_graded(course, book, student, mark):
+    if versions.uses_the_site:
+        yield from _changed_floors(course, book, student, mark, versions)
+    if replaced := _never_graded(course, book, student, mark, versions):
         yield replaced
     for attempt in earlier:
         if not holds(attempt):
@@ -56,7 +62,7 @@ def draft_folder(course: Course, assignment: str, student: str) -> Path:
 
 def require_unchanged(submission: Submission) -> None:
     """Collecting takes no lock, so late work could otherwise be marked, and kept, as the earlier attempt."""
-    if submission.is_latest and submission.listing and _digest(submission.listing) != submission.handed_in:
+    if submission.is_latest and submission.listing and _digest(submission.listing) != submission.files:
         raise OSError("the files were replaced while they were being graded. Grade again")
 
 
@@ -64,19 +70,33 @@ def _digest(listing: FileListing) -> str:
     return digest(map(str, [*listing.files, *listing.passed_over]), listing.files.values())
 
 
-def _read(
-    course: Course, book: Book, student: str, folder: Path, time: datetime | None, is_latest: bool
-) -> Submission:
-    listing = list_files(folder, course.directory.ignore)
+def _read(course: Course, book: Book, student: str, version: Version, is_latest: bool) -> Submission:
+    time, typed = version.time, version.typed
+    listing = list_files(version.folder, course.directory.ignore) if version.folder else FileListing({}, ())
     files = _digest(listing)
-    known = book.find_attempt(student, files, time) if is_latest else None
-    key = known.id if known else attempt_id(files if is_latest else "", time)
-    return Submission(
-        student, key, listing, time, files, ruling_for(book, student, key), book.team(student), is_latest
-    )
+    whole = digest([files, json.dumps([str(time), asdict(typed)])]) if typed else files
+    known = book.find_attempt(student, whole, time) if is_latest else None
+    key = known.id if known else attempt_id(whole if is_latest or typed else "", time)
+    ruling, team = ruling_for(book, student, key), book.team(student)
+    return Submission(student, key, listing, time, whole, ruling, team, is_latest, typed, files)
 
 
-def _never_graded(course: Course, book: Book, student: str, mark: Mark) -> Submission | None:
+def _changed_floors(
+    course: Course, book: Book, student: str, mark: Mark, versions: Versions
+) -> Iterator[Submission]:
+    """A notebook and typed answers arrive apart, so an attempt that was graded in time may lack one."""
+    deadline, known = lateness.deadline(book, student), {each.files for each in book.attempts[student]}
+    for grace in lateness.graces(book, student, mark.latest.seconds_late):
+        version = deadline and versions.at(deadline + timedelta(seconds=grace))
+        if version and version.typed:
+            floor = _read(course, book, student, version, is_latest=False)
+            if floor.handed_in not in known:
+                yield floor
+
+
+def _never_graded(
+    course: Course, book: Book, student: str, mark: Mark, versions: Versions
+) -> Submission | None:
     """Work that was replaced before it could be graded, and on which the mark may still rest."""
     graces = lateness.graces(book, student, mark.latest.seconds_late)
     lacking = [each for each in (mark.latest, *mark.floors.values()) if _fallbacks(each)]
@@ -85,14 +105,16 @@ def _never_graded(course: Course, book: Book, student: str, mark: Mark) -> Submi
     known = {attempt.time for attempt in book.attempts[student]}
     known |= book.in_force.students[student].wrong_times
     floor_times = {grace: floor.attempt.time for grace, floor in mark.floors.items()}
-    for time, folder in sorted(replaced_work(course, book.assignment, student), reverse=True):
+    for version in versions.earlier():
+        time = version.time
+        assert time
         is_last_on_time = any(
             time > (floor_times.get(grace) or datetime.min) and is_on_time(book, student, time, grace)
             for grace in graces
         )
         is_fallback = any(min(_fallbacks(each)) < time < (each.attempt.time or time) for each in lacking)
         if time not in known and (is_last_on_time or is_fallback):
-            return _read(course, book, student, folder, time, is_latest=False)
+            return _read(course, book, student, version, is_latest=False)
     return None
 
 
@@ -110,12 +132,15 @@ def _fallbacks(marks: SubmissionMarks) -> list[datetime]:
 def _earlier(course: Course, book: Book, attempt: Attempt) -> Submission:
     student = attempt.student
     folders = [kept(course, book.assignment, student, attempt.id)[0]]
+    typed = kept_typed(folders[0])
     folders += [
         folder for time, folder in replaced_work(course, book.assignment, student) if time == attempt.time
     ]
     folder = next((each for each in folders if each.is_dir()), None)
     listing = list_files(folder, course.directory.ignore) if folder else None
     ruling = ruling_for(book, student, attempt.id)
+    files = _digest(listing) if typed and listing else attempt.files
+    team = book.team(student)
     return Submission(
-        student, attempt.id, listing, attempt.time, attempt.files, ruling, book.team(student), is_latest=False
+        student, attempt.id, listing, attempt.time, attempt.files, ruling, team, False, typed, files
     )

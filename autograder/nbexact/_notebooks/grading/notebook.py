@@ -9,6 +9,7 @@ from pathlib import Path
 from nbconvert.exporters import ResourcesDict
 from nbformat import NotebookNode
 
+from nbexact._book.typed_work import TypedIn
 from nbexact._marking.copied_notebook import spread_doubt
 from nbexact._notebooks.grading.assignment import Session
 from nbexact._notebooks.grading.authored import authored, own_modules
@@ -17,6 +18,7 @@ from nbexact._notebooks.grading.own_texts import show_own_texts
 from nbexact._notebooks.grading.rehearsal import rehearse
 from nbexact._notebooks.grading.second_run import SecondRun
 from nbexact._notebooks.grading.whose_numbers import Ownership, ownership
+from nbexact._notebooks.submission.files import is_notebook
 from nbexact._notebooks.submission.graded import GradedNotebook, Submission
 from nbexact._notebooks.submission.guarding import Guard
 from nbexact._notebooks.submission.lacking import MODULE, lacking
@@ -28,8 +30,11 @@ from nbexact._notebooks.submission.repair import is_unrelated, repair
 from nbexact._notebooks.submission.scores import score_notebook, untouched_answers
 from nbexact._notebooks.submission.script import Script
 from nbexact._notebooks.submission.template import Template
+from nbexact._notebooks.submission.typed import as_released, typed_cells
 from nbexact._records import Note, NotebookRecord, PartRecord
-from nbexact._runner.job import Job, Run, Step
+from nbexact._runner.job import Job, Run, Step, StepResult
+
+_BLANK = '["missing"]'
 
 
 @dataclass
@@ -50,9 +55,12 @@ class NotebookGrading:
         template: Template,
         submission: Submission,
         folder: Path,
-        fresh_folder: Callable[[], AbstractContextManager[Path]],
+        fresh_folder: Callable[[], AbstractContextManager[Path]] | None,
     ) -> None:
-        """`fresh_folder` gives another working folder, as this one was before any notebook ran."""
+        """`fresh_folder` gives another working folder, as this one was before any notebook ran.
+
+        It is None if the submission has no code of the student's. Nothing is then run.
+        """
         self._session, self._assignment = session, session.assignment
         self._template, self._submission = template, submission
         self._folder, self._fresh_folder = folder, fresh_folder
@@ -60,22 +68,43 @@ class NotebookGrading:
         #: By exercise: why it could not be marked at all.
         self.failures: dict[str, str] = {}
 
-    def grade(self, submitted: Submitted, notes: list[Note]) -> GradedNotebook:
-        template = self._template
+    @property
+    def stands_alone(self) -> bool:
+        """Whether there is something to mark without a notebook of the student's."""
+        typed, listing = self._submission.typed, self._submission.listing
+        if typed is None:
+            return False
+        found = typed_cells(self._template, typed)
+        return bool(found.questions) or not (listing and any(map(is_notebook, listing.files)))
+
+    def refuse(self, why: Note, notes: list[Note]) -> GradedNotebook:
+        """Typed answers are marked even if the notebook beside them cannot be, and a person looks."""
+        if self.stands_alone:
+            return self.grade(None, [*notes, note("review", "typed_alone", why=why.text)])
+        return GradedNotebook(NotebookRecord(self._template.name, notes=(*notes, why)))
+
+    def grade(self, own: Submitted | None, notes: list[Note]) -> GradedNotebook:
+        """`own` is None if there are only answers that were typed on the site."""
+        template, submission = self._template, self._submission
+        submitted = own or as_released(template, submission.student)
         repaired = repair(template, submitted)
-        if is_unrelated(repaired.matching):
-            refusal = note("refusal", "unrelated", notebook=template.name)
-            return GradedNotebook(NotebookRecord(template.name, notes=(*notes, refusal)))
+        if own and is_unrelated(repaired.matching):
+            return self.refuse(note("refusal", "unrelated", notebook=template.name), notes)
+        typed = typed_cells(template, submission.typed or TypedIn(), repaired.matching)
+        typed.fill(repaired.notebook)
 
         fold_ids = all(pool.fold_ids for pool in self._assignment.pools[template.name].values())
-        whose = ownership(self._submission, template.name, submitted.typed_id(), fold_ids)
-        marking = ExerciseMarking(self._session, template, self._submission, submitted, whose.owner)
+        whose = ownership(submission, template.name, submitted.typed_id(), fold_ids)
+        marking = ExerciseMarking(self._session, template, submission, own, whose.owner, typed)
         resources = self._resources()
         notebook = self._assignment.stages.execute(repaired.notebook, resources, partial(self._run, marking))
-        record = self._mark(marking, whose, [*notes, *repaired.notes])
+        repairs = [each for each in repaired.notes if own and each.cell not in typed.questions]
+        record = self._mark(marking, whose, [*notes, *repairs])
         self.failures = marking.failures
 
-        if_lost = self._doubts(repaired.matching, notebook, dict(record.parts()))
+        doubts = self._doubts(repaired.matching, notebook, dict(record.parts())) if own else {}
+        if_lost = {name: doubt for name, doubt in doubts.items() if name not in typed.questions}
+        typed.show_values(notebook, template)
         language = self._assignment.course.language
         record, scores = score_notebook(notebook, record, if_lost, self._ran.unearned, language)
         show_own_texts(notebook, template, marking.variants_seen())
@@ -94,14 +123,19 @@ class NotebookGrading:
         )
 
     def _run(self, marking: ExerciseMarking, notebook: NotebookNode) -> None:
-        assignment, template, runner = self._assignment, self._template, self._session.runner
+        assignment, template, fresh_folder = self._assignment, self._template, self._fresh_folder
         kernel = self._session.kernels[template.name]
         guard = Guard(template, authored(assignment, template.name), own_modules(assignment, self._folder))
         skip_tag = assignment.stages.skip_tag
-        script = Script(notebook, template, marking.parameters(), marking.calls(), skip_tag, guard)
+        calls = marking.calls() if fresh_folder else {}
+        script = Script(notebook, template, marking.parameters(), calls, skip_tag, guard)
+        if fresh_folder is None:
+            self._ran = _Ran(script.fill(Run((StepResult(answer=_BLANK),) * len(script.steps)), {}))
+            return
+        runner = self._session.runner
 
         def run_again(steps: Sequence[Step]) -> Run:
-            with self._fresh_folder() as folder:
+            with fresh_folder() as folder:
                 return runner.run(Job(folder, tuple(steps), kernel))
 
         run = runner.run(Job(self._folder, script.steps, kernel))
@@ -115,6 +149,7 @@ class NotebookGrading:
     def _mark(self, marking: ExerciseMarking, whose: Ownership, earlier: list[Note]) -> NotebookRecord:
         answers, notes = self._ran.answers, list(earlier)
         records = marking.mark(answers, self._ran.second_run)
+        records = [marking.beside_notebooks_numbers(each, answers) for each in records]
         if whose.ruled:
             notes.append(note("repair", "other_id", id=whose.owner))
         elif whose.other_id:

@@ -1,5 +1,6 @@
 """Choose the modules to import once, before the runner forks."""
 
+import glob
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nbexact._exercise.datasets import FRAME, is_dataset
-from nbexact._notebooks.submission.files import list_files
+from nbexact._notebooks.submission.files import STAND_IN, list_files
 
 if TYPE_CHECKING:
     from nbexact._notebooks.grading.assignment import Assignment
@@ -56,6 +57,12 @@ def likely_modules(assignment: str) -> tuple[str, ...]:
             files = list_files(student / assignment, ()).files
             modules.update(*(_imports(_head(path)) for path in files.values() if path.suffix == ".ipynb"))
     return tuple(sorted(modules & _SCIENTIFIC))
+
+
+def may_have_notebooks(assignment: str) -> bool:
+    """Also a guess. It is false if all the work that is there was typed on the site."""
+    folders = Path("submitted").glob(f"*/{glob.escape(assignment)}")
+    return not Path("source").is_dir() or not all((each / STAND_IN).exists() for each in folders)
 
 
 def _head(path: Path) -> str:

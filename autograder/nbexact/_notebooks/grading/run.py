@@ -16,9 +16,9 @@ from nbexact._book.scoring import mark_of
 from nbexact._errors import CourseError
 from nbexact._notebooks.grading.assignment import Assignment, Session
 from nbexact._notebooks.grading.changes import to_grade
-from nbexact._notebooks.grading.session import open_session
+from nbexact._notebooks.grading.session import open_session, require_confinement
 from nbexact._notebooks.grading.store import save_files
-from nbexact._notebooks.grading.submission import grade_submission
+from nbexact._notebooks.grading.submission import grade_submission, runs_code
 from nbexact._notebooks.grading.summary import Handled
 from nbexact._notebooks.grading.trial import try_source
 from nbexact._notebooks.grading.verdicts import attempt_of
@@ -56,20 +56,40 @@ def grade_students(
             if isinstance(first, Handled):
                 yield first
                 continue
-            # The others are examined while the runner warms up.
             with open_session(assignment, students[index:], jobs, scheduler) as session:
-                found = [first, *examined]
-                try_source(session, first.student, scheduler)
-                # A verdict can show that the mark also depends on an earlier attempt, which is graded next.
-                while found:
-                    yield from (each for each in found if isinstance(each, Handled))
-                    waiting, found = [each for each in found if isinstance(each, Submission)], []
-                    for batch in _batches(session, map(run.begin, waiting)):
-                        for result in run.save(batch):
-                            if isinstance(result, Handled):
-                                yield result
-                            else:
-                                found.append(result)
+                if runs_code(assignment, first):
+                    # The others are examined while the runner warms up.
+                    session.start_runner()
+                yield from _grade_all(run, session, [first, *examined], scheduler)
+
+
+def _grade_all(
+    run: "_Run", session: Session, found: list[Handled | Submission], scheduler: str | None
+) -> Iterator[Handled]:
+    """Work with no code goes first, so that it is graded even on a host that cannot confine the rest."""
+    assignment, is_tried = session.assignment, False
+    # A verdict can show that the mark also depends on an earlier attempt, which is graded next.
+    while found:
+        yield from (each for each in found if isinstance(each, Handled))
+        waiting = [each for each in found if isinstance(each, Submission)]
+        with_code = {each.student for each in waiting if runs_code(assignment, each)}
+        if len(with_code) < len(waiting) or not waiting:
+            found = [each for each in waiting if each.student in with_code]
+            waiting = [each for each in waiting if each.student not in with_code]
+            slots = session.workers.count
+        else:
+            found, slots = [], session.runner.slots
+            if not is_tried:
+                if not scheduler:
+                    require_confinement(assignment.course)
+                try_source(session, waiting[0].student, scheduler)
+                is_tried = True
+        for batch in _batches(session, map(run.begin, waiting), slots):
+            for result in run.save(batch):
+                if isinstance(result, Handled):
+                    yield result
+                else:
+                    found.append(result)
 
 
 class _Run:
@@ -187,11 +207,11 @@ def _contained(student: str, failed: list[Handled]) -> Iterator[None]:
 
 
 def _batches(
-    session: Session, waiting: Iterator[Submission]
+    session: Session, waiting: Iterator[Submission], slots: int
 ) -> Iterator[list[tuple[Submission, Future[Graded]]]]:
     """Finished work, while more goes on. The window is bounded, so memory stays flat in any class."""
     # Twice the slots, so that none is idle while its last notebook is marked.
-    count = 2 * session.runner.slots
+    count = 2 * slots
     threads = ThreadPoolExecutor(count)
     running: dict[Future[Graded], Submission] = {}
     try:

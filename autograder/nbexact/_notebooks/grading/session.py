@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from nbexact._errors import CourseError
@@ -15,24 +16,37 @@ from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.folders import private
 from nbexact._notebooks.nbgrader.settings import TOKEN
 from nbexact._notebooks.submission.template import Template
-from nbexact._runner.host_check import check_host
 from nbexact._runner.interface import Runner
 from nbexact._runner.job import Setup
 from nbexact._runner.kernels import needs_kernel
-from nbexact._runner.local import LocalRunner
 
 
 @contextmanager
 def open_session(
     assignment: Assignment, students: Sequence[str], jobs: int, scheduler: str | None
 ) -> Iterator[Session]:
+    """Call `require_confinement` before any code is run in it."""
+    count = min(jobs, len(students))
+    tasks = [TASKS] if any(assignment.pools.values()) else []
+    with ExitStack() as stack:
+
+        @cache
+        def start_runner() -> Runner:
+            return stack.enter_context(closing(_runner(_setup(assignment, students), count, scheduler)))
+
+        workers = stack.enter_context(Workers(count, tasks))
+        kernels = {template.name: _kernel(assignment, template) for template in assignment.templates}
+        yield Session(assignment, start_runner, workers, kernels)
+
+
+def _setup(assignment: Assignment, students: Sequence[str]) -> Setup:
     course, settings = assignment.course, assignment.course.settings
     if not settings.sandbox and os.environ.get(TOKEN):
         raise CourseError(
             f"Without the sandbox, students' code could read {TOKEN}. Leave it unset: `pull`, `push` and "
             "`cycle` then ask for the token."
         )
-    setup = Setup(
+    return Setup(
         limits=assignment.limits,
         confined=settings.sandbox,
         network=settings.network,
@@ -43,14 +57,6 @@ def open_session(
         environment=(("NBGRADER_EXECUTION", "autograde"),),
         language=course.language,
     )
-    count = min(jobs, len(students))
-    tasks = [TASKS] if any(assignment.pools.values()) else []
-    with closing(_runner(setup, count, scheduler)) as runner, Workers(count, tasks) as workers:
-        # They warm up meanwhile, and have run nothing of a student's.
-        if setup.confined and not scheduler:
-            _require_confinement()
-        kernels = {template.name: _kernel(assignment, template) for template in assignment.templates}
-        yield Session(assignment, runner, workers, kernels)
 
 
 def _absolute(course: Course, folder: str) -> Path:
@@ -63,10 +69,17 @@ def _runner(setup: Setup, slots: int, scheduler: str | None) -> Runner:
         from nbexact._runner.dask.client import ClusterRunner
 
         return ClusterRunner(setup, scheduler)
+    from nbexact._runner.local import LocalRunner
+
     return LocalRunner(setup, slots)
 
 
-def _require_confinement() -> None:
+def require_confinement(course: Course) -> None:
+    if not course.settings.sandbox:
+        return
+    # Late, as work with no code is graded on hosts that have none of this.
+    from nbexact._runner.host_check import check_host
+
     failed = [diagnosis for diagnosis in check_host() if not diagnosis.holds]
     if failed:
         raise CourseError(

@@ -20,6 +20,7 @@ from nbexact._notebooks.grading.unreleased import require_released_tests
 from nbexact._notebooks.nbgrader.class_list import anonymous_class
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import BookKeeper
+from nbexact._notebooks.nbgrader.site_collecting import on_the_site
 from nbexact._notebooks.nbgrader.uncollected import uncollected
 from nbexact._notebooks.submission.graded import Submission
 
@@ -79,19 +80,23 @@ def _outlook(
     name = book.assignment
     waiting = uncollected(course, name, lambda student: lateness.deadline(book, student))
     free_days = FreeDays(course, book)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    site = on_the_site(course, book, now)
 
     def examine(student: str, mark: Mark | None) -> bool:
         if student in waiting:
             raise CourseError(f"Their latest work is still in the exchange: run `nbexact cycle {name}`.")
-        if needs_grading(student, mark):
+        if student in site.sitting_the_test:
+            raise CourseError("They are still sitting the test.")
+        if student in site.uncollected or needs_grading(student, mark):
             return True
         if mark:
             free_days.require_settled(student, mark)
         return False
 
     return Outlook(
-        now=datetime.now(UTC).replace(tzinfo=None),
-        handed_in={*course.students(name), *waiting},
+        now=now,
+        handed_in={*course.students(name), *waiting, *site.uncollected, *site.sitting_the_test},
         needs_grading=examine,
         problem=problem,
         excluded=course.directory.student_id_exclude.split(","),

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
@@ -11,7 +12,7 @@ from nbexact._notebooks.grading.assignment import Assignment
 from nbexact._notebooks.grading.changes import draft_folder, require_unchanged
 from nbexact._notebooks.grading.notebook import NotebookGrading, Session
 from nbexact._notebooks.grading.store import as_file
-from nbexact._notebooks.nbgrader.attempt_files import keep_files, kept
+from nbexact._notebooks.nbgrader.attempt_files import keep_files, keep_typed, kept
 from nbexact._notebooks.submission import files
 from nbexact._notebooks.submission.files import (
     FileListing,
@@ -27,6 +28,7 @@ from nbexact._notebooks.submission.reading import Submitted, read_notebook
 from nbexact._notebooks.submission.repair import repair
 from nbexact._notebooks.submission.scores import Score
 from nbexact._notebooks.submission.template import Template
+from nbexact._notebooks.submission.typed import has_code
 from nbexact._records import Note, NotebookRecord
 from nbexact._runner.folders import remove
 from nbexact._storage import write_whole
@@ -48,6 +50,15 @@ def working_folder(session: Session, student: str) -> AbstractContextManager[Pat
     return session.runner.scratch.folder(usual.relative_to(workplace(assignment)))
 
 
+def runs_code(assignment: Assignment, submission: Submission) -> bool:
+    listing, typed = submission.listing, submission.typed
+    if listing is None:
+        return False
+    if typed is None or any(map(is_notebook, listing.files)):
+        return True
+    return any(has_code(template, typed) for template in assignment.templates)
+
+
 def grade_submission(session: Session, submission: Submission) -> Graded:
     """The attempt's files and graded notebooks are kept, as a later one may fall back on them."""
     assignment, listing = session.assignment, submission.listing
@@ -62,6 +73,8 @@ def grade_submission(session: Session, submission: Submission) -> Graded:
         require_unchanged(submission)
     else:
         own = {file: path for file, path in listing.files.items() if file not in assignment.masters}
+        if submission.typed:
+            keep_typed(submission.typed, handed_in)
         keep_files(own, handed_in, lambda: require_unchanged(submission))
     for each in graded.notebooks:
         if each.notebook:
@@ -71,11 +84,16 @@ def grade_submission(session: Session, submission: Submission) -> Graded:
 
 def _grade(session: Session, submission: Submission, listing: FileListing, draft: Path) -> Graded:
     assignment, student = session.assignment, submission.student
-    if refusal := _refusal(listing):
+    typed, refusal = submission.typed, _refusal(listing)
+    if refusal and not typed:
         refused = (GradedNotebook(NotebookRecord(t.name, notes=(refusal,))) for t in assignment.templates)
         return Graded(submission, tuple(refused), draft)
 
     notes = [note("repair", "link", files=_names(listing.passed_over))] if listing.passed_over else []
+    if refusal and listing != FileListing({}, ()):
+        notes.append(note("review", "typed_alone", why=refusal.text))
+    if typed and typed.passed_over:
+        notes.append(note("repair" if typed.answers or listing.files else "review", typed.passed_over))
     if _STAMPS[0] in listing.files and not submission.timestamp:
         notes.append(note("review", "timestamp"))
     found = find_notebooks([t.name for t in assignment.templates], listing.files, assignment.source_files)
@@ -84,9 +102,11 @@ def _grade(session: Session, submission: Submission, listing: FileListing, draft
     spare = [file for file in listing.files if is_notebook(file) and file not in taken]
     graded, failures = [], list[str]()
 
+    runs = runs_code(assignment, submission)
+
     @contextmanager
     def fresh_folder(owner: str = f".{student}.again") -> Iterator[Path]:
-        with working_folder(session, owner) as folder:
+        with working_folder(session, owner) if runs else _plain_folder() as folder:
             copy_files(_beside_notebooks(listing, found) | assignment.masters, folder)
             yield folder
 
@@ -94,7 +114,7 @@ def _grade(session: Session, submission: Submission, listing: FileListing, draft
         # One folder for all, in order of name: a notebook may read what an earlier one wrote.
         for template in assignment.templates:
             others = [] if template.name in submission.ruling.files else spare
-            grading = NotebookGrading(session, template, submission, folder, fresh_folder)
+            grading = NotebookGrading(session, template, submission, folder, fresh_folder if runs else None)
             graded.append(_grade_notebook(grading, template, found[template.name], listing, others, notes))
             failures += grading.failures.values()
             notes = []
@@ -104,7 +124,15 @@ def _grade(session: Session, submission: Submission, listing: FileListing, draft
     for file in [*_STAMPS, *unsure]:
         remove(draft / file)
         copy_files({file: listing.files[file]} if file in listing.files else {}, draft)
+    if typed and submission.timestamp and _STAMPS[0] not in listing.files:
+        write_whole(draft / _STAMPS[0], f"{submission.timestamp:%Y-%m-%d %H:%M:%S.%f} UTC")
     return Graded(submission, tuple(graded), draft, tuple(failures))
+
+
+@contextmanager
+def _plain_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="nbexact-") as folder:
+        yield Path(folder)
 
 
 def _refusal(listing: FileListing) -> Note | None:
@@ -145,6 +173,8 @@ def _grade_notebook(
     notes: list[Note],
 ) -> GradedNotebook:
     name, graded = template.name, template.points
+    if not candidates and grading.stands_alone:
+        return grading.grade(None, notes)
     if not candidates:
         record = NotebookRecord(name, notes=(*notes, note("fault", "absent", notebook=name)))
         return GradedNotebook(record, None, dict.fromkeys(graded, Score(0.0)))
@@ -158,7 +188,7 @@ def _grade_notebook(
     try:
         submitted = read_notebook(listing.files[candidates[0]])
     except Refusal as refusal:
-        return GradedNotebook(NotebookRecord(name, notes=(*notes, refusal.note)))
+        return grading.refuse(refusal.note, notes)
     notes = [*notes, *_fuller_copies(template, submitted, {file: listing.files[file] for file in spare})]
     if candidates[0] == PurePath(f"{name}.ipynb"):
         return grading.grade(submitted, notes)

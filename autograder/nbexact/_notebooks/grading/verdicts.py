@@ -20,7 +20,7 @@ def attempt_of(assignment: Assignment, book: Book, graded: Graded) -> Attempt:
         notebooks = _unchecked(assignment, book, submission)
     else:
         notebooks = {
-            template.name: _notebook_verdict(book, template, notebook, submission.handed_in)
+            template.name: _notebook_verdict(book, template, notebook, submission.files)
             for template, notebook in zip(assignment.templates, graded.notebooks, strict=True)
         }
     verdict = AttemptVerdict(

@@ -6,9 +6,11 @@ from datetime import datetime
 from pathlib import Path, PurePath
 
 from nbexact._book.marks import Mark, SubmissionMarks
+from nbexact._book.typed_work import TypedIn
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.uncollected import in_exchange
 from nbexact._notebooks.submission.files import copy_files
+from nbexact._storage import restore, store
 
 
 def kept(course: Course, assignment: str, student: str, attempt: str) -> tuple[Path, Path]:
@@ -31,6 +33,16 @@ def keep_files(files: Mapping[PurePath, Path], folder: Path, verify: Callable[[]
     copy_files(files, draft)
     verify()
     draft.rename(folder)
+
+
+def keep_typed(typed: TypedIn, folder: Path) -> None:
+    """`folder` is the one that keeps the attempt's files."""
+    store(folder.with_name("typed.json"), typed)
+
+
+def kept_typed(folder: Path) -> TypedIn | None:
+    path = folder.with_name("typed.json")
+    return restore(path, TypedIn, "Restore it from a backup.") if path.exists() else None
 
 
 def folders_of(

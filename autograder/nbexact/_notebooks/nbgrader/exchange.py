@@ -5,7 +5,7 @@ import os
 import pwd
 import re
 import shutil
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from nbexact._book import lateness
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.typed_files import making_way
 from nbexact._notebooks.nbgrader.zones import read_stamp
 
 
@@ -94,6 +95,7 @@ class Collect(ExchangeCollect):
 
     def copy_files(self) -> None:
         self.problems, records = [], self.src_records
+        course = Course(self.coursedir, self)
         if not records:
             super().copy_files()
         for record in records:
@@ -105,10 +107,11 @@ class Collect(ExchangeCollect):
                     raise OSError("the submission is not a folder")
                 if self.get_size(source) > 1000 * self.coursedir.max_dir_size:
                     raise OSError("the submission is larger than CourseDirectory.max_dir_size")
-                self._protect(record)
-                # nbgrader compares this time with its own reading of the one already collected.
-                self.src_records = [record | {"timestamp": parse_utc(record["stamp"])}]
-                super().copy_files()
+                with making_way(course, self.coursedir.assignment_id, record["username"]):
+                    self._protect(record)
+                    # nbgrader compares this time with its own reading of the one already collected.
+                    self.src_records = [record | {"timestamp": parse_utc(record["stamp"])}]
+                    super().copy_files()
             except (OSError, ValueError, RecursionError) as error:
                 self.problems.append(f"{record['username']} was not collected: {error}")
                 self.log.error("%s", self.problems[-1])
@@ -202,7 +205,11 @@ def exchange(course: Course, action: str, assignment: str, student: str = "*", *
         **options,
     )
     try:
-        with course.listening() as heard:
+        with course.listening() as heard, ExitStack() as stack:
+            if action == "collect" and not isinstance(instance, Collect):
+                # Another plugin would take a stand-in for later work, and leave the notebook behind.
+                for each in course.students(assignment):
+                    stack.enter_context(making_way(course, assignment, each))
             instance.start()
         # Plugins such as ngshare's log a failure, and return as usual.
         if heard.errors and not isinstance(instance, Collect):

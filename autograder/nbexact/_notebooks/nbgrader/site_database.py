@@ -8,7 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Column, Connection, Engine, String, Table, Text, create_engine, event, inspect, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Engine,
+    String,
+    Table,
+    Text,
+    create_engine,
+    event,
+    inspect,
+    select,
+)
 from sqlalchemy.exc import SQLAlchemyError
 
 from nbexact._book.sitting_store import SITE_TABLES, upsert
@@ -24,6 +36,17 @@ _SETTINGS = Table(
     Column("name", String(128), primary_key=True),
     Column("value", Text, nullable=False),
 )
+ACCOUNTS = Table(
+    "nbexact_site_account",
+    SITE_TABLES,
+    Column("id", String(128), primary_key=True),
+    Column("staff", Boolean, nullable=False),
+    Column("token", String(64), nullable=False, unique=True),
+)
+
+
+def staff_ids(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(ACCOUNTS.c.id).where(ACCOUNTS.c.staff)))
 
 
 def setting(connection: Connection, name: str) -> str | None:

@@ -10,6 +10,7 @@ from nbgrader.utils import parse_utc
 
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.exchange import Collect
+from nbexact._notebooks.nbgrader.typed_files import is_stand_in
 
 
 class _Inbound(Collect):
@@ -39,7 +40,8 @@ def uncollected(course: Course, assignment: str, deadline: Callable[[str], datet
     for record, _ in _inbound(course, assignment, "*"):
         name, time = record["username"], record["timestamp"]
         folder, until = course.submitted(assignment, name), deadline(name)
-        if not folder.exists() or (time <= (until or time) and _is_later(course, record["stamp"], folder)):
+        has_none = not folder.exists() or is_stand_in(course, assignment, name)
+        if has_none or (time <= (until or time) and _is_later(course, record["stamp"], folder)):
             found.add(name)
     return found
 

@@ -12,6 +12,8 @@ from pathlib import Path, PurePath
 MAX_FILES = 20_000
 MAX_DEPTH = 30
 MAX_MB = 2000
+#: This file is in each folder of `submitted/` that we wrote from answers typed on the site.
+STAND_IN = "typed-on-the-site.txt"
 
 
 @dataclass(frozen=True)

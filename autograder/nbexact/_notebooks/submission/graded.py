@@ -9,6 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from nbexact._book.facts import Ruling
+from nbexact._book.typed_work import TypedIn
 from nbexact._notebooks.submission.files import FileListing
 from nbexact._notebooks.submission.scores import Score
 from nbexact._records import NotebookRecord
@@ -24,13 +25,17 @@ class Submission:
     #: None if the files of an earlier attempt are gone.
     listing: FileListing | None
     timestamp: datetime | None
-    #: A digest of the files.
+    #: A digest of the files, and of any typed answers.
     handed_in: str
     ruling: Ruling
     #: The members, if it is a team's.
     team: tuple[str, ...]
     #: False for an earlier attempt on which the student's mark depends.
     is_latest: bool = True
+    #: What was typed on the site, if anything was. `listing` is then empty if no notebook counts beside it.
+    typed: TypedIn | None = None
+    #: A digest of the files alone.
+    files: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,10 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 
-from sqlalchemy import Boolean, Column, Connection, String, Table, select
+from sqlalchemy import Connection, select
 
-from nbexact._book.sitting_store import SITE_TABLES, upsert
-
-_ACCOUNTS = Table(
-    "nbexact_site_account",
-    SITE_TABLES,
-    Column("id", String(128), primary_key=True),
-    Column("staff", Boolean, nullable=False),
-    Column("token", String(64), nullable=False, unique=True),
-)
+from nbexact._book.sitting_store import upsert
+from nbexact._notebooks.nbgrader.site_database import ACCOUNTS
 
 
 @dataclass(frozen=True)
@@ -49,22 +42,22 @@ class Session:
 
 
 def accounts(connection: Connection) -> dict[str, Account]:
-    return {row.id: Account(*row) for row in connection.execute(select(_ACCOUNTS))}
+    return {row.id: Account(*row) for row in connection.execute(select(ACCOUNTS))}
 
 
 def by_id(connection: Connection, person: str) -> Account | None:
-    row = connection.execute(select(_ACCOUNTS).where(_ACCOUNTS.c.id == person)).first()
+    row = connection.execute(select(ACCOUNTS).where(ACCOUNTS.c.id == person)).first()
     return Account(*row) if row else None
 
 
 def by_token(connection: Connection, token: str) -> Account | None:
-    row = connection.execute(select(_ACCOUNTS).where(_ACCOUNTS.c.token == token)).first()
+    row = connection.execute(select(ACCOUNTS).where(ACCOUNTS.c.token == token)).first()
     return Account(*row) if row else None
 
 
 def admit(connection: Connection, person: str, staff: bool = False) -> Account:
     """An account that exists stays as it is."""
-    insert = upsert(connection, _ACCOUNTS).values(id=person, staff=staff, token=_new_token())
+    insert = upsert(connection, ACCOUNTS).values(id=person, staff=staff, token=_new_token())
     connection.execute(insert.on_conflict_do_nothing())
     account = by_id(connection, person)
     assert account
@@ -73,7 +66,7 @@ def admit(connection: Connection, person: str, staff: bool = False) -> Account:
 
 def renew(connection: Connection, person: str, staff: bool) -> None:
     connection.execute(
-        _ACCOUNTS.update().where(_ACCOUNTS.c.id == person).values(token=_new_token(), staff=staff)
+        ACCOUNTS.update().where(ACCOUNTS.c.id == person).values(token=_new_token(), staff=staff)
     )
 
 

@@ -1,0 +1,77 @@
+"""What a sitting hands in, and how that stands beside a notebook. Times are in UTC."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from nbexact._book import lateness, timetable
+from nbexact._book.book import Book
+from nbexact._book.sitting import Sitting, Typed
+
+
+@dataclass(frozen=True)
+class TypedAnswer:
+    answer: Typed
+    time: datetime
+    #: It is right, or its tries are spent.
+    settled: bool
+
+
+@dataclass(frozen=True)
+class TypedIn:
+    """The typed answers of one attempt."""
+
+    #: By field.
+    answers: dict[str, Typed] = field(default_factory=dict)
+    #: The fields whose answer counts even if the notebook has another.
+    firm: tuple[str, ...] = ()
+    #: If a notebook was handed in that does not count, the entry of `_catalogue/notes.toml` that says why.
+    passed_over: str = ""
+
+
+@dataclass(frozen=True)
+class TypedState:
+    """The answers as they stood after a change."""
+
+    time: datetime
+    answers: dict[str, TypedAnswer]
+
+    def beside(self, notebook: datetime | None, finished: bool = False) -> TypedIn:
+        """The later answer counts, but a notebook is no way round the tries. `notebook` is its time."""
+        firm = (
+            key
+            for key, each in self.answers.items()
+            if finished or each.settled or notebook is None or each.time >= notebook
+        )
+        return TypedIn({key: each.answer for key, each in self.answers.items()}, tuple(firm))
+
+
+@dataclass(frozen=True)
+class TypedWork:
+    #: Oldest first: at the deadline, then at the end of each day of lateness. The last is the present.
+    states: tuple[TypedState, ...] = ()
+    finished: datetime | None = None
+
+    def at(self, time: datetime) -> TypedState | None:
+        return next((each for each in reversed(self.states) if each.time <= time), None)
+
+
+def typed_work(book: Book, sitting: Sitting) -> TypedWork:
+    """The sitting must have been read whole. A test is never late, and starting it is handing it in."""
+    times = sorted(each.time for each in sitting.saves if each.counts)
+    if timetable.is_test(book) and sitting.started:
+        time = min(max(times, default=sitting.started), timetable.ends(book, sitting) or datetime.max)
+        return TypedWork((TypedState(time, _answers(sitting, datetime.max)),))
+    by_day = {
+        math.ceil(lateness.seconds_late(book, sitting.student, time) / lateness.DAY): time for time in times
+    }
+    states = (TypedState(time, _answers(sitting, time)) for time in by_day.values())
+    return TypedWork(tuple(states), sitting.finished)
+
+
+def _answers(sitting: Sitting, until: datetime) -> dict[str, TypedAnswer]:
+    settled = {each.field for each in sitting.checks if each.settles and each.time <= until}
+    return {
+        key: TypedAnswer(save.answer, save.time, key in settled)
+        for key, save in sorted(sitting.counted(until).items())
+    }

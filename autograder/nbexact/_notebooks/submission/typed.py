@@ -1,0 +1,142 @@
+"""Put answers that were typed on the site in a notebook's cells. Only a field for code is ever run."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
+
+from nbexact._book.sitting import Typed, field_id
+from nbexact._book.typed_work import TypedIn
+from nbexact._notebooks.submission.matching import Matching
+from nbexact._notebooks.submission.reading import Submitted, SubmittedCell
+from nbexact._notebooks.submission.template import Slot, Template, bare
+from nbexact._notebooks.submission.work import grade_id
+from nbexact._student import layout
+from nbexact._student.code import CODES
+
+#: An exercise, and one of its parts.
+Part = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class TypedCells:
+    """The typed answers that count in one notebook."""
+
+    #: By grade id, the new source of each cell of code and of each written answer.
+    code: dict[str, str] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+    #: These are marked as they were typed.
+    values: dict[Part, Typed] = field(default_factory=dict)
+    #: The parts with a typed answer of either sort.
+    parts: set[Part] = field(default_factory=set)
+
+    @property
+    def questions(self) -> set[str]:
+        """The grade ids of the cells that carry their points."""
+        return {*self.written, *(layout.check_id(*part) for part in self.parts)}
+
+    def fill(self, notebook: NotebookNode) -> None:
+        """Before it runs. A value's cell stays as it is, since the student's later cells may rely on it."""
+        sources = self.code | self.written
+        for cell in notebook.cells:
+            cell.source = sources.get(grade_id(cell), cell.source)
+
+    def show_values(self, notebook: NotebookNode, template: Template) -> None:
+        """Once it has run."""
+        sources = self.value_sources(template)
+        for cell in notebook.cells:
+            if grade_id(cell) in sources:
+                cell.source, cell.outputs = sources[grade_id(cell)], []
+
+    def value_sources(self, template: Template) -> dict[str, str]:
+        assign = CODES[template.dialect].assign
+        return {layout.answer_id(*part): assign({part[1]: each}) for part, each in self.values.items()}
+
+
+def typed_cells(template: Template, typed: TypedIn, matching: Matching | None = None) -> TypedCells:
+    """`matching` is that of the student's own notebook, if they have one."""
+    found, parts = TypedCells(), _parts(template)
+    for index, slot in enumerate(template.slots):
+        name = slot.grade_id or ""
+        key = field_id(template.name, name)
+        if not slot.answer or key not in typed.answers:
+            continue
+        is_answered = matching and index in matching.cell_of and not matching.untouched(index)
+        if is_answered and key not in typed.firm:
+            continue
+        answer = typed.answers[key]
+        if slot.cell_type == "markdown":
+            found.written[name] = _text(answer)
+        elif name in parts and _is_value(template, slot, parts[name]):
+            found.values[parts[name]] = answer
+            found.parts.add(parts[name])
+        elif name in parts and bare(_text(answer)) != bare(slot.released):
+            found.code[name] = _text(answer)
+            found.parts.add(parts[name])
+    return found
+
+
+def has_code(template: Template, typed: TypedIn) -> bool:
+    """Whether marking these answers takes a run. An assert cell that was not run would earn its points."""
+    has_asserts = any(slot.test and not slot.part for slot in template.slots)
+    return has_asserts or bool(typed_cells(template, typed).code)
+
+
+def code_parts(template: Template) -> set[Part]:
+    parts = _parts(template)
+    answers = ((slot, parts[slot.grade_id]) for slot in template.slots if slot.grade_id in parts)
+    return {part for slot, part in answers if not _is_value(template, slot, part)}
+
+
+def as_released(template: Template, student: str) -> Submitted:
+    """What stands for the notebook of a student who has handed in none."""
+    cells = (
+        SubmittedCell(
+            slot.cell_type,
+            source,
+            (slot.id,) if slot.id else (),
+            slot.metadata.get("nbgrader", {}),
+            {key: value for key, value in slot.metadata.items() if key != "nbgrader"},
+            slot.attachments,
+        )
+        for slot, source in _released(template, student)
+    )
+    return Submitted(tuple(cells), {}, template.metadata.get("kernelspec", {}).get("name"), old_format=False)
+
+
+def slim_notebook(template: Template, student: str, answers: Mapping[str, Typed]) -> bytes:
+    """The released notebook with these answers in it, less its large set-up cell."""
+    typed = typed_cells(template, TypedIn(dict(answers)))
+    sources = typed.code | typed.written | typed.value_sources(template)
+    cells = [
+        {
+            "id": slot.id or f"cell-{index}",
+            "cell_type": slot.cell_type,
+            "metadata": slot.metadata,
+            "source": sources.get(slot.grade_id or "", source),
+            **({"outputs": [], "execution_count": None} if slot.cell_type == "code" else {}),
+        }
+        for index, (slot, source) in enumerate(_released(template, student))
+        if slot.grade_id != layout.SETUP
+    ]
+    notebook = {"cells": cells, "metadata": template.metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook).encode()
+
+
+def _released(template: Template, student: str) -> Iterator[tuple[Slot, str]]:
+    identity = CODES[template.dialect].assign({"STUDENT_ID": student})
+    return ((slot, identity if slot.id == layout.IDENTITY else slot.released) for slot in template.slots)
+
+
+def _parts(template: Template) -> dict[str, Part]:
+    """By the grade id of the answer cell."""
+    return {layout.answer_id(*slot.part): slot.part for slot in template.slots if slot.part}
+
+
+def _is_value(template: Template, slot: Slot, part: Part) -> bool:
+    return slot.released.strip() == CODES[template.dialect].blank_value(part[1])
+
+
+def _text(answer: Typed) -> str:
+    return answer if isinstance(answer, str) else "\n".join(answer)
