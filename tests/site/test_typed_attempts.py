@@ -106,7 +106,7 @@ def test_answers_with_no_code_are_graded_with_no_runner_and_no_confinement(cours
         nbformat.validate(shown_notebook)
         assert cell_of(shown_notebook, "why").source == "As $f'' > 0$."
         assert cell_of(shown_notebook, SHAPE).source == "shape = 'convex'"
-    assert "unchanged: 2" in course.nbexact("grade", "hw").lower()
+    assert "Graded 0; 2 unchanged" in course.nbexact("grade", "hw")
 
 
 def test_stock_nbgrader_grades_what_was_collected(course):

@@ -62,6 +62,7 @@ def cycle(
         _watch([*(option for option, given in options.items() if given), "--", assignment], every)
         return
     from nbexact._notebooks.grading.status import read_status
+    from nbexact._notebooks.nbgrader.site_collecting import collect_site
     from nbexact._reports.classreport import write_report
 
     course = context.obj = teaching.open_course()
@@ -89,6 +90,7 @@ def cycle(
         step("pulling", lambda: tell(pull_from(site, course, assignment)))
     elif not imported:
         step("collecting", partial(context.invoke, teaching.collect, assignment=assignment))
+    collect_site(course, assignment)
     if course.students(assignment):
         step("grading", partial(context.invoke, teaching.grade, assignment=assignment, jobs=jobs))
     status = read_status(course, assignment, update_gradebook=True)
@@ -120,8 +122,9 @@ def _is_imported(course: "Course", assignment: str) -> bool:
     from nbgrader.exchange.default import ExchangeCollect
 
     from nbexact._lms.history import SubmissionArchive
+    from nbexact._notebooks.nbgrader.typed_files import is_stand_in
 
-    students = course.students(assignment)
+    students = [each for each in course.students(assignment) if not is_stand_in(course, assignment, each)]
     if not students or not all(
         SubmissionArchive(course, assignment, each).folder.exists() for each in students
     ):
