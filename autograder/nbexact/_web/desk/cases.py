@@ -158,7 +158,8 @@ def every_id(question: Question) -> str:
 
 
 def _every_answer(desk: Desk, question: Question) -> Group:
-    places = [question.of(paper) for paper in desk.current if not desk.marks(paper).refused]
+    asked = (paper for paper in desk.current if desk.was_asked(paper, question))
+    places = [question.of(paper) for paper in asked if not desk.marks(paper).refused]
     places.sort(key=lambda place: desk.mark(place).score)
     likeness = Likeness("every", question.notebook, question.cell)
     return Group(likeness, question, {place.paper: [place] for place in places})
@@ -194,6 +195,8 @@ def _sorted_out(
 ) -> Iterator[tuple[Likeness, Place]]:
     whole, parts = whole_sort(marks), dict(marks.record.parts())
     for question in questions:
+        if not desk.was_asked(paper, question):
+            continue
         place, mark, part = question.of(paper), marks.cells[question.cell], parts.get(question.cell)
         if whole:
             yield Likeness(whole, marks.name), place

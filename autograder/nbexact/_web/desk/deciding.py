@@ -64,7 +64,7 @@ def settling(desk: Desk, place: Place, causes: Sequence[str], comment: str) -> I
 
 
 def upholding(desk: Desk, question: Question) -> Act:
-    places = (question.of(paper) for paper in desk.papers.values())
+    places = (question.of(paper) for paper in desk.papers.values() if desk.was_asked(paper, question))
     passed = [place for place in places if (desk.mark(place).auto_score or 0) >= question.maximum]
     attempts = tuple(desk.notebook(place.paper, place.notebook).attempt.id for place in passed)
     return acts.Upheld(question.notebook, question.cell, attempts)

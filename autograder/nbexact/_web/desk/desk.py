@@ -166,6 +166,10 @@ class Desk:
     def questions_of(self, notebook: str) -> list[Question]:
         return [question for question in self.questions.values() if question.notebook == notebook]
 
+    def was_asked(self, paper: Paper, question: Question) -> bool:
+        """False for a part of an exercise that the student was not given."""
+        return question.cell in self.notebook(paper, question.notebook).cells
+
     def worth(self, cases: Iterable[list[Place]]) -> float | None:
         """The points of each of these cases, if they all have the same."""
         totals = {round(fsum(self.question(place).maximum for place in places), 6) for places in cases}
