@@ -40,7 +40,7 @@ class ExerciseMarking:
         assignment = session.assignment
         self._session, self._template, self._owner, self._typed = session, template, owner, typed
         self._student, self._has_notebook = submission.student, own is not None
-        self._pools = assignment.pools[template.name]
+        self._pools = {name: assignment.pools[template.name][name] for name in template.exercises}
         self._accepted = submission.ruling.accepted.get(template.name, ())
         # The site shows the numbers of the id that the work is filed under, whatever a notebook says.
         self._on_site = {exercise for exercise, _ in typed.parts}
@@ -73,7 +73,7 @@ class ExerciseMarking:
         """The inputs on which each function part is called."""
         calls: dict[Part, str | None] = {}
         for exercise, variant in self._variants.items():
-            if exercise in self._session.values_only or exercise not in self._template.exercises:
+            if exercise in self._session.values_only:
                 continue
             inputs = self._ask("function_inputs", exercise, variant)
             if inputs and not any(inputs.values()):

@@ -28,12 +28,12 @@ class Versions:
         known = collected(course, book.assignment, student)
         self._work = known.work if known else TypedWork()
         #: False for a student whose attempts are their folders and nothing more.
-        self.uses_the_site = known is not None or timetable.is_test(book)
+        self.uses_the_site = known is not None or timetable.is_site_only(book)
 
     def latest(self) -> Version:
         work, own = self._work, self._own()
         state = work.states[-1] if work.states else None
-        if own.folder and timetable.is_test(self._book):
+        if own.folder and timetable.is_site_only(self._book):
             return _passing_over(_joined(Version(None), state), "not_for_a_test")
         if work.finished and own.time and own.time > work.finished:
             before = max(self._handed_in(), key=_time_of, default=Version(None))
@@ -66,7 +66,7 @@ class Versions:
     def _handed_in(self) -> list[Version]:
         """The student's own files that may count, by any route. The first of each time is the best copy."""
         course, book, student = self._course, self._book, self._student
-        if timetable.is_test(book):
+        if timetable.is_site_only(book):
             return []
         graded = (
             kept(course, book.assignment, student, each.id)[0] for each in book.attempts.get(student, ())

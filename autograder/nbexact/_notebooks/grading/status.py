@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from nbgrader.converters import Autograde
 
-from nbexact._book import lateness
+from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
 from nbexact._book.facts import AttemptVerdict
 from nbexact._book.marks import Mark
@@ -78,7 +78,9 @@ def _outlook(
     course: Course, book: Book, needs_grading: Callable[[str, Mark | None], bool], problem: str = ""
 ) -> Outlook:
     name = book.assignment
-    waiting = uncollected(course, name, lambda student: lateness.deadline(book, student))
+    waiting: set[str] = set()
+    if not timetable.is_site_only(book):
+        waiting = uncollected(course, name, lambda student: lateness.deadline(book, student))
     free_days = FreeDays(course, book)
     now = datetime.now(UTC).replace(tzinfo=None)
     site = on_the_site(course, book, now)

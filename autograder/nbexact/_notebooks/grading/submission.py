@@ -112,7 +112,7 @@ def _grade(session: Session, submission: Submission, listing: FileListing, draft
 
     with fresh_folder(student) as folder:
         # One folder for all, in order of name: a notebook may read what an earlier one wrote.
-        for template in assignment.templates:
+        for template in (each.given_to(student) for each in assignment.templates):
             others = [] if template.name in submission.ruling.files else spare
             grading = NotebookGrading(session, template, submission, folder, fresh_folder if runs else None)
             graded.append(_grade_notebook(grading, template, found[template.name], listing, others, notes))

@@ -20,6 +20,7 @@ from nbexact._book import lateness
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
 from nbexact._notebooks.nbgrader.typed_files import making_way
 from nbexact._notebooks.nbgrader.zones import read_stamp
 
@@ -42,6 +43,12 @@ class Collect(ExchangeCollect):
             hidden = self.src_records
         super().init_src()
         self.src_records += hidden
+        course = Course(self.coursedir, self)
+        if self.src_records and (
+            reason := why_no_files(read_decisions(course, self.coursedir.assignment_id))
+        ):
+            self.log.warning("Submissions left in the exchange, as %s: %d.", reason, len(self.src_records))
+            self.src_records = []
         if self.before_duedate and self.duedate:
             self._follow_extensions()
 

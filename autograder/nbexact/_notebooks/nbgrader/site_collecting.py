@@ -103,7 +103,8 @@ def _collect(
         if work.states:
             last = work.states[-1]
             answers = last.beside(None).answers
-            stand_in = {f"{each.name}.ipynb": slim_notebook(each, student, answers) for each in templates}
+            given = (each.given_to(student) for each in templates)
+            stand_in = {f"{each.name}.ipynb": slim_notebook(each, student, answers) for each in given}
             stand_in["timestamp.txt"] = f"{last.time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
         put(course, name, student, Collected(work, _basis(book, sitting)), stand_in)
     return work != before
