@@ -206,7 +206,7 @@ def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
         has_hidden=view.has_hidden,
         outputs=tuple(shown for output in others if (shown := _output(output, censor))),
         failure=_failure(errors[0], view, censor, errors[0] in rehearsed) if errors else None,
-        images={name: url for name, data in attachments.items() if (url := _image(data))},
+        images=attached_images(attachments),
         preamble=preamble,
         untouched=view.untouched,
     )
@@ -265,6 +265,11 @@ def _output(output: Mapping[str, Any], censor: _Censor) -> ShownOutput | None:
         if "text/plain" in data
         else None
     )
+
+
+def attached_images(attachments: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    """A cell's attachments as data URLs, by name."""
+    return {name: url for name, data in attachments.items() if (url := _image(data))}
 
 
 def _image(data: Mapping[str, str]) -> str | None:

@@ -1,17 +1,23 @@
 """An exercise and its questions as one student reads them. `question.html` puts them on a page."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from nbexact._catalogue import Text
+from nbexact._catalogue import Text, say
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
+from nbexact._kinds.formula.kind import Formula
 from nbexact._kinds.match import Match
+from nbexact._kinds.numeric import Matrix
 from nbexact._kinds.options import WithOptions
 from nbexact._pages.statements import Passage, Wording, around_prompt
 from nbexact._student import helper, python
+
+#: A matrix with more rows or columns is computed and pasted, not typed.
+_LARGEST_GRID = 6
 
 
 @dataclass(frozen=True)
@@ -20,13 +26,19 @@ class ShownQuestion:
 
     name: str
     prompt: Passage
-    #: The kind's own, or "notebook" for a function, which cannot be typed.
+    #: The kind's own, or for a function or a plot "code", or "notebook" where code cannot be run.
     control: str
     #: Markdown: the form and the precision that are asked for.
     instruction: str = ""
     options: dict[str, Text] = field(default_factory=dict)
     #: What the options are to be matched to. The answer is a list of keys, in this order.
     items: dict[str, Text] = field(default_factory=dict)
+    #: The rows and columns of a matrix that is typed in a grid.
+    grid: tuple[int, ...] = ()
+    #: Those of a formula, which get keys.
+    variables: tuple[str, ...] = ()
+    #: What a field for code starts with.
+    starter: str = ""
 
 
 class ShownExercise:
@@ -72,8 +84,17 @@ class ShownExercise:
         before, after = around_prompt(self._solved, part, self._language, points, [self._sheet])
         return self._wording.prompt(part, before, after)
 
-    def questions(self) -> list[ShownQuestion]:
-        return [self._question(part) for part in self._solved.parts]
+    def questions(self, starters: Mapping[str, str] = {}) -> list[ShownQuestion]:
+        """The parts that have `starters` are answered with code."""
+        return [
+            self._code_question(part, starters[part]) if part in starters else self._question(part)
+            for part in self._solved.parts
+        ]
+
+    def _code_question(self, part: str, starter: str) -> ShownQuestion:
+        _, after = around_prompt(self._solved, part, self._language, None, [self._sheet])
+        prompt = self._wording.prompt(part, "", [])
+        return ShownQuestion(part, prompt, "code", " ".join(after), starter=starter)
 
     def _question(self, part: str) -> ShownQuestion:
         prompt = self._wording.prompt(part, "", [])
@@ -85,4 +106,11 @@ class ShownExercise:
         first_line = instruction.partition("\n")[0].replace('"', "")
         options = kind.offered() if isinstance(kind, WithOptions) else {}
         items = kind.items if isinstance(kind, Match) else {}
-        return ShownQuestion(part, prompt, kind.control, first_line, options, items)
+        # A matrix of the wrong shape is told the right one, at no cost, so its shape is no secret.
+        shape = tuple(self._sheet.target(part).shape) if isinstance(kind, Matrix) else ()
+        grid = shape if shape and max(shape) <= _LARGEST_GRID else ()
+        if grid:
+            as_list, as_grid = (say(key)[self._language] for key in ("kinds.ask_matrix", "typing.ask_grid"))
+            first_line = first_line.replace(as_list, as_grid)
+        variables = tuple(kind.names) if isinstance(kind, Formula) else ()
+        return ShownQuestion(part, prompt, kind.control, first_line, options, items, grid, variables)

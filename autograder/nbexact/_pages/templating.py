@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from nbexact._catalogue import Text, localised, say
+from nbexact._catalogue import Text, is_singular, localised, say, section
 from nbexact._pages import markup
 
 SHARED = Path(__file__).with_name("templates")
@@ -37,9 +37,20 @@ def script_source(script: str) -> Markup:
     return Markup(f"'sha256-{digest}'")
 
 
+def moment(when: datetime, zone: tzinfo, language: str) -> str:
+    local = when.replace(tzinfo=when.tzinfo or UTC).astimezone(zone)
+    return local.strftime(say("feedback.moment")[language])
+
+
 def _number(value: float, language: str, places: int, style: str) -> str:
     text = format(round(value, places) + 0.0, style)
     return localised(text.replace("-", "−"), language)
+
+
+def _points(value: float, language: str) -> str:
+    shown = f"{round(value, 2):g}"
+    entry = "notebook.point" if is_singular(shown, language) else "notebook.points"
+    return say(entry, points=localised(shown, language))[language]
 
 
 def _duration(seconds: float, language: str) -> str:
@@ -63,15 +74,17 @@ def _environment(folders: tuple[Path, ...], language: str) -> jinja2.Environment
         language=language, say=lru_cache(1024, typed=True)(say), font=font, NO_PREAMBLE=markup.NO_PREAMBLE
     )
 
-    def moment(when: datetime, zone: tzinfo = UTC) -> str:
-        local = when.replace(tzinfo=when.tzinfo or UTC).astimezone(zone)
-        return local.strftime(say("feedback.moment")[language])
+    def script_words(*files: str) -> dict[str, str]:
+        """The entries that a page's script fills in itself."""
+        entries = (entry for file in files for entry in section(file).items())
+        return {key.removeprefix("js_"): text[language] for key, text in entries if key.startswith("js_")}
 
     def plot(captured: str | None) -> str:
         from nbexact._pages.plots import picture  # Late, as few pages need the kinds.
 
         return picture(captured, language)
 
+    made.globals.update(script_words=script_words)
     made.filters.update(
         plot=plot,
         clean=partial(markup.clean, language=language),
@@ -83,8 +96,9 @@ def _environment(folders: tuple[Path, ...], language: str) -> jinja2.Environment
         inline=markup.inline,
         inline_comment=markup.inline_comment,
         markdown=partial(markup.markdown, language=language),
-        moment=moment,
+        moment=lambda when, zone=UTC: moment(when, zone, language),
         number=lambda value, places=2: _number(value, language, places, ".10g"),
+        points=lambda value: _points(value, language),
         percent=lambda share: say("feedback.percent", value=round(100 * share))[language],
     )
     return made

@@ -94,6 +94,11 @@ class Formula(MathsKind):
         self._variables = _declared(names, positive, integer)
         self._names = {plain_name(variable.name): variable.name for variable in self._variables}
 
+    @property
+    def names(self) -> list[str]:
+        """Of the variables."""
+        return list(self._names.values())
+
     def reader(self, target: Value | None) -> MathsReader:
         names = list(self._names.values())
         reader = partial(FormulaReader, names=names, complex=self._complex, free=self._up_to)

@@ -6,13 +6,16 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from nbexact._book import timetable
+from nbexact._book.book import Book
 from nbexact._book.sitting import Sitting
 from nbexact._notebooks.submission.outline import Field, Section
+from nbexact._pages.templating import moment
 from nbexact._web.refusal import Refused
 from nbexact._web.site import answering, checking, tasks
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import now
+from nbexact._web.site.texts import shown_texts
 
 
 class _Message(Struct, forbid_unknown_fields=True):
@@ -56,6 +59,7 @@ class WorkHandler(SiteHandler):
             "phase": timetable.phase(book, sitting, time),
             "revision": sitting.revision,
             "seconds_left": None if end is None else (end - time).total_seconds(),
+            "ends": end and moment(end, self.site.course.shown_zone, self.language),
             "fields": await self._fields(sitting) if sitting.started or self.may_read(sitting) else {},
         }
 
@@ -82,6 +86,12 @@ class WorkHandler(SiteHandler):
         return fields
 
 
+def _came_too_late(book: Book, sitting: Sitting) -> bool:
+    """Whether something that was typed before the end arrived after it."""
+    end = sitting.finished or timetable.ends(book, sitting)
+    return end is not None and any(not each.counts and each.typed < end < each.time for each in sitting.saves)
+
+
 class Work(WorkHandler):
     async def show(self, name: str) -> None:
         self.choose(name)
@@ -89,8 +99,13 @@ class Work(WorkHandler):
         sections = self.work.outline.sections_for(self.student) if self.may_read(sitting) else ()
         exercises = [each for each in sections if each.sort == "exercise"]
         drawn = await asyncio.gather(*(self.drawn(each, self.language) for each in exercises))
+        texts = await asyncio.to_thread(shown_texts, sections, self.site.course.released(name))
+        opens = self.work.schedule.opens
         self.page(
             "work",
+            texts=texts,
+            opens_in=(opens - now()).total_seconds() if opens else 0,
+            came_too_late=_came_too_late(book, sitting),
             work=self.work,
             sitting=sitting,
             is_test=timetable.is_test(book),

@@ -1,7 +1,26 @@
 // Signs in with the secret in the address's fragment, which it first takes out of the browser's history.
 
-const body = JSON.stringify({ token: location.hash.slice(1) });
-history.replaceState(null, "", location.pathname);
-const reply = await (await fetch(location.pathname, { method: "POST", headers: { "Nbexact-Proof": "-" }, body })).json();
-if (reply.next) location.replace(reply.next);
-else document.querySelector("#trouble").textContent = reply.message;
+import { $, act, post } from "./page.js";
+
+let token = "";
+
+function enter() {
+  token = location.hash.slice(1) || token;
+  history.replaceState(null, "", location.pathname);
+  act($("#retry"), async () => {
+    try {
+      location.replace((await post(location.pathname, { token }, { headers: { "Nbexact-Proof": "-" } })).next);
+    } catch (error) {
+      const isRefused = ["signed_out", "garbled"].includes(error.cause);
+      $("#entering").hidden = true;
+      $("#refused").hidden = !isRefused;
+      $("#retry").hidden = isRefused;
+      if (!isRefused) throw error;
+    }
+  });
+}
+
+enter();
+$("#retry").addEventListener("click", enter);
+// Another link, pasted over this one, loads no new page.
+addEventListener("hashchange", enter);
