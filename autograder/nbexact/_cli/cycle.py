@@ -105,7 +105,7 @@ def cycle(
             outcome, stuck = push_to(site, course, assignment, allowed)
             step("pushing", partial(tell, outcome))
         elif release:
-            step("releasing", partial(_release, course, status))
+            step("releasing", partial(_release, course, status, allowed))
         elif imported:
             click.echo(f"Nothing was sent to students: {by_files}")
         else:
@@ -122,9 +122,9 @@ def _is_imported(course: "Course", assignment: str) -> bool:
     from nbgrader.exchange.default import ExchangeCollect
 
     from nbexact._lms.history import SubmissionArchive
-    from nbexact._notebooks.nbgrader.typed_files import is_stand_in
+    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
 
-    students = [each for each in course.students(assignment) if not is_stand_in(course, assignment, each)]
+    students = set(course.students(assignment)) - came_by_site(course, assignment)
     if not students or not all(
         SubmissionArchive(course, assignment, each).folder.exists() for each in students
     ):
@@ -156,13 +156,20 @@ def _write_feedback(
     _end_with([f"{student}: {problem}" for student, problem in sorted(problems.items())])
 
 
-def _release(course: "Course", status: "ClassStatus") -> None:
+def _release(course: "Course", status: "ClassStatus", solutions: "Solutions") -> None:
     from nbexact._notebooks.nbgrader.exchange import send_feedback
+    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
     from nbexact._reports.feedback import current_pages
+    from nbexact._reports.solutions import Solutions, record_sent
+    from nbexact._student.identity import login_name
 
     name = status.book.assignment
     ready = [each for each in status.handed_in if current_pages(course, name, status.students[each])]
-    reasons = {student: send_feedback(course, name, student) for student in ready}
+    if solutions is Solutions.TO_SEND:
+        record_sent(course, name, login_name())
+    if on_site := came_by_site(course, name).intersection(ready):
+        click.echo(f"To be read on the site, each when their results may be seen: {len(on_site)}.")
+    reasons = {student: send_feedback(course, name, student) for student in ready if student not in on_site}
     click.echo(f"Released through the exchange: {list(reasons.values()).count('')}.")
     _end_with([f"{student}: not released, as {reason}." for student, reason in reasons.items() if reason])
 

@@ -244,8 +244,10 @@ def feedback(
     from nbexact._lms.feedback_zip import prepare_zip, write_zip
     from nbexact._notebooks.grading.status import read_status
     from nbexact._notebooks.nbgrader.exchange import send_feedback
+    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
     from nbexact._reports.feedback import current_pages, why_held_back, write_feedback
-    from nbexact._reports.solutions import Solutions, sending
+    from nbexact._reports.solutions import Solutions, record_sent, sending
+    from nbexact._student.identity import login_name
 
     if bool(archive) != bool(roster):
         raise click.UsageError("--zip and --roster go together: the worksheet gives the archive's folders.")
@@ -267,9 +269,13 @@ def feedback(
         problems = write_feedback(course, status, cores(), advance, shown)
     written = [each for each in status.handed_in if any(course.feedback(assignment, each).glob("*.html"))]
     click.echo(f"Students with feedback: {len(written)}, in {course.feedback(assignment, '<student>')}.")
+    if sends and shown is Solutions.TO_SEND:
+        record_sent(course, assignment, login_name())
     if deliver:
-        sent = 0
-        for student in written:
+        sent, on_site = 0, came_by_site(course, assignment).intersection(written)
+        if on_site:
+            click.echo(f"To be read on the site, each when their results may be seen: {len(on_site)}.")
+        for student in (each for each in written if each not in on_site):
             held = why_held_back(course, assignment, status.students[student])
             if reason := held or send_feedback(course, assignment, student):
                 problems[student] = f"{problems.get(student, '')} Not released, as {reason}.".strip()

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import chdir, contextmanager, suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from nbgrader.converters import Autograde
@@ -40,13 +40,18 @@ def grade_students(
     jobs: int = 1,
     scheduler: str | None = None,
     under_stock: bool = False,
+    as_clerk: bool = False,
 ) -> Iterator[Handled]:
-    """`converter` carries the course's settings. Stock nbgrader runs hooks and sets permissions itself."""
+    """`converter` carries the course's settings. Stock nbgrader runs hooks and sets permissions itself.
+
+    The site's clerk comes with its own lock, and leaves the desk free to decide meanwhile.
+    """
     course = Course(converter.coursedir, converter)
     with (
         course.gradebook(name) as gradebook,
         shared_with_graders(course),
-        course.changing_marks(name, wait=under_stock),
+        nullcontext() if as_clerk else course.changing_marks(name, wait=under_stock),
+        nullcontext() if as_clerk else course.without_clerk(name),
         chdir(course.root),
     ):
         assignment = Assignment(course, converter, gradebook, name)

@@ -58,6 +58,14 @@ def on_the_site(course: Course, book: Book, now: datetime) -> OnTheSite:
     return found
 
 
+def came_by_site(course: Course, assignment: str) -> set[str]:
+    """Those who typed or uploaded their work, and so read their feedback on the site."""
+    with _begun(course, assignment) as (_, begun):
+        folders = {each.student: course.submitted(assignment, each.student) for each in begun}
+    # Only the exchange writes a secret.
+    return {each for each, folder in folders.items() if not (folder / "submission_secret.txt").exists()}
+
+
 @contextmanager
 def _begun(course: Course, assignment: str) -> Iterator[tuple[Connection | None, list[Sitting]]]:
     """Staff try an assignment out, but hand nothing in."""
