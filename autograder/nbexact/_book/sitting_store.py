@@ -120,6 +120,12 @@ class SittingStore:
         self._revision = row.revision
         return self._filled(Sitting(*row), whole=False)
 
+    def clear(self) -> None:
+        """Forget all that was typed. The revision goes on, so that an open page sees the change."""
+        self.set_times(self.take(), started=None, finished=None, changed=None)
+        for table in (_SAVES, _CHECKS):
+            self._connection.execute(table.delete().where(self._own(table)))
+
     def set_times(self, sitting: Sitting, **times: datetime | None) -> Sitting:
         """Sets `started`, `finished` or `changed`."""
         self._connection.execute(_SITTINGS.update().where(self._own(_SITTINGS)).values(times))

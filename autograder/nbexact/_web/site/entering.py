@@ -26,7 +26,7 @@ class Enter(SiteHandler):
         if not account:
             raise Refused("signed_out")
         self.sign_in(account, account.staff)
-        self.send({"next": self.address()})
+        self.send({"next": self.address("staff") if account.staff else self.address()})
 
 
 class Leave(SiteHandler):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from nbexact._web.site import appealing, entering, home, work
+from nbexact._web.site import appealing, entering, home, rehearsal, work
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import Site
 from nbexact._web.site.staff import handler as staff
@@ -16,6 +16,7 @@ ROUTES: dict[str, type[SiteHandler]] = {
     f"-/work/{_NAME}": work.Work,
     f"-/work/{_NAME}/(save|start|check|finish|preview|data)": work.WorkAction,
     f"-/appeal/{_NAME}": appealing.Appeal,
+    f"-/staff/work/{_NAME}/again": rehearsal.StartAgain,
     **staff.ROUTES,
 }
 

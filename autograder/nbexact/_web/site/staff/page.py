@@ -71,7 +71,9 @@ class StaffPage(Page):
                 elif action == "cancel":
                     extend(self.course, name, students, None, by)
                 elif action == "extend" and self.form.text("until"):
-                    extend(self.course, name, students, self.form.words("until").replace("T", " "), by)
+                    # The form names the zone, which is UTC for a course that has none.
+                    until = self.form.words("until") + ("" if self.course.zone else " UTC")
+                    extend(self.course, name, students, until, by)
                 else:
                     raise Declined("staff.no_date")
         except CourseError as error:
