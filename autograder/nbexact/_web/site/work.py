@@ -13,6 +13,7 @@ from nbexact._pages.templating import moment
 from nbexact._web.refusal import Refused
 from nbexact._web.site import answering, checking, tasks
 from nbexact._web.site.assignments import SiteAssignment
+from nbexact._web.site.rehearsal import Rehearsal
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import now
 from nbexact._web.site.texts import shown_texts
@@ -33,7 +34,7 @@ class WorkHandler(SiteHandler):
     student: str
 
     def choose(self, name: str) -> None:
-        self.work = self.assignment(name)
+        self.work = Rehearsal.of(self.assignment(name)) if self.user.staff else self.assignment(name)
         self.student = self.work.book.holder(self.user.id)
 
     async def sitting(self) -> Sitting:
