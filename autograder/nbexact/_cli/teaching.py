@@ -39,6 +39,22 @@ def open_course() -> "Course":
     return course
 
 
+def for_the_exchange(course: "Course", status: "ClassStatus", students: list[str]) -> list[str]:
+    """Those of the students whose feedback may go through it now. It says why the others' does not."""
+    from nbexact._lms.notices import Notices
+    from nbexact._notebooks.nbgrader.secrecy import why_results_wait
+    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
+
+    notices = Notices()
+    if on_site := came_by_site(course, status.book.assignment).intersection(students):
+        notices.done.append(f"To be read on the site, each when their results may be seen: {len(on_site)}.")
+    rest = [student for student in students if student not in on_site]
+    early = list(filter(status.results_wait, rest))
+    notices.warn_of(early, f"Held back, as {why_results_wait(course, status.book)}")
+    tell(notices)
+    return [student for student in rest if student not in early]
+
+
 def _warn(status: "ClassStatus") -> None:
     if students := status.to_grade("outdated"):
         names = ", ".join(students[:10]) + ", …" * (len(students) > 10)
@@ -101,13 +117,18 @@ def release(
 def collect(assignment: str) -> None:
     """Collect each student's latest submission from the exchange and the site."""
     from nbexact._notebooks.nbgrader.exchange import exchange
+    from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
     from nbexact._notebooks.nbgrader.site_collecting import collect_site
 
     course = open_course()
     course.require_source(assignment)
+    problems: list[str] = []
     try:
         with course.listening() as heard:
-            problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
+            if reason := why_no_files(read_decisions(course, assignment)):
+                click.echo(f"The exchange was not read, as {reason}.")
+            else:
+                problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
     finally:
         collect_site(course, assignment)
     for line in [
@@ -244,7 +265,6 @@ def feedback(
     from nbexact._lms.feedback_zip import prepare_zip, write_zip
     from nbexact._notebooks.grading.status import read_status
     from nbexact._notebooks.nbgrader.exchange import send_feedback
-    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
     from nbexact._reports.feedback import current_pages, why_held_back, write_feedback
     from nbexact._reports.solutions import Solutions, record_sent, sending
     from nbexact._student.identity import login_name
@@ -272,10 +292,8 @@ def feedback(
     if sends and shown is Solutions.TO_SEND:
         record_sent(course, assignment, login_name())
     if deliver:
-        sent, on_site = 0, came_by_site(course, assignment).intersection(written)
-        if on_site:
-            click.echo(f"To be read on the site, each when their results may be seen: {len(on_site)}.")
-        for student in (each for each in written if each not in on_site):
+        sent = 0
+        for student in for_the_exchange(course, status, written):
             held = why_held_back(course, assignment, status.students[student])
             if reason := held or send_feedback(course, assignment, student):
                 problems[student] = f"{problems.get(student, '')} Not released, as {reason}.".strip()
