@@ -13,7 +13,7 @@ from typing_in import type_in
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 
-WORKSHEET = "Identifier,Full name,Email address,Grade\nParticipant 1,Ann,ann@example.org,\n"
+WORKSHEET = "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant 1,Ann,ann@example.org,,16\n"
 on_both = pytest.mark.parametrize("kind", [Canvas, Moodle], scope="module")
 
 
@@ -21,8 +21,8 @@ on_both = pytest.mark.parametrize("kind", [Canvas, Moodle], scope="module")
 def test_a_mark_for_homework_waits_for_the_students_own_deadline(graded):
     schedule(graded, "ps", from_now(hours=-1))
     graded.nbexact("extend", "ps", graded.id("ann"), "--until", "in 5 hours")
-    graded.cycle(status=None)
-    assert "can still change their answers" in graded.push("--solutions", "--before-deadline", status=None)
+    graded.cycle()
+    assert "can still change their answers" in graded.push("--solutions", "--before-deadline")
     assert "ann" not in graded.site.marks
     assert "bob" in graded.site.marks
 
@@ -36,14 +36,14 @@ def test_a_test_takes_no_file_or_date_from_the_lms_and_is_pushed_once_it_has_clo
     new.site.add("ann", files={"ps.ipynb": b"{}"})
     new.site.add("bob")
     type_in(new, "ps", new.id("ann"), from_now(hours=-2), {"twice-double-answer": "1"})
-    said = new.cycle("--release", "--solutions", "--before-deadline", status=None)
+    said = new.cycle("--release", "--solutions", "--before-deadline")
     assert "Not fetched, as ps is answered on the site alone" in said
     assert "Held back, as ps is a test" in said
     assert new.site.marks == {}
     assert read_book(Course.open(new.root), "ps").due == due
 
     schedule(new, "ps", from_now(hours=-1), minutes=30)
-    print(new.cycle("--release", status=None))
+    new.cycle("--release")
     assert list(new.site.marks) == ["ann"]
 
 
@@ -59,7 +59,7 @@ def test_no_file_for_an_lms_has_a_mark_or_a_page_until_then(course):
         )
         course.nbexact("feedback", "ps1", "--zip", "out.zip", "--roster", "roster.csv", status=status)
         with zipfile.ZipFile(course.root / "out.zip") as archive:
-            return "8" in (course.root / "out.csv").read_text(), bool(archive.namelist())
+            return (course.root / "out.csv").read_text().count("16") == 2, bool(archive.namelist())
 
     for due in (from_now(hours=1), None):
         schedule(course, "ps1", due)

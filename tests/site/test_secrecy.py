@@ -55,6 +55,7 @@ def test_an_exchange_plugin_is_given_nothing_of_a_test(course):
     course.configure(PLUGIN)
     assert "Use nbexact's commands alone" in course.nbexact("release", "quiz")
     type_in(course, "quiz", "ada", from_now(hours=-1), {"step-slope-answer": "1"})
+    course.hand_in("quiz", "bob", {})
     assert "Held back, as quiz is a test" in course.nbexact("cycle", "quiz", "--release", "--jobs=1")
     said = course.nbexact("feedback", "quiz", "--release", "--solutions", "--before-deadline")
     assert "Worked solutions are left out, as quiz is a test" in said

@@ -158,7 +158,6 @@ def _write_feedback(
 
 def _release(course: "Course", status: "ClassStatus", solutions: "Solutions") -> None:
     from nbexact._notebooks.nbgrader.exchange import send_feedback
-    from nbexact._notebooks.nbgrader.site_collecting import came_by_site
     from nbexact._reports.feedback import current_pages
     from nbexact._reports.solutions import Solutions, record_sent
     from nbexact._student.identity import login_name
@@ -167,9 +166,8 @@ def _release(course: "Course", status: "ClassStatus", solutions: "Solutions") ->
     ready = [each for each in status.handed_in if current_pages(course, name, status.students[each])]
     if solutions is Solutions.TO_SEND:
         record_sent(course, name, login_name())
-    if on_site := came_by_site(course, name).intersection(ready):
-        click.echo(f"To be read on the site, each when their results may be seen: {len(on_site)}.")
-    reasons = {student: send_feedback(course, name, student) for student in ready if student not in on_site}
+    ready = teaching.for_the_exchange(course, status, ready)
+    reasons = {student: send_feedback(course, name, student) for student in ready}
     click.echo(f"Released through the exchange: {list(reasons.values()).count('')}.")
     _end_with([f"{student}: not released, as {reason}." for student, reason in reasons.items() if reason])
 
