@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from nbexact._book import timetable
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import sittings
+from nbexact._web.site import published
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import now
@@ -19,6 +20,8 @@ class Listed:
     sitting: Sitting
     phase: timetable.Phase
     ends: datetime | None
+    #: None until the student may see results.
+    mark: published.Published | None
 
 
 def _listed(connection: Connection, assignments: list[SiteAssignment], person: str) -> list[Listed]:
@@ -27,7 +30,9 @@ def _listed(connection: Connection, assignments: list[SiteAssignment], person: s
         student = each.book.holder(person)
         (sitting,) = sittings(connection, each.name, student) or [Sitting(each.name, student)]
         phase = timetable.phase(each.book, sitting, now())
-        listed.append(Listed(each, sitting, phase, timetable.ends(each.book, sitting)))
+        is_visible = timetable.may_see_results(each.book, sitting, now())
+        mark = published.own(connection, each.book, person) if is_visible else None
+        listed.append(Listed(each, sitting, phase, timetable.ends(each.book, sitting), mark))
     return sorted(listed, key=lambda each: (each.ends or datetime.max, each.assignment.name))
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from nbexact._web.site import appealing, entering, home, rehearsal, work
+from nbexact._web.site import appealing, entering, home, marks, notebooks, rehearsal, work
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import Site
 from nbexact._web.site.staff import handler as staff
@@ -15,6 +15,10 @@ ROUTES: dict[str, type[SiteHandler]] = {
     "-/leave": entering.Leave,
     f"-/work/{_NAME}": work.Work,
     f"-/work/{_NAME}/(save|start|check|finish|preview|data)": work.WorkAction,
+    f"-/notebook/{_NAME}": notebooks.Download,
+    f"-/hand-in/{_NAME}": notebooks.HandIn,
+    f"-/marks/{_NAME}": marks.Marks,
+    f"-/marks/{_NAME}/feedback/{_NAME}": marks.Feedback,
     f"-/appeal/{_NAME}": appealing.Appeal,
     f"-/staff/work/{_NAME}/again": rehearsal.StartAgain,
     **staff.ROUTES,

@@ -1,0 +1,1 @@
+"""The clerk grades the work that reaches the site, and publishes the marks, with no command."""
