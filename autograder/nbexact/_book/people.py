@@ -30,9 +30,10 @@ class Directory:
 
     def identify(self, person: Person) -> str | None:
         """The id under which the course already knows this person, if it does."""
-        if person.id in self._ids:
-            return person.id
         for key in _names(person):
+            # An id may be an email address, which its owner can change to another's. A number never changes.
+            if key[0] != "lms" and person.id in self._ids:
+                return person.id
             if len(found := self._by.get(key, set())) == 1:
                 return min(found)
         return None

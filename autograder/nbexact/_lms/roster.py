@@ -9,13 +9,13 @@ from pathlib import Path
 from nbgrader import api
 
 from nbexact._book.facts import Person
-from nbexact._book.people import is_pseudonym, pseudonym
+from nbexact._book.people import Directory, is_pseudonym, pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.columns import PARTICIPANT, Columns
 from nbexact._lms.notices import Notices
 from nbexact._lms.sheet import Sheet, key, read_sheet
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._notebooks.nbgrader.gradebook.keeper import take_turn
+from nbexact._notebooks.nbgrader.gradebook.keeper import read_people, take_turn
 
 _SAFE_ID = re.compile(r"\w(?:[\w.@+'-]{0,98}\w)?")
 _FOOTERS = {"total", "totals", "average", "mean", "moyenne"}
@@ -168,13 +168,21 @@ def _clashes(students: Iterable[Student]) -> dict[Student, str]:
 def enrol_class(course: Course, path: Path) -> Notices:
     """Before a release, whose notebook then catches a mistyped id."""
     with course.gradebook(None) as gradebook:
-        roster = read_roster(path, [name for (name,) in gradebook.db.query(api.Student.id)])
+        known = read_people(gradebook.db.connection())
+    roster = read_roster(path, known)
     if roster.columns.anonymous:
         raise CourseError(f"{path} is anonymous, so it is no class list. Give an export of the gradebook.")
     if roster.problems:
         raise CourseError("\n".join([*roster.problems, "Nothing was released."]))
-    enrol(course, None, roster.people.values())
-    return roster.notices()
+    notices, people = roster.notices(), roster.people
+    # Someone whom an LMS has already brought keeps their id, and so their numbers and their work.
+    from_lms = Directory(each for each in known.values() if each.lms_user_id and each.id not in people)
+    for name in sorted(people.keys() - known.keys()):
+        if kept := from_lms.identify(people[name]):
+            people[name] = replace(people[name], id=kept)
+            notices.done.append(f"{name} came from the LMS as {kept}, and keeps that id.")
+    enrol(course, None, people.values())
+    return notices
 
 
 def enrol(course: Course, assignment: str | None, people: Iterable[Person]) -> None:

@@ -25,7 +25,7 @@ def read_listing(
     if anonymous or suspended:
         enrolled = service.call("core_enrol_get_enrolled_users", {"courseid": course})
         named = msgspec.convert(enrolled, list[User])
-    people = {u.id: Person(u.email.lower(), u.firstname, u.lastname, u.email) for u in named}
+    people = {u.id: Person(u.email.lower(), u.firstname, u.lastname, u.email, str(u.id)) for u in named}
 
     dates = due_dates(service, assignment.id, [user.id for user in active])
     # nbgrader has one due date, and extensions from it.
