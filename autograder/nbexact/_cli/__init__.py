@@ -35,7 +35,7 @@ class _Commands(click.Group):
         *(teaching.release, teaching.collect, teaching.grade, teaching.review),
         *(teaching.feedback, teaching.report),
         *(term.adjust, term.extend),
-        *(site.links, practice.serve),
+        *(site.links, site.lti, practice.serve),
         *(lms.handout, lms.import_, lms.export),
         *(sync.token, sync.pull, sync.push, cycle.cycle),
     ],

@@ -13,6 +13,7 @@ from nbexact._web.practice.offer import offer_of
 from nbexact._web.practice.server import offering
 from nbexact._web.practice.tasks import OfferedExercise
 from nbexact._web.practice.web import application
+from nbexact._web.site.lti.lms import Lms
 from nbexact._web.site.routes import routes
 from nbexact._web.site.site import Site
 
@@ -34,9 +35,9 @@ async def serve(
         )
         own = []
         if with_site:
-            own = routes(
-                await stack.enter_async_context(Site(course, place.prefix, practice.titles, workers))
-            )
+            site = await stack.enter_async_context(Site(course, place.prefix, practice.titles, workers))
+            site.lms = await stack.enter_async_context(Lms(site))
+            own = routes(site)
         address = await stack.enter_async_context(
             listening(application(practice, place.prefix, own), sockets, place)
         )

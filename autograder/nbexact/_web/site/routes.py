@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from nbexact._web.site import appealing, entering, home, marks, notebooks, rehearsal, work
+from nbexact._web.site.lti import launching, overview, registering
 from nbexact._web.site.request import SiteHandler
 from nbexact._web.site.site import Site
 from nbexact._web.site.staff import handler as staff
@@ -22,6 +23,11 @@ ROUTES: dict[str, type[SiteHandler]] = {
     f"-/appeal/{_NAME}": appealing.Appeal,
     f"-/staff/work/{_NAME}/again": rehearsal.StartAgain,
     **staff.ROUTES,
+    "-/lti": overview.Overview,
+    "-/lti/register": registering.Register,
+    "-/lti/keys": registering.Keys,
+    "-/lti/login": launching.Login,
+    "-/lti/launch": launching.Launching,
 }
 
 

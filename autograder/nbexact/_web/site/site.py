@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
@@ -22,6 +22,9 @@ from nbexact._web.site.counter import NotebookCounter
 from nbexact._web.site.marker import Marker
 from nbexact._web.site.office import Office
 
+if TYPE_CHECKING:
+    from nbexact._web.site.lti.lms import Lms
+
 T = TypeVar("T")
 #: A release, an extension or extra time takes effect within this long.
 _REFRESH_SECONDS = 1
@@ -35,6 +38,9 @@ def now() -> datetime:
 
 
 class Site(AsyncExitStack):
+    #: It is added once the site is open, as it builds on the site.
+    lms: "Lms"
+
     def __init__(self, course: Course, prefix: str, practice: Mapping[str, Text], workers: int) -> None:
         """`practice` has the titles of the exercises that are offered for it."""
         super().__init__()

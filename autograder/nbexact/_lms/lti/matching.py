@@ -1,0 +1,102 @@
+"""Which person of the course each user of the LMS is, when they are first met.
+
+A student can edit their email address, so an address alone never makes them someone whom the course knows.
+Where there is doubt, they wait for staff to say who they are.
+"""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from nbexact._book.facts import Person
+from nbexact._book.people import is_pseudonym
+from nbexact._lms.lti.profiles import Profile
+from nbexact._lms.roster import id_fault
+
+
+@dataclass(frozen=True)
+class Known:
+    #: Everyone in the gradebook or with a link, by id.
+    people: Mapping[str, Person]
+    #: Those whose link opens the staff pages.
+    staff: Collection[str]
+    #: Those who are some user of the LMS already.
+    taken: Collection[str]
+    #: Those who may be matched by their LMS number alone.
+    guarded: Collection[str]
+
+
+@dataclass(frozen=True)
+class Match:
+    #: None while there is doubt.
+    person: str | None
+    #: Whom they might be.
+    candidates: tuple[str, ...] = ()
+
+
+def match(newcomers: Sequence[Profile], known: Known, by_login: bool) -> dict[str, Match]:
+    """By user. Someone new is filed as `pull` would file them: `by_login`, or else by email address."""
+    by_name, by_number = defaultdict(set), defaultdict(set)
+    for person in known.people.values():
+        by_number[person.lms_user_id].add(person.id)
+        for name in (person.id, person.email):
+            by_name[_plain(name)].add(person.id)
+    suspected, likely = {}, {}
+    for each in newcomers:
+        numbered = _under(by_number, (each.number, each.user))
+        named = _under(by_name, map(_plain, (each.login, each.email, each.sourced_id)))
+        suspected[each.user] = numbered or named
+        fitting = numbered or {key for key in named if _fits(each, known.people[key], known)}
+        likely[each.user] = {
+            key
+            for key in fitting
+            if key not in known.taken and (each.role == "staff" or key not in known.staff)
+        }
+    wanted = Counter(key for keys in likely.values() for key in keys)
+    uses = Counter(name for each in newcomers for name in {_plain(each.email), _plain(each.login)})
+    unusable = {*by_name, *(name for name, count in uses.items() if count > 1)}
+    matches = {}
+    for each in newcomers:
+        keys = likely[each.user]
+        if len(keys) == 1 and wanted[min(keys)] == 1:
+            matches[each.user] = Match(min(keys))
+        elif suspected[each.user] and each.role != "staff":
+            matches[each.user] = Match(None, tuple(sorted(suspected[each.user])))
+        else:
+            matches[each.user] = Match(new_id(each, unusable, by_login))
+    return matches
+
+
+def new_id(profile: Profile, unusable: Collection[str], by_login: bool) -> str:
+    """`unusable` is in lower case."""
+    names = (profile.login, profile.email) if by_login else (profile.email, profile.login)
+    for name in names:
+        if not id_fault(name) and not is_pseudonym(name) and _plain(name) not in unusable:
+            return name.lower() if "@" in name else name
+    return f"lms-{hashlib.sha256(profile.user.encode()).hexdigest()[:12]}"
+
+
+def _under(index: Mapping[str, set[str]], names: Iterable[str]) -> set[str]:
+    return {key for name in names if name for key in index.get(name, ())}
+
+
+def _fits(profile: Profile, person: Person, known: Known) -> bool:
+    """Whether to believe a login, an address or a student number that is this person's."""
+    if person.id in known.staff:
+        return True
+    if person.id in known.guarded or (person.lms_user_id and profile.number):
+        return False
+    ours, theirs = _words(person.name), _words(profile.name)
+    return ours <= theirs or (len(theirs) > 1 and theirs <= ours)
+
+
+def _plain(name: str) -> str:
+    return "".join(name.split()).casefold()
+
+
+def _words(name: str) -> set[str]:
+    letters = (each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    return set(re.findall(r"\w+", "".join(letters).casefold()))
