@@ -33,7 +33,10 @@ def test_the_demo_runs_in_french_and_replaces_only_itself(course, small_pools):
     copier = demo.verdicts("optimisation", "s004")["notebooks"][0]["exercises"]
     assert "follow_through" not in {part["outcome"] for exercise in copier for part in exercise["parts"]}
     assert re.search("s004.*: Right answers, of the .* on the numbers of", output) and "16/16" in output
-    assert "cd tried && nbexact serve normal_equations" in output.splitlines()[-1]
+    command, student, teacher = output.splitlines()[-3:]
+    assert "cd tried && nbexact serve normal_equations" in command
+    links = (demo.root / "links.csv").read_text()
+    assert f"s002,{student.split()[-1]}" in links and f"teacher,{teacher.split()[-1]}" in links
     assert 'lang="fr"' in (demo.root / "feedback/s002/optimisation/optimisation.html").read_text()
     assert (demo.root / "reports/optimisation.html").exists()
     assert len(list(demo.root.glob("exchange/tried/feedback/*.html"))) == 8

@@ -1,18 +1,28 @@
 """The commands that make a course and check it."""
 
+import csv
+import os
 import shlex
+import shutil
+import sys
 from collections.abc import Iterator
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from nbexact._catalogue import LANGUAGES
-from nbexact._cli import teaching
+from nbexact._cli import site, teaching
 from nbexact._cli.terminal import progress, table
 
 if TYPE_CHECKING:
     from nbexact._notebooks.nbgrader.course import Course
+
+#: Where `serve` listens by default.
+_ADDRESS = "http://127.0.0.1:8000/"
+#: As the user's shell has it, before `main` adds our own programs.
+_USERS_PATH = os.environ.get("PATH", os.defpath)
 
 language_option = click.option(
     "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="What students read."
@@ -29,7 +39,16 @@ language_option = click.option(
 def demo(context: click.Context, folder: Path, students: int, lang: str) -> None:
     """Take a simulated class through the whole cycle."""
     from nbexact._runner.host_check import check_host
-    from nbexact._setup.demo import ASSIGNMENT, PRACTISED, demo_course, simulate_class
+    from nbexact._setup.demo import (
+        ASSIGNMENT,
+        HOMEWORK,
+        PRACTISED,
+        TEACHER,
+        TEST,
+        close_on_the_site,
+        demo_course,
+        simulate_class,
+    )
 
     def step(title: str) -> None:
         click.secho(f"\n{title}", bold=True)
@@ -52,15 +71,31 @@ def demo(context: click.Context, folder: Path, students: int, lang: str) -> None
     context.invoke(teaching.feedback, assignment=ASSIGNMENT, deliver=True)
     step(f"nbexact report {ASSIGNMENT}")
     context.invoke(teaching.report, assignment=ASSIGNMENT)
+    close_on_the_site(course)
+    due = f"{date.today() + timedelta(days=7)} 18:00 UTC"
+    step(f"nbexact release {HOMEWORK} --site --due '{due}'")
+    context.invoke(teaching.release, assignment=HOMEWORK, site=True, due=due)
+    step(f"nbexact release {TEST} --site --due '{due}' --minutes 30")
+    context.invoke(teaching.release, assignment=TEST, site=True, due=due, minutes=30)
+    step(f"nbexact links --staff {TEACHER} --url {_ADDRESS} -o links.csv")
+    context.invoke(site.links, staff=(TEACHER,), url=_ADDRESS, output=course.root / "links.csv")
+    with (course.root / "links.csv").open() as file:
+        links = {row["student_id"]: row["link"] for row in csv.DictReader(file)}
 
     headings, *rows = _marks(course, ASSIGNMENT)
     table(headings, rows)
+    student = f"s{min(2, students):03}"
     click.echo(f"Class report:     {course.root / 'reports' / ASSIGNMENT}.html")
-    click.echo(
-        f"A student's page: {course.feedback(ASSIGNMENT, f's{min(2, students):03}') / ASSIGNMENT}.html"
+    click.echo(f"A student's page: {course.feedback(ASSIGNMENT, student) / ASSIGNMENT}.html")
+    program = (
+        "nbexact"
+        if shutil.which("nbexact", path=_USERS_PATH)
+        else f"{shlex.quote(sys.executable)} -m nbexact"
     )
-    click.echo("\nTo practise as a student would, run this and open the address that it prints:")
-    click.echo(f"  cd {shlex.quote(str(folder))} && nbexact serve {' '.join(PRACTISED)}")
+    click.echo("\nTo see the course site, with homework, a test and practice, start it and follow a link:")
+    click.echo(f"  cd {shlex.quote(str(folder))} && {program} serve {' '.join(PRACTISED)}")
+    click.echo(f"  As a student: {links[student]}")
+    click.echo(f"  As a teacher: {links[TEACHER]}")
 
 
 def _marks(course: "Course", assignment: str) -> Iterator[list[str]]:

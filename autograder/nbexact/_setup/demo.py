@@ -6,21 +6,27 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
+from nbexact._book.decisions import Scheduled, Signature
 from nbexact._digests import digest
 from nbexact._errors import CourseError
 from nbexact._exercise.loader import load
 from nbexact._exercise.pool import FIXED_SEED, read_frozen
 from nbexact._exercise.variant import Worksheet
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.dates import set_due_date
 from nbexact._notebooks.nbgrader.exchange import exchange
+from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 from nbexact._setup.creating import create_course
 from nbexact._setup.ignoring import keep_out_of_git
 from nbexact._setup.simulation import fill_in, simulated_answers
 from nbexact._storage import restore, store
 
 ASSIGNMENT = "optimisation"
+#: These are set on the site, and left for whoever runs the demo to do.
+HOMEWORK, TEST, TEACHER = "curvature", "regularisation", "teacher"
 #: The exercises that the demo suggests for practice.
 PRACTISED = ("normal_equations", "ridge_conditioning", "support_vectors")
 _MARKER = ".nbexact-demo"
@@ -113,3 +119,10 @@ def simulate_class(course: Course, size: int) -> Iterator[str]:
         if position != _ABSENT:
             exchange(course, "submit", ASSIGNMENT, student, **places)
         yield student
+
+
+def close_on_the_site(course: Course) -> None:
+    """The class has handed in, so the deadline passes, and the site shows each student their mark."""
+    set_due_date(course, ASSIGNMENT, datetime.now(UTC))
+    with changing(course, ASSIGNMENT) as book:
+        book.decide("schedule", Signature.now(TEACHER), [Scheduled()])
