@@ -6,6 +6,7 @@ from functools import partial
 
 from nbexact._clock import cores
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.clerk.employing import employed
 from nbexact._web.limits import RequestLimits
 from nbexact._web.listening import Endpoint, bound, listening, until_stopped
 from nbexact._web.practice.deadlines import graded_work
@@ -36,6 +37,7 @@ async def serve(
         own = []
         if with_site:
             site = await stack.enter_async_context(Site(course, place.prefix, practice.titles, workers))
+            await stack.enter_async_context(employed(site))
             site.lms = await stack.enter_async_context(Lms(site))
             own = routes(site)
         address = await stack.enter_async_context(
