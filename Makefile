@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable
 # Tests start many interpreters, which would each compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo quick test test-oldest terms lint benchmark fairness
+.PHONY: demo docs quick test test-oldest terms lint benchmark fairness
 
 demo: $(VENV)/.installed
 	$(BIN)/nbexact demo demo
@@ -40,6 +40,11 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/deptry autograder exercises solutions
+
+# The manual, in build/manual. GENERATE=--check fails on a stale reference page, instead of rewriting it.
+docs: $(VENV)/.installed-docs
+	$(BIN)/python docs/generate.py $(GENERATE)
+	$(BIN)/zensical build --clean --strict
 
 benchmark: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/run.py

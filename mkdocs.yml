@@ -1,19 +1,9 @@
+# Zensical builds the manual from this. `make docs` first gathers the pages.
 site_name: nbexact
+docs_dir: build/pages
 site_dir: build/manual
-strict: true
-hooks: [docs/hooks.py]
-exclude_docs: |
-  *.py
-  __pycache__/
-
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
 
 theme:
-  name: material
   # The theme's own fonts would come from an outside host.
   font: false
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]

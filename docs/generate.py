@@ -1,12 +1,13 @@
 """Write the manual's reference from the code, between each `<!-- generated: NAME -->` and its `<!-- end -->`.
 
-The result is committed, so that it can be read in the repository. With `--check`, nothing is written, and the
-exit status is 1 if a page is out of date.
+The result is committed, so that it can be read in the repository. With `--check`, no page is changed, and the
+exit status is 1 if a page is out of date. The pages are then gathered in `build/pages` for the site.
 """
 
 import ast
 import inspect
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -63,21 +64,19 @@ def python_lines() -> Iterator[str]:
             yield described(name, getattr(nbexact, name))
 
 
-def names_in(exercise: str) -> tuple[list[str], list[str]]:
-    """Its parts and its parameters. The file is parsed and not run, since running it may need PyTorch."""
+def parts_of(exercise: str) -> list[str]:
+    """The file is parsed and not run, since running it may need PyTorch."""
     tree = ast.parse((ROOT / "exercises" / f"{exercise}.py").read_text())
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    parts = [call.args[0].value for call in calls if ast.unparse(call.func) == "exercise.ask"]
-    draw = next(node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == "draw")
-    return parts, [key.value for key in draw.body[-1].value.keys]
+    return [call.args[0].value for call in calls if ast.unparse(call.func) == "exercise.ask"]
 
 
 def exercise_lines() -> Iterator[str]:
-    yield "| Exercise | Assignment | Parts | Parameters |\n|---|---|---|---|"
+    yield "| Exercise | Assignment | Parts |\n|---|---|---|"
     for path in sorted((ROOT / "source").glob("*/*.ipynb")):
         for cell in nbformat.read(path, as_version=4).cells:
             name = yaml.safe_load(cell.source)["exercise"]
-            columns = [[name], [path.stem], *names_in(name)]
+            columns = [[name], [path.stem], parts_of(name)]
             yield "| " + " | ".join(", ".join(f"`{each}`" for each in column) for column in columns) + " |"
 
 
@@ -94,7 +93,7 @@ def filled(match: re.Match[str]) -> str:
     return f"<!-- generated: {match[1]} -->\n\n{body}\n\n<!-- end -->"
 
 
-def main() -> None:
+def refresh() -> None:
     for page in sorted(DOCS.glob("*.md")):
         text = page.read_text()
         current = re.sub(r"<!-- generated: (\w+) -->.*?<!-- end -->", filled, text, flags=re.DOTALL)
@@ -105,5 +104,20 @@ def main() -> None:
         page.write_text(current)
 
 
+def gather() -> None:
+    """In the site, the repository's top pages stand beside the others, so their links are checked too."""
+    folder = ROOT / "build" / "pages"
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(DOCS / "pictures", folder / "pictures")
+    pages = {page.name: page for page in [*ROOT.glob("C*.md"), *DOCS.glob("*.md")]}
+    pages["overview.md"] = ROOT / "README.md"
+    contents = (ROOT / "mkdocs.yml").read_text().split()
+    for name, page in pages.items():
+        if name not in contents:
+            sys.exit(f"Add {name} to the nav of mkdocs.yml.")
+        (folder / name).write_text(re.sub(r"\]\((docs|\.\.)/", "](", page.read_text()))
+
+
 if __name__ == "__main__":
-    main()
+    refresh()
+    gather()
