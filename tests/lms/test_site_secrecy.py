@@ -21,7 +21,7 @@ on_both = pytest.mark.parametrize("kind", [Canvas, Moodle], scope="module")
 def test_a_mark_for_homework_waits_for_the_students_own_deadline(graded):
     schedule(graded, "ps", from_now(hours=-1))
     graded.nbexact("extend", "ps", graded.id("ann"), "--until", "in 5 hours")
-    graded.cycle()
+    graded.cycle(status=1)
     assert "can still change their answers" in graded.push("--solutions", "--before-deadline")
     assert "ann" not in graded.site.marks
     assert "bob" in graded.site.marks

@@ -192,6 +192,14 @@ def test_the_formgrader_agrees_and_takes_a_mark(course, given, chromium, tmp_pat
     assert exported(course)[CARELESS]["score"] == totals(given)[CARELESS] + 1.5
 
 
+def test_nbgraders_own_commands_keep_the_marks(course, given):
+    before = course.totals("ps")
+    course.nbgrader("autograde", "ps", "--student", "s1", "--force")
+    course.nbgrader("generate_solution", "ps")
+    assert course.totals("ps") == before
+    assert fruit_in((course.root / "solution/ps/ps.ipynb").read_text()) >= set(PARTS)
+
+
 def test_adjusting_a_part_touches_only_those_who_had_it(course, given):
     said = course.nbexact("adjust", "ps", "--give", f"{given[CARELESS]}-times2")
     assert "still out of 10: 1 rise, 11 stay" in said

@@ -132,3 +132,12 @@ def test_extra_time_is_a_share_or_minutes_and_can_be_cancelled(course, name):
 def test_homework_has_no_extra_time(course, name):
     course.nbexact("release", name, "--site", *WINDOW)
     assert "not a test" in course.nbexact("extend", name, "ada", "--extra-time", "5%", status=2)
+
+
+def test_opening_a_closed_test_again_is_warned_of(course, name):
+    past = ("--opens", "2021-01-16 09:00", "--due", "2021-01-16 11:00")
+    assert "had closed" not in course.nbexact("release", name, "--site", "--minutes", "30", *past)
+    assert "had closed" in course.nbexact("extend", name, "ada", "--until", "in 5 hours")
+    assert "had closed" not in course.nbexact("extend", name, "bob", "--until", "in 6 hours")
+    course.nbexact("extend", name, "ada", "bob", "--cancel")
+    assert "had closed" in course.nbexact("release", name, "--due", "in 5 hours")

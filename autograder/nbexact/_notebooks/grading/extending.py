@@ -17,6 +17,7 @@ from nbexact._notebooks.nbgrader.class_list import enrolled
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
+from nbexact._notebooks.nbgrader.secrecy import reopening, utc_now
 from nbexact._student.identity import login_name
 
 _AMOUNT = re.compile(r"\+?(\d{1,4}(?:[.,]\d{1,4})?) ?(%|m|mn|mins?|minutes?)", re.IGNORECASE)
@@ -33,11 +34,12 @@ def extend(course: Course, name: str, typed: Sequence[str], until: str | None, b
             )
         students, warnings = _find(course, book, typed, has_class_list)
         before = {student: mark_of(book, book.holder(student)) for student in students}
+        was_sealed = timetable.is_sealed(book, utc_now())
         if until is None:
             said = list(_cancel(book, students, made))
         else:
             said = [_grant(book, students, read_deadline(until, course.zone, datetime.now(UTC)), made)]
-        return [*said, *warnings, *_effects(book, before)]
+        return [*said, *warnings, *reopening(book, was_sealed), *_effects(book, before)]
 
 
 def give_extra_time(course: Course, name: str, typed: Sequence[str], amount: str, by: str = "") -> list[str]:
@@ -57,8 +59,10 @@ def give_extra_time(course: Course, name: str, typed: Sequence[str], amount: str
             raise CourseError(f"{name} is not a test, so it has no time limit. Give a later date instead.")
         students, warnings = _find(course, book, typed, has_class_list)
         acts = [ExtraTime(student, share, minutes) for student in students]
+        was_sealed = timetable.is_sealed(book, utc_now())
         book.decide("extra_time", Signature.now(by or login_name()), acts)
-        return [*(_time_in_test(course, book, student) for student in students), *warnings]
+        said = [_time_in_test(course, book, student) for student in students]
+        return [*said, *warnings, *reopening(book, was_sealed)]
 
 
 def _time_in_test(course: Course, book: Book, student: str) -> str:

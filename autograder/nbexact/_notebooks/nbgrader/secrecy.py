@@ -1,5 +1,6 @@
 """What the course site alone may give out, and no exchange, handout or LMS."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -54,6 +55,15 @@ def why_results_wait(course: Course, book: Book) -> str:
     if timetable.is_test(book):
         return f"{name} is a test, and closes for its last student on {spelt_utc(course, last)}"
     return "they can still change their answers on the site, until their deadline"
+
+
+def reopening(book: Book, was_sealed: bool) -> Iterator[str]:
+    """The warning for a test that had closed, and that a change of time has just opened again."""
+    if not was_sealed and timetable.is_sealed(book, utc_now()):
+        yield (
+            f"Warning: {book.assignment} had closed, so students may have seen and shared its results. They "
+            "are hidden again until it closes. For a resit, release a copy under a new name."
+        )
 
 
 class ReleaseAssignment(ExchangeReleaseAssignment):

@@ -2,13 +2,14 @@
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
+from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.decisions import Signature
 from nbexact._errors import AuthorError, CourseError
 from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.exchange import exchange
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
-from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_withheld
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, reopening, utc_now, why_withheld
 from nbexact._notebooks.release.fitting import require_fit
 from nbexact._notebooks.release.notebook import ReleaseExporter
 from nbexact._notebooks.release.scheduling import Options, planned
@@ -37,7 +38,10 @@ def release(course: Course, assignment: str, options: Options | None = None) -> 
     require_releasable(course, assignment, options)
     with course.without_clerk(assignment), course.listening() as heard:
         _generate(course, assignment)
-        book = _set(course, assignment, options)
+        before = read_decisions(course, assignment)
+        book = _set(course, before, options)
+        if timetable.is_test(before):
+            heard.warnings += reopening(book, timetable.is_sealed(before, utc_now()))
         outbound = course.exchange_folder / "outbound" / assignment
         if not why_withheld(course, book):
             with folder_kept(outbound):
@@ -48,15 +52,15 @@ def release(course: Course, assignment: str, options: Options | None = None) -> 
     return [remark for remark in heard.warnings if not remark.startswith(_ROUTINE)]
 
 
-def _set(course: Course, assignment: str, options: Options) -> Book:
+def _set(course: Course, book: Book, options: Options) -> Book:
     """The schedule and the due date change in one transaction, so the site never sees one alone."""
-    book = read_decisions(course, assignment)
-    if planned(course, book, options) != (book.in_force.schedule, book.due):
-        with changing(course, assignment) as book:
-            schedule, book.due = planned(course, book, options)
-            if schedule and schedule != book.in_force.schedule:
-                book.decide("schedule", Signature.now(login_name()), [schedule])
-    return book
+    if planned(course, book, options) == (book.in_force.schedule, book.due):
+        return book
+    with changing(course, book.assignment) as locked:
+        schedule, locked.due = planned(course, locked, options)
+        if schedule and schedule != locked.in_force.schedule:
+            locked.decide("schedule", Signature.now(login_name()), [schedule])
+    return locked
 
 
 def _generate(course: Course, assignment: str) -> None:

@@ -4,6 +4,7 @@ nbgrader's maximum is the sum of all the cells, and the same for everyone. This 
 off those of the exercises that a student is not given, so every other cell keeps its true points.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from math import fsum
 from typing import Any
@@ -44,11 +45,10 @@ def read_picks(notebook: api.Notebook) -> tuple[Pick, ...]:
     if all(cell.name != BALANCE for cell in notebook.grade_cells):
         return ()
     source = "".join(cell.source for cell in notebook.source_cells if cell.name == BALANCE)
-    try:
-        stored = msgspec.json.decode(source, type=_Stored)
-    except msgspec.DecodeError:
+    if not source:
         # A release was cut short, and the next one writes the cell again.
         return ()
-    if stored.version > VERSION:
+    if json.loads(source)["version"] > VERSION:
         raise CourseError(f"{notebook.name} was released by a newer nbexact: upgrade this one.")
+    stored = msgspec.json.decode(source, type=_Stored)
     return tuple(msgspec.structs.replace(pick, seed=notebook.assignment_id) for pick in stored.picks)
