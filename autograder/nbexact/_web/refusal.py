@@ -14,6 +14,7 @@ STATUS = {
     "withdrawn": 410,
     "exhausted": 409,
     "closed": 409,
+    "running": 409,
     "too_large": 413,
     "too_long": 413,
     "costly": 422,
@@ -21,6 +22,8 @@ STATUS = {
     "too_fast": 429,
     "broken": 500,
     "busy": 503,
+    "queue_full": 503,
+    "cannot_run": 503,
 }
 
 

@@ -35,12 +35,14 @@ class ExerciseMarking:
         own: Submitted | None,
         owner: str,
         typed: TypedCells,
+        only: str = "",
     ) -> None:
         """`own` is the student's notebook, if they have one, and `owner` is the id whose numbers it uses."""
         assignment = session.assignment
         self._session, self._template, self._owner, self._typed = session, template, owner, typed
         self._student, self._has_notebook = submission.student, own is not None
         self._pools = {name: assignment.pools[template.name][name] for name in template.exercises}
+        self._to_mark = [only] if only else list(template.exercises)
         self._accepted = submission.ruling.accepted.get(template.name, ())
         # The site shows the numbers of the id that the work is filed under, whatever a notebook says.
         self._on_site = {exercise for exercise, _ in typed.parts}
@@ -73,7 +75,7 @@ class ExerciseMarking:
         """The inputs on which each function part is called."""
         calls: dict[Part, str | None] = {}
         for exercise, variant in self._variants.items():
-            if exercise in self._session.values_only:
+            if exercise in self._session.values_only or exercise not in self._to_mark:
                 continue
             inputs = self._ask("function_inputs", exercise, variant)
             if inputs and not any(inputs.values()):
@@ -82,7 +84,7 @@ class ExerciseMarking:
         return calls
 
     def mark(self, answers: Answers, second_run: SecondRun | None) -> list[ExerciseRecord]:
-        records = {name: self._mark(name, answers, {}) for name in self._template.exercises}
+        records = {name: self._mark(name, answers, {}) for name in self._to_mark}
         if second_run:
             further = second_run.answers(list(records.values()), partial(self._ask, "repairs"))
             for name, more in further.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +31,7 @@ from nbexact._notebooks.submission.scores import score_notebook, untouched_answe
 from nbexact._notebooks.submission.script import Script
 from nbexact._notebooks.submission.template import Template
 from nbexact._notebooks.submission.typed import as_released, typed_cells
+from nbexact._notebooks.submission.typed_errors import with_errors
 from nbexact._records import Note, NotebookRecord, PartRecord
 from nbexact._runner.job import Job, Run, Step, StepResult
 
@@ -83,8 +84,8 @@ class NotebookGrading:
             return self.grade(None, [*notes, note("review", "typed_alone", why=why.text)])
         return GradedNotebook(NotebookRecord(self._template.name, notes=(*notes, why)))
 
-    def grade(self, own: Submitted | None, notes: list[Note]) -> GradedNotebook:
-        """`own` is None if there are only answers that were typed on the site."""
+    def grade(self, own: Submitted | None, notes: list[Note], only: str = "") -> GradedNotebook:
+        """`own` is None if all the answers were typed on the site. `only` names the one exercise to mark."""
         template, submission = self._template, self._submission
         submitted = own or as_released(template, submission.student)
         repaired = repair(template, submitted)
@@ -95,11 +96,12 @@ class NotebookGrading:
 
         fold_ids = all(pool.fold_ids for pool in self._assignment.pools[template.name].values())
         whose = ownership(submission, template.name, submitted.typed_id(), fold_ids)
-        marking = ExerciseMarking(self._session, template, submission, own, whose.owner, typed)
+        marking = ExerciseMarking(self._session, template, submission, own, whose.owner, typed, only)
         resources = self._resources()
         notebook = self._assignment.stages.execute(repaired.notebook, resources, partial(self._run, marking))
         repairs = [each for each in repaired.notes if own and each.cell not in typed.questions]
         record = self._mark(marking, whose, [*notes, *repairs])
+        record = replace(record, exercises=tuple(with_errors(e, typed, notebook) for e in record.exercises))
         self.failures = marking.failures
 
         doubts = self._doubts(repaired.matching, notebook, dict(record.parts())) if own else {}

@@ -61,7 +61,8 @@ def grade_students(
             if isinstance(first, Handled):
                 yield first
                 continue
-            with open_session(assignment, students[index:], jobs, scheduler) as session:
+            left = students[index:]
+            with open_session(assignment, left, min(jobs, len(left)), scheduler) as session:
                 if runs_code(assignment, first):
                     # The others are examined while the runner warms up.
                     session.start_runner()

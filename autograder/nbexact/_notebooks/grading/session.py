@@ -25,16 +25,15 @@ from nbexact._runner.kernels import needs_kernel
 def open_session(
     assignment: Assignment, students: Sequence[str], jobs: int, scheduler: str | None
 ) -> Iterator[Session]:
-    """Call `require_confinement` before any code is run in it."""
-    count = min(jobs, len(students))
+    """Call `require_confinement` before any code is run in it. The students' work says what to preload."""
     tasks = [TASKS] if any(assignment.pools.values()) else []
     with ExitStack() as stack:
 
         @cache
         def start_runner() -> Runner:
-            return stack.enter_context(closing(_runner(_setup(assignment, students), count, scheduler)))
+            return stack.enter_context(closing(_runner(_setup(assignment, students), jobs, scheduler)))
 
-        workers = stack.enter_context(Workers(count, tasks))
+        workers = stack.enter_context(Workers(jobs, tasks))
         kernels = {template.name: _kernel(assignment, template) for template in assignment.templates}
         yield Session(assignment, start_runner, workers, kernels)
 

@@ -69,11 +69,14 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
     return store.add_saves(sitting, saves)
 
 
-def record(connection: Connection, book: Book, marked: Sitting, checks: list[Check]) -> Sitting:
-    """`marked` is the sitting on which the checks were made. If another tab was quicker, they are dropped."""
+def record(
+    connection: Connection, book: Book, marked: Sitting, checks: list[Check], fields: list[str]
+) -> Sitting:
+    """The checks were made on these fields of `marked`. If another tab was quicker, they are dropped."""
     store = SittingStore(connection, book.assignment, marked.student)
     sitting, time = store.take(), now()
-    if timetable.phase(book, sitting, time) not in ("open", "late") or sitting.checks != marked.checks:
+    is_overtaken = any(each.field in fields for each in sitting.checks[len(marked.checks) :])
+    if timetable.phase(book, sitting, time) not in ("open", "late") or is_overtaken:
         return sitting
     for check in checks:
         current = sitting.current(check.field)

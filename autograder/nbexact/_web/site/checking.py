@@ -1,18 +1,30 @@
 """Check a homework answer: which answers are marked with it, and what that costs."""
 
+import re
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
 
 from nbexact._book.sitting import Check, Sitting, Typed, is_blank
 from nbexact._notebooks.submission.outline import Field, Section
 from nbexact._records import PartRecord
-from nbexact._web.refusal import Refused
 from nbexact._web.site import answering, tasks
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.site import Site
 
+_Facts = Mapping[str, tasks.PartFacts]
+
 
 def tries_allowed(assignment: SiteAssignment, facts: tasks.PartFacts) -> int:
     return 1 if facts.is_choice else assignment.schedule.tries
+
+
+async def turn(
+    site: Site, assignment: SiteAssignment, student: str, section: Section, field: Field
+) -> AbstractAsyncContextManager[None]:
+    """Code waits in a queue of its own, so that it holds up nothing else."""
+    variant = site.marker.variant(assignment, section, student)
+    facts = (await site.marker.drawn(variant, site.course.language, section)).parts
+    return site.code.admitted(student) if _needs_a_run(facts, field.part) else site.gate.admitted("", student)
 
 
 async def check(
@@ -24,9 +36,11 @@ async def check(
     facts = (await site.marker.drawn(variant, language, section)).parts
     ids = {each.part: each.id for each in section.fields}
     checked = {part: last.answer for part, key in ids.items() if (last := sitting.last_check(key))}
+    saves = {part: save for part, key in ids.items() if (save := sitting.current(key))}
+    involved = _involved(facts, field.part, {part: save.answer for part, save in saves.items()})
     new = {}
-    for part in (*facts[field.part].uses, field.part):
-        current = sitting.current(ids[part])
+    for part in involved:
+        current = saves.get(part)
         if not current or current.answer == checked.get(part) or sitting.is_settled(ids[part]):
             continue
         # To tick no box is an answer, if that is the part which is being checked.
@@ -35,9 +49,14 @@ async def check(
     if not new:
         return sitting
 
-    answers = checked | {part: save.answer for part, save in new.items()}
-    if any(facts[part].is_code for part in answers):
-        marked = await _mark_with_code(site, assignment, sitting.student, section, answers)
+    # Code is not judged again by the way: it could be tried for free, by editing what it calls.
+    again = {part: answer for part, answer in checked.items() if not _needs_a_run(facts, part)}
+    answers = {part: save.answer for part, save in new.items()}
+    if not all(facts[part].is_code for part in new):
+        answers = again | answers
+    if any(_needs_a_run(facts, part) for part in new):
+        used = {part: checked[part] for part in involved if part in checked}
+        marked = await _mark_with_code(site, assignment, sitting, section, facts, used | answers)
     else:
         marked = await site.marker.ask(tasks.mark, variant, language, answers)
     records = {part: marked[part].unattended() for part in answers}
@@ -52,7 +71,25 @@ async def check(
         is_right = record.outcome == "correct" and not facts[part].is_code
         verdicts = {ids[each]: shown[each] for each in shown if each == part or each not in new}
         checks.append(Check(ids[part], save.answer, save.time, spends, is_right or is_last_try, verdicts))
-    return await site.write(answering.record, assignment.book, sitting, checks)
+    fields = [ids[part] for part in (*answers, *involved)]
+    return await site.write(answering.record, assignment.book, sitting, checks, fields)
+
+
+def _needs_a_run(facts: _Facts, part: str) -> bool:
+    return any(facts[each].is_code for each in (*facts[part].uses, part))
+
+
+def _involved(facts: _Facts, part: str, answers: Mapping[str, Typed]) -> list[str]:
+    """In order: the parts that its reference takes, the earlier functions that its code names, and itself."""
+    found, earlier = {part}, list(facts)
+    while earlier:
+        last = earlier.pop()
+        if last in found:
+            words = set(re.findall(r"\w+", str(answers.get(last, "")))) if facts[last].is_code else set()
+            found.update(
+                facts[last].uses, (each for each in earlier if facts[each].is_code and each in words)
+            )
+    return [each for each in facts if each in found]
 
 
 def _spends_a_try(record: PartRecord) -> bool:
@@ -61,6 +98,19 @@ def _spends_a_try(record: PartRecord) -> bool:
 
 
 async def _mark_with_code(
-    site: Site, assignment: SiteAssignment, student: str, section: Section, answers: Mapping[str, Typed]
+    site: Site,
+    assignment: SiteAssignment,
+    sitting: Sitting,
+    section: Section,
+    facts: _Facts,
+    answers: Mapping[str, Typed],
 ) -> dict[str, PartRecord]:
-    raise Refused("broken")
+    """The code that was typed further up runs first, as it will when the work is graded."""
+    typed = {key: save.answer for key, save in sitting.counted().items()}
+    last = max(place for place, each in enumerate(section.fields) if each.part in answers)
+    for place, each in enumerate(section.fields):
+        if each.part in answers:
+            typed[each.id] = answers[each.part]
+        elif place > last or not facts[each.part].is_code:
+            typed.pop(each.id, None)
+    return await site.code.mark(assignment, site.assignments.sources, section, sitting.student, typed)

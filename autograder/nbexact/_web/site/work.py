@@ -143,7 +143,7 @@ class WorkAction(WorkHandler):
         elif action == "finish":
             sitting = await site.write(answering.finish, book, self.student)
         elif action == "check":
-            sitting = await self._check(message)
+            sitting = await self._check(message, sitting)
         elif action == "data":
             section, _ = self._find(message.field, sitting, "exercise")
             variant = site.marker.variant(self.work, section, self.student)
@@ -159,13 +159,13 @@ class WorkAction(WorkHandler):
                     return section, field
         raise Refused("withdrawn")
 
-    async def _check(self, message: _Message) -> Sitting:
-        async with self.site.gate.admitted("", self.student):
-            sitting, book = await self.sitting(), self.work.book
-            if timetable.is_test(book) or timetable.phase(book, sitting, now()) not in ("open", "late"):
-                raise Refused("closed")
-            section, field = self._find(message.field, sitting, "exercise")
-            return await checking.check(self.site, self.work, sitting, section, field)
+    async def _check(self, message: _Message, sitting: Sitting) -> Sitting:
+        book = self.work.book
+        if timetable.is_test(book) or timetable.phase(book, sitting, now()) not in ("open", "late"):
+            raise Refused("closed")
+        section, field = self._find(message.field, sitting, "exercise")
+        async with await checking.turn(self.site, self.work, self.student, section, field):
+            return await checking.check(self.site, self.work, await self.sitting(), section, field)
 
     async def _preview(self, message: _Message) -> dict[str, str]:
         """How an answer reads, and nothing of whether it is right. Under load, it is the first to go."""
