@@ -1,6 +1,7 @@
 """What is typed on the site becomes an attempt in the book, alone or beside a notebook."""
 
 import json
+import re
 import subprocess
 import sys
 from datetime import datetime, timedelta
@@ -107,6 +108,35 @@ def test_answers_with_no_code_are_graded_with_no_runner_and_no_confinement(cours
         assert cell_of(shown_notebook, "why").source == "As $f'' > 0$."
         assert cell_of(shown_notebook, SHAPE).source == "shape = 'convex'"
     assert "Graded 0; 2 unchanged" in course.nbexact("grade", "hw")
+
+
+def test_feedback_speaks_of_what_was_typed_and_not_of_cells(course):
+    type_in(course, "hw", "ada", at(-5), {SLOPE: "<b>12</b>", SHAPE: "concave"})
+    forged = notebook(course, "bob")
+    forged.cells.append(new_code_cell("print('real')", metadata={"nbexact_typed": {"text": "forged"}}))
+    course.hand_in("hw", "bob", forged)
+    course.nbexact("grade", "hw")
+    page = course.page("hw", "ada").partition("<body")[2]
+    assert '<pre class="code">&lt;b&gt;12&lt;/b&gt;</pre>' in page
+    assert "What is the slope there?" in page
+    words = re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.DOTALL)
+    assert not re.findall(r"(?i)\bcell|kernel|notebook|variable|your code", words)
+    assert "forged" not in course.page("hw", "bob")
+
+
+def test_typing_late_beside_a_notebook_spends_free_days(course):
+    course.configure("c.Nbexact.free_late_days = 1")
+    course.source("next", [exercise("step")])
+    course.nbexact("release", "next")
+    schedule(course, "next", at(100))
+    course.hand_in("hw", "ada", {}, timestamp=stamp(-5))
+    type_in(course, "hw", "ada", at(5), right(course, "ada"))
+    type_in(course, "next", "ada", at(105), right(course, "ada", "next"))
+    course.nbexact("grade", "next")
+    assert "free late days depend" in statuses(course, "next")["ada"].problem
+    course.nbexact("grade", "hw")
+    scores = [statuses(course, name)["ada"].marks.score for name in ("hw", "next")]
+    assert scores == [3, pytest.approx(2.7)]
 
 
 def test_stock_nbgrader_grades_what_was_collected(course):

@@ -86,6 +86,9 @@ class ShownCell:
     preamble: Preamble = NO_PREAMBLE
     #: An answer that is as it was released.
     untouched: bool = False
+    #: An answer that was given on the site, and its text if it is a value.
+    on_site: bool = False
+    typed: str | None = None
 
 
 def is_for_markers(cell: Mapping[str, Any]) -> bool:
@@ -197,6 +200,8 @@ def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
     rehearsed = view.cell["metadata"].get(layout.SHOWN_OUTPUTS, outputs)
     others = [output for output in rehearsed if output["output_type"] != "error" and not view.has_hidden]
     attachments = view.cell.get("attachments", {})
+    typed = view.cell["metadata"].get(layout.TYPED)
+    typed = typed if isinstance(typed, dict) else None
     return ShownCell(
         id=view.cell.get("id", ""),
         grade_id=view.grade_id,
@@ -209,6 +214,8 @@ def _disclosed(view: _View, censor: _Censor, preamble: Preamble) -> ShownCell:
         images=attached_images(attachments),
         preamble=preamble,
         untouched=view.untouched,
+        on_site=typed is not None,
+        typed=str(typed["text"]) if typed and "text" in typed else None,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from nbexact._catalogue import Text, say
+from nbexact._catalogue import Text, in_dialect, say
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
@@ -83,6 +83,13 @@ class ShownExercise:
         """The prompt as a notebook has it: numbered, with its instruction and the variable to set."""
         before, after = around_prompt(self._solved, part, self._language, points, [self._sheet])
         return self._wording.prompt(part, before, after)
+
+    def site_prompt(self, part: str) -> Passage:
+        """The same for a value that was typed on the site, where there is no variable to set."""
+        before, after = in_dialect(
+            "browser", around_prompt, self._solved, part, self._language, None, [self._sheet]
+        )
+        return self._wording.prompt(part, before, after[:1])
 
     def questions(self, starters: Mapping[str, str] = {}) -> list[ShownQuestion]:
         """The parts that have `starters` are answered with code."""

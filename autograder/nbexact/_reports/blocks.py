@@ -1,12 +1,12 @@
 """A student's notebook, marks and verdicts, arranged as the blocks of their feedback page."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, NotebookMarks
-from nbexact._catalogue import Text, say
+from nbexact._catalogue import Text, in_dialect, say
 from nbexact._pages import advice
 from nbexact._pages.disclosure import ShownCell
 from nbexact._pages.fractions import with_typed_fractions
@@ -231,7 +231,7 @@ class _BlockMaker:
         if not mark:
             return CellBlock(cell, comments=self._comments(name))
         result = _result(mark, failed=bool(cell and cell.failure))
-        next_step = self._after_cell(cell, mark) if cell and lost_points(mark) else Text()
+        next_step = _as_worded(cell, self._after_cell, cell, mark) if cell and lost_points(mark) else Text()
         verdict = result.labelled(ShownVerdict(reviewed=self._reviewed(mark), next_step=next_step))
         return CellBlock(cell, result, self._comments(name), self._titles.get(name, Text()), verdict)
 
@@ -263,7 +263,9 @@ class _BlockMaker:
             if mark:
                 prompt = texts.get(layout.prompt_id(name, part.name), "")
                 answer, columns = layout.answer_id(name, part.name), extras.columns.get(part.name)
-                verdict = self._verdict(part, mark, answer, work[part.name], columns)
+                verdict = _as_worded(
+                    named.get(answer), self._verdict, part, mark, answer, work[part.name], columns
+                )
                 result, own = _result(mark, part), tuple(work[part.name])
                 blocks.append(
                     PartBlock(prompt, part, result, own, self._comments(answer), result.labelled(verdict))
@@ -319,6 +321,11 @@ class _BlockMaker:
         if any(note.cause == "notebook_time" for note in self._notes):
             stops.add("not_run")
         return any(note.cell in grade_ids and note.cause in stops for note in self._notes)
+
+
+def _as_worded(answer: ShownCell | None, work: Callable[..., Any], *arguments: object) -> Any:
+    """Someone who answered on the site is told nothing of cells and kernels."""
+    return in_dialect("browser", work, *arguments) if answer and answer.on_site else work(*arguments)
 
 
 def _work_by_part(exercise: ExerciseRecord, cells: list[ShownCell]) -> dict[str | None, list[ShownCell]]:

@@ -1,6 +1,6 @@
 """What a feedback page needs from an exercise's own code. This runs in a worker process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -48,7 +48,15 @@ def _as_asked(root: Path, frozen: Path, exercise: str) -> "Solved":
     return solved
 
 
-def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, solutions: bool) -> Extras:
+def extras(
+    root: Path,
+    frozen: Path,
+    exercise: ExerciseRecord,
+    language: str,
+    solutions: bool,
+    typed: Collection[str] = (),
+) -> Extras:
+    """`typed` are the grade ids of the answer cells whose value was typed on the site."""
     # Imported here, as the process that asks has no use for sympy or matplotlib.
     from nbexact._exercise.errors import explain
     from nbexact._exercise.variant import Worksheet
@@ -78,13 +86,17 @@ def extras(root: Path, frozen: Path, exercise: ExerciseRecord, language: str, so
         return draw(sheet, {part.name: sheet.read(part.name, part.captured) for part in drawn}, language)
 
     def wording(part: str | None) -> str:
-        passage = shown.notebook_prompt(part) if part else shown.statement
+        prompt = shown.site_prompt if part in on_site else shown.notebook_prompt
+        passage = prompt(part) if part else shown.statement
         images.update(passage.images)
         return passage.markdown
 
     images: dict[str, str] = {}
+    on_site = {part for part in solved.parts if layout.answer_id(exercise.name, part) in typed}
     own: dict[str, str | None] = {
-        layout.prompt_id(exercise.name, part): part for part in solved.parts if varies(solved, part, language)
+        layout.prompt_id(exercise.name, part): part
+        for part in solved.parts
+        if part in on_site or varies(solved, part, language)
     }
     if solved.datasets or varies(solved, None, language):
         own[layout.statement_id(exercise.name)] = None

@@ -225,8 +225,7 @@ class _Writer:
             self.course, self.assignment, status.mark, status.mark.counted, notebook
         )
         path = graded_in / f"{notebook}.ipynb"
-        made = {exercise.name: self._extras(exercise, notebook) for exercise in record.exercises}
-        blocks = None
+        blocks, made = None, {}
         # nbgrader gives zeros, and no autograded file, for a notebook that was not handed in.
         scored = marks and any(mark.auto_score for mark in marks.cells.values())
         graded = (scored or record.exercises) and not (record.kept or record.refused)
@@ -244,6 +243,8 @@ class _Writer:
                 self.course.released(self.assignment),
                 (record.renamed or "").rpartition("/")[0],
             )
+            typed = {cell.grade_id for cell in cells if cell.typed is not None}
+            made = {exercise.name: self._extras(exercise, notebook, typed) for exercise in record.exercises}
             blocks = arrange(cells, marks, record, made, self.titles[notebook], solutions)
         # The page tells of these in their place. An error's name may also come from a hidden test.
         notes = tuple(note for note in record.notes if note.cause not in ("error", "lacking", "absent"))
@@ -274,7 +275,7 @@ class _Writer:
         )
         return page, [problem for found in made.values() for problem in found.problems]
 
-    def _extras(self, exercise: ExerciseRecord, notebook: str) -> Extras:
+    def _extras(self, exercise: ExerciseRecord, notebook: str, typed: set[str]) -> Extras:
         if self.stuck[exercise.name] >= _PATIENCE:
             return Extras(problems=(f"The code of {exercise.name} was not run, as it got stuck for others.",))
         language, solutions = self.course.language, self.solutions is not Solutions.NONE
@@ -283,7 +284,7 @@ class _Writer:
         frozen = self.course.frozen(self.assignment, notebook)
         try:
             made = self.workers.call(
-                in_dialect, dialect, extras, self.course.root, frozen, exercise, language, solutions
+                in_dialect, dialect, extras, self.course.root, frozen, exercise, language, solutions, typed
             )
         except AuthorError as error:
             made = Extras(problems=(f"{exercise.name}: {error}",), stuck=True)

@@ -14,6 +14,8 @@ UNPACK_R = ".digits <- match(utf8ToInt("
 FOR_MARKERS = {"nbexact": "for markers"}
 #: The key, in a graded cell's metadata, of the outputs that a page shows in place of the cell's own.
 SHOWN_OUTPUTS = "nbexact_shown"
+#: The key, in the same place, that marks an answer as given on the site. For a value it holds the `text`.
+TYPED = "nbexact_typed"
 
 _CHECK = re.compile(r'^(?:_nbexact\.|\.nbexact\$)check\("(\w+)", "(\w+)"\)$', re.MULTILINE)
 #: What follows the name of the part in the answer cell of a plot.

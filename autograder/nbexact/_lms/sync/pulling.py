@@ -26,6 +26,7 @@ from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import set_due_date, spelt
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
+from nbexact._notebooks.nbgrader.typed_files import has_own_files
 
 
 def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[[], None]) -> Notices:
@@ -61,7 +62,7 @@ def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[
             if holders.get(student, student) != student:
                 ledger.work.pop(student, None)
                 continue
-            in_place = course.submitted(assignment, student).exists()
+            in_place = has_own_files(course, assignment, student)
             if not who.work:
                 outcome = "withdrawn" if in_place else "absent"
             elif student in bystanders:
@@ -105,7 +106,7 @@ def _bystanders(
 ) -> set[str]:
     """Those for whom the LMS lists an ownerless submission that is not theirs to be marked on."""
     works = {name: who.work for name, who in enrolment.students.items() if who.work and who.work.ownerless}
-    placed = {name for name in works if course.submitted(assignment, name).exists()}
+    placed = {name for name in works if has_own_files(course, assignment, name)}
     unchanged = all(ledger.work.get(name) == enrolment.work_digest(name) for name in works)
     if not works or (placed and unchanged):
         return set(works)

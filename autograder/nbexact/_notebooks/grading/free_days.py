@@ -7,6 +7,9 @@ from nbexact._book.scoring import is_on_time, mark_of
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.attempt_files import replaced_work
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.secrecy import utc_now
+from nbexact._notebooks.nbgrader.site_collecting import on_the_site
+from nbexact._notebooks.nbgrader.typed_files import handed_in_at, times_typed
 from nbexact._notebooks.nbgrader.uncollected import in_exchange, uncollected
 
 
@@ -15,6 +18,8 @@ class FreeDays:
         self._course, self._book = course, book
         #: By earlier assignment: those whose work is still in the exchange.
         self._waiting: dict[str, set[str]] = {}
+        #: The same for what was typed on the site.
+        self._typing: dict[str, set[str]] = {}
 
     def require_settled(self, student: str, mark: Mark) -> None:
         if not mark.latest.seconds_late:
@@ -33,10 +38,14 @@ class FreeDays:
         course, name = self._course, book.assignment
         if not lateness.free_days_used(book, student, lateness.DAY):
             return False
+        if name not in self._typing:
+            self._typing[name] = on_the_site(course, book, utc_now()).uncollected
+        if student in self._typing[name]:
+            return True
         if student in self._uncollected(book):
             return any(not is_on_time(book, student, time) for time, _ in in_exchange(course, name, student))
 
-        time, mark = course.time_in(course.submitted(name, student)), mark_of(book, student)
+        time, mark = handed_in_at(course, name, student), mark_of(book, student)
         if mark and mark.latest.attempt.time == time:
             return any(mark.on_time or doubt.cause == LATENESS for doubt in mark.doubts())
         if not lateness.seconds_late(book, student, time):
@@ -44,6 +53,7 @@ class FreeDays:
         # Grading has yet to tell whether this late work beats any that was in time.
         times = [attempt.time for attempt in book.attempts.get(student, [])]
         times += [each for each, _ in replaced_work(course, name, student)]
+        times += times_typed(course, name, student)
         graces = lateness.graces(book, student, lateness.seconds_late(book, student, time))
         return any(is_on_time(book, student, each, max(graces, default=0)) for each in times)
 

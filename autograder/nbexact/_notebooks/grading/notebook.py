@@ -106,7 +106,7 @@ class NotebookGrading:
 
         doubts = self._doubts(repaired.matching, notebook, dict(record.parts())) if own else {}
         if_lost = {name: doubt for name, doubt in doubts.items() if name not in typed.questions}
-        typed.show_values(notebook, template)
+        typed.show(notebook, template, alone=own is None)
         language = self._assignment.course.language
         record, scores = score_notebook(notebook, record, if_lost, self._ran.unearned, language)
         show_own_texts(notebook, template, marking.variants_seen())

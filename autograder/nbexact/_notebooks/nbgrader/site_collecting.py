@@ -66,6 +66,12 @@ def came_by_site(course: Course, assignment: str) -> set[str]:
     return {each for each, folder in folders.items() if not (folder / "submission_secret.txt").exists()}
 
 
+def is_begun(course: Course, assignment: str) -> bool:
+    """Whether any student has started on it."""
+    with _begun(course, assignment) as (_, begun):
+        return bool(begun)
+
+
 @contextmanager
 def _begun(course: Course, assignment: str) -> Iterator[tuple[Connection | None, list[Sitting]]]:
     """Staff try an assignment out, but hand nothing in."""

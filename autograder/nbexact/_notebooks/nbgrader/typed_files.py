@@ -46,6 +46,25 @@ def collected(course: Course, assignment: str, student: str) -> Collected | None
     return restore(path, Collected, f"Delete it, and run `nbexact collect {assignment}`.")
 
 
+def times_typed(course: Course, assignment: str, student: str) -> list[datetime]:
+    known = collected(course, assignment, student)
+    return [each.time for each in known.work.states] if known else []
+
+
+def handed_in_at(course: Course, assignment: str, student: str) -> datetime | None:
+    """The time of the student's latest work that counts, be it their files or their typed answers."""
+    files, known = (
+        course.time_in(course.submitted(assignment, student)),
+        collected(course, assignment, student),
+    )
+    if not (known and known.work.states):
+        return files
+    last, finished = known.work.states[-1], known.work.finished
+    if files is None or (finished and files > finished):
+        return last.time
+    return max(files, last.time) if last.answers else files
+
+
 def submitting(course: Course, assignment: str) -> BaseFileLock:
     """Held while one student's folder of `submitted/` is replaced. A thread may take it twice."""
     return FileLock(course.root / ".nbexact" / f"{assignment}.submitting", mode=0o664, is_singleton=True)
@@ -57,6 +76,10 @@ def is_stand_in(course: Course, assignment: str, student: str) -> bool:
     # The record is read last because it is written first.
     known = collected(course, assignment, student) if present else None
     return bool(present and known and present <= set(known.laid))
+
+
+def has_own_files(course: Course, assignment: str, student: str) -> bool:
+    return course.submitted(assignment, student).exists() and not is_stand_in(course, assignment, student)
 
 
 @contextmanager

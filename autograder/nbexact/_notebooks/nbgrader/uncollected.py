@@ -10,7 +10,7 @@ from nbgrader.utils import parse_utc
 
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.exchange import Collect
-from nbexact._notebooks.nbgrader.typed_files import is_stand_in
+from nbexact._notebooks.nbgrader.typed_files import has_own_files
 
 
 class _Inbound(Collect):
@@ -40,7 +40,7 @@ def uncollected(course: Course, assignment: str, deadline: Callable[[str], datet
     for record, _ in _inbound(course, assignment, "*"):
         name, time = record["username"], record["timestamp"]
         folder, until = course.submitted(assignment, name), deadline(name)
-        has_none = not folder.exists() or is_stand_in(course, assignment, name)
+        has_none = not has_own_files(course, assignment, name)
         if has_none or (time <= (until or time) and _is_later(course, record["stamp"], folder)):
             found.add(name)
     return found

@@ -9,6 +9,7 @@ from pathlib import Path
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import Pool, draw_name, read_draws, read_frozen, variant_key, write_frozen
 from nbexact._notebooks.nbgrader.course import Course
+from nbexact._notebooks.nbgrader.site_collecting import is_begun
 from nbexact._notebooks.release.request import Request
 from nbexact._notebooks.submission.notes import Refusal
 from nbexact._notebooks.submission.reading import read_notebook
@@ -197,6 +198,8 @@ def _in_use(course: Course, assignment: str) -> str:
         return f"there are submissions in {inbound}"
     if any(course.handouts(assignment).glob("*/*.ipynb")):
         return f"there are handouts in {course.handouts(assignment)}"
+    if is_begun(course, assignment):
+        return "students have started on it on the site"
     return ""
 
 

@@ -42,12 +42,23 @@ class TypedCells:
         for cell in notebook.cells:
             cell.source = sources.get(grade_id(cell), cell.source)
 
-    def show_values(self, notebook: NotebookNode, template: Template) -> None:
-        """Once it has run."""
-        sources = self.value_sources(template)
+    def show(self, notebook: NotebookNode, template: Template, alone: bool) -> None:
+        """Once it has run. `alone` is true if the student has no notebook, so even a blank is the site's."""
+        sources, parts, with_code = self.value_sources(template), _parts(template), code_parts(template)
+        answers = {slot.grade_id for slot in template.slots if slot.answer and alone}
+        answers |= {*sources, *self.code, *self.written}
         for cell in notebook.cells:
-            if grade_id(cell) in sources:
-                cell.source, cell.outputs = sources[grade_id(cell)], []
+            name = grade_id(cell)
+            # A student could otherwise show a marker another answer than the one that was marked.
+            cell.metadata.pop(layout.TYPED, None)
+            if name in sources:
+                cell.source, cell.outputs = sources[name], []
+            if name in answers:
+                shown = NotebookNode()
+                if name in parts and parts[name] not in with_code:
+                    value = self.values.get(parts[name], "")
+                    shown["text"] = value if isinstance(value, str) else ", ".join(value)
+                cell.metadata = NotebookNode(cell.metadata | {layout.TYPED: shown})
 
     def value_sources(self, template: Template) -> dict[str, str]:
         assign = CODES[template.dialect].assign

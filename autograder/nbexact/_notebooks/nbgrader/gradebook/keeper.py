@@ -24,6 +24,7 @@ from nbexact._notebooks.nbgrader.gradebook.entries import Entries, Entry
 from nbexact._notebooks.nbgrader.gradebook.image import image_of
 from nbexact._notebooks.nbgrader.gradebook.migration import migrate
 from nbexact._notebooks.nbgrader.late_policy import late_policy
+from nbexact._notebooks.nbgrader.typed_files import handed_in_at
 
 
 @dataclass(frozen=True)
@@ -177,9 +178,7 @@ class BookKeeper:
     def _spend_free_days(self, due: datetime, policy: LatePolicy) -> LatePolicy:
         """The policy as this assignment leaves it. The attempt that counts spends, or one still to grade."""
         course, name = self._course, self._name
-        times = {
-            student: course.time_in(course.submitted(name, student)) for student in course.students(name)
-        }
+        times = {student: handed_in_at(course, name, student) for student in course.students(name)}
         late = {student: time for student, time in times.items() if time and time > due}
         book, spent = self._read(late, policy).book, Counter[str]()
         called_late = {student for student, own in book.in_force.students.items() if own.called_late}
