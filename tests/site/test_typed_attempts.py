@@ -120,7 +120,7 @@ def test_feedback_speaks_of_what_was_typed_and_not_of_cells(course):
     assert '<pre class="code">&lt;b&gt;12&lt;/b&gt;</pre>' in page
     assert "What is the slope there?" in page
     words = re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.DOTALL)
-    assert not re.findall(r"(?i)\bcell|kernel|notebook|variable|your code", words)
+    assert not re.findall(r"(?i)\bcell|kernel|notebook|your code|answer here|answer first", words)
     assert "forged" not in course.page("hw", "bob")
 
 

@@ -143,6 +143,9 @@ class ExerciseMarking:
             if marked[part].outcome == "missing" and answers[part].error:
                 prevented = say("marking.prevented", error=answers[part].error)
                 return replace(marked[part], message=marked[part].message + prevented)
+            if marked[part].message == in_dialect("browser", say, "reading.missing"):
+                # It is too late to ask for an answer, as the page does.
+                return replace(marked[part], message=say("reading.missing"))
             return marked[part]
 
         parts = tuple(map(record, self._template.exercises[exercise]))
