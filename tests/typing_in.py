@@ -15,12 +15,12 @@ def _sitting(course, assignment, student):
         yield store, store.take()
 
 
-def type_in(course, assignment, student, time, answers, settles=False):
+def type_in(course, assignment, student, time, answers, settles=False, due=None):
     """`answers` are by the grade id of the answer cell."""
     fields = {f"{assignment}/{cell}": answer for cell, answer in answers.items()}
     with _sitting(course, assignment, student) as (store, sitting):
         store.set_times(sitting, started=sitting.started or time, changed=time)
-        store.add_saves(sitting, [Save(key, answer, time, time) for key, answer in fields.items()])
+        store.add_saves(sitting, [Save(key, answer, time, time) for key, answer in fields.items()], due)
         if settles:
             store.add_checks(
                 sitting, [Check(key, each, time, True, True, {}) for key, each in fields.items()]

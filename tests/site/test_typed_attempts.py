@@ -207,6 +207,15 @@ def test_the_state_at_the_deadline_is_a_floor_though_nothing_was_collected_then(
     assert statuses(course)["ada"].marks.score == 2
 
 
+def test_a_deadline_in_the_middle_of_a_minute_keeps_what_was_in_time(course):
+    due = DUE + timedelta(seconds=30)
+    schedule(course, "hw", due)
+    type_in(course, "hw", "ada", due - timedelta(seconds=5), {SHAPE: "convex"}, due=due)
+    type_in(course, "hw", "ada", due + timedelta(seconds=20), {SHAPE: "concave"}, due=due)
+    course.nbexact("grade", "hw")
+    assert statuses(course)["ada"].marks.score == 1
+
+
 def test_no_mark_is_final_while_typing_is_uncollected_and_emptying_counts(course):
     type_in(course, "hw", "ada", at(-5), right(course, "ada"))
     assert statuses(course)["ada"].state == "not graded"

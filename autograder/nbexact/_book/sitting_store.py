@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import (
@@ -131,14 +131,17 @@ class SittingStore:
         self._connection.execute(_SITTINGS.update().where(self._own(_SITTINGS)).values(times))
         return replace(sitting, **times)  # type: ignore[arg-type]
 
-    def add_saves(self, sitting: Sitting, saves: Iterable[Save]) -> Sitting:
-        """At most one for each field. Of a stretch of typing, the last text of each minute is kept."""
+    def add_saves(self, sitting: Sitting, saves: Iterable[Save], end: datetime | None = None) -> Sitting:
+        """At most one for each field. Of a stretch of typing, the last text of each minute is kept.
+
+        The minutes are counted from the student's `end`, so that no late text replaces one that was in time.
+        """
         kept = list(sitting.saves)
         for save in saves:
             revision, last = self._last.get(save.field, (0, None))
             if last and (last.tab, last.counts) == (save.tab, save.counts):
                 row = and_(self._own(_SAVES), _SAVES.c.revision == revision, _SAVES.c.field == save.field)
-                same_minute = _minute(last.time) == _minute(save.time)
+                same_minute = _minute(last.time, end) == _minute(save.time, end)
                 change = _SAVES.delete() if same_minute else _SAVES.update().values(continued=True)
                 self._connection.execute(change.where(row))
                 kept.remove(last)
@@ -171,5 +174,5 @@ class SittingStore:
         return and_(table.c.assignment == self._assignment, table.c.student == self._student)
 
 
-def _minute(time: datetime) -> datetime:
-    return time.replace(second=0, microsecond=0)
+def _minute(time: datetime, end: datetime | None) -> int:
+    return ((end or datetime.max) - time) // timedelta(minutes=1)

@@ -130,7 +130,9 @@ def collect(assignment: str) -> None:
             else:
                 problems = getattr(exchange(course, "collect", assignment, update=True), "problems", [])
     finally:
-        collect_site(course, assignment)
+        typed = collect_site(course, assignment)
+    if typed:
+        click.echo(f"New or changed work from the site: {len(typed)}.")
     for line in [
         *heard.warnings,
         *problems,

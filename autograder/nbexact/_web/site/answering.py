@@ -66,7 +66,7 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
         saves.append(replace(new, counts=is_open and (current is None or new.is_newer_than(current))))
     if any(each.counts for each in saves):
         sitting = store.set_times(sitting, started=sitting.started or time, changed=arrived)
-    return store.add_saves(sitting, saves)
+    return store.add_saves(sitting, saves, timetable.ends(book, sitting))
 
 
 def record(
