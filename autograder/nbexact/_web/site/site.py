@@ -18,6 +18,7 @@ from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.site_database import put_setting, setting, site_database
 from nbexact._web.limits import Gate, RequestLimits
 from nbexact._web.site.assignments import Assignments
+from nbexact._web.site.code_checks import CodeChecks
 from nbexact._web.site.counter import NotebookCounter
 from nbexact._web.site.marker import Marker
 from nbexact._web.site.office import Office
@@ -49,6 +50,8 @@ class Site(AsyncExitStack):
         self.gate = Gate(self.limits, workers)
         self.marker = Marker(course, workers)
         self.counter = self.enter_context(NotebookCounter())
+        self.code = CodeChecks(course, workers)
+        self.push_async_callback(asyncio.to_thread, self.code.close)
         self.office = Office()
         self.callback(self.office.close)
         self._prepared: set[object] = set()
