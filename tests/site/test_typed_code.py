@@ -186,7 +186,7 @@ def test_code_is_checked_as_it_is_graded_with_follow_through(server, course):
     ("code", "said"),
     [
         ("def square(x):\n    ...", "still the code that you were given"),
-        ("# Mine\ndef square(x)\n    return x", "SyntaxError: expected ':'. Line 2: `def square(x)`"),
+        ("\n# Mine\ndef square(x)\n    return x", "SyntaxError: expected ':'. Line 3: `def square(x)`"),
         ("def square(x):\nreturn x", "IndentationError: expected an indented block"),
         (
             "y = 1\nimport nowhere\ndef square(x): return x",

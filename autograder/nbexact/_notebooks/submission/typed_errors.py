@@ -14,7 +14,7 @@ from nbexact._student import layout
 
 #: How Python and R name the place of a syntax error.
 _PYTHON_SYNTAX = re.compile(r"(.*) \([^()]*, line (\d+)\)", re.DOTALL)
-_R_SYNTAX = re.compile(r".*?<text>:(\d+):\d+: (.*)", re.DOTALL)
+_R_SYNTAX = re.compile(r"(?:<text>:)?(\d+):\d+: (.*)", re.DOTALL)
 #: The first frame of a traceback is the cell's own.
 _FRAME = re.compile(r"In ?\[\d+\](?:\x1b\[[\d;]*m)*, line (\d+)")
 
@@ -35,15 +35,16 @@ def with_errors(record: ExerciseRecord, typed: TypedCells, ran: NotebookNode) ->
 
 
 def _message(error: NotebookNode, source: str) -> Text:
-    (name, said), number = told(error), 0
+    (name, said), number, lines = told(error), 0, source.splitlines()
+    # IPython counts from the first line that is not blank.
+    skipped = next((index for index, line in enumerate(lines) if line.strip()), 0)
     if found := _PYTHON_SYNTAX.fullmatch(said):
-        said, number = found[1], int(found[2])
+        said, number = found[1], skipped + int(found[2])
     elif found := _R_SYNTAX.fullmatch(said):
         said, number = found[2].partition("\n")[0], int(found[1])
     elif found := _FRAME.search("\n".join(error["traceback"])):
-        number = int(found[1])
+        number = skipped + int(found[1])
     message = say("typed.stopped", error=f"{name}: {said}"[:300].removesuffix(": ").removesuffix(".") + ".")
-    lines = source.splitlines()
     if not number or not lines:
         return message
     # Code that ends too soon is at fault past its last line.
