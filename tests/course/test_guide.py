@@ -42,7 +42,7 @@ def test_the_readmes_student_gets_the_hint_and_keeps_a_point(tmp_path):
 
 def test_the_guides_exercise_is_checked_released_marked_and_shown(tmp_path):
     course = TestCourse(tmp_path)
-    blocks = files_in(GUIDE)
+    blocks = files_in(GUIDE.with_name("first-exercise.md")) + files_in(GUIDE)
     assert len(blocks) == 8
     for number, (name, code) in enumerate(blocks, 1):
         with (tmp_path / name).open("a") as file:
