@@ -254,6 +254,8 @@ def review(assignment: str, port: int | None, no_browser: bool) -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="With --zip: the assignment's grading worksheet.",
 )
+# For the course site, which runs this for whoever has signed in.
+@click.option("--by", "sender", hidden=True, default="")
 def feedback(
     assignment: str,
     deliver: bool,
@@ -261,6 +263,7 @@ def feedback(
     before_deadline: bool,
     archive: Path | None,
     roster: Path | None,
+    sender: str,
 ) -> None:
     """Write each student's feedback page."""
     from nbexact._clock import cores
@@ -292,7 +295,7 @@ def feedback(
     written = [each for each in status.handed_in if any(course.feedback(assignment, each).glob("*.html"))]
     click.echo(f"Students with feedback: {len(written)}, in {course.feedback(assignment, '<student>')}.")
     if sends and shown is Solutions.TO_SEND:
-        record_sent(course, assignment, login_name())
+        record_sent(course, assignment, sender or login_name())
     if deliver:
         sent = 0
         for student in for_the_exchange(course, status, written):

@@ -43,8 +43,8 @@ class Appeal(SiteHandler):
 
     async def _mark(self, book: Book) -> published.Published | None:
         """None until they may see results."""
-        mark = (await self.site.read(published.marks, book, self.user.id)).get(self.user.id)
-        return mark if mark and mark.visible else None
+        mark = await self.site.read(published.own, book, self.user.id)
+        return mark if mark.visible else None
 
     async def show(self, name: str) -> None:
         book = self.opened(name).book

@@ -47,7 +47,9 @@ class FeedbackPage(StaffPage):
     def act(self, name: str) -> Reply:
         self.require(name)
         options = [f"--{each}" for each in ("solutions", "before-deadline") if self.form.text(each)]
-        return Reply(command=Command(("feedback", "--release", *options, "--", name)))
+        return Reply(
+            command=Command(("feedback", "--release", *options, f"--by={self.visit.marker}", "--", name))
+        )
 
     def after(self, reply: Reply, finished: Finished) -> Reply:
         return self.staff_page("sent", name=self.visit.arguments[0], finished=finished)
