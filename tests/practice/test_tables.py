@@ -34,6 +34,19 @@ def verdict(text, expected):
         ("New York;Paris\n1,5;-20", COLUMN),
         ("{'New York': 1.5, 'Paris': -20}", COLUMN),
         ("New York: 1,5; Paris: -20", COLUMN),
+        ("New York:1,5\nParis:-20", COLUMN),
+        ("New York:1,5;Paris:-20", COLUMN),
+        ("New York:1,5, Paris:-20.", COLUMN),
+        ("New York : 1,5 ;\nParis : -20 ;", COLUMN),
+        ("New York ≈ 1,5\nParis → -20", COLUMN),
+        ("New York 1,5; Paris -20", COLUMN),
+        ("New York;1,5;Paris;-20", COLUMN),
+        ("area:1 091,89 rooms:3,5", {"area": 1091.89, "rooms": 3.5}),
+        ("2020:12,5\n2021:13,5", {2020: 12.5, 2021: 13.5}),
+        ("12:30 4\n13:00 6", {"12:30": 4, "13:00": 6}),
+        ("12:30: 4,5\n13:00: 6", {"12:30": 4.5, "13:00": 6}),
+        ("a: sqrt(4)\nb: 3", {"a": 2, "b": 3}),
+        ("a: 2 rooms\nb: 3 rooms", {"a": "2 rooms", "b": "3 rooms"}),
         ("a:12\nb:30", {"a": 12, "b": 30}),
         ("a: yes\nb: no", {"a": "yes", "b": "no"}),
         ("       low  high\nnorth  1.5  3\nsouth  2.0  0.25", WIDE),
@@ -49,6 +62,18 @@ def verdict(text, expected):
 )
 def test_a_right_table_in_an_ordinary_form_is_right(text, expected):
     assert verdict(text, expected) == "correct"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["New York: 1,5 m²\nParis: -20 m²", "New York 1,5 m2\nParis -20", "1,5; -20", "New York: 1,5 Paris -20"],
+)
+def test_a_table_with_units_or_no_labels_is_unreadable_and_not_wrong(text):
+    assert verdict(text, COLUMN) == "unreadable"
+
+
+def test_whether_a_table_is_readable_does_not_tell_whether_its_labels_are_right():
+    assert verdict("Rome: 1,5\nOslo: -20", COLUMN) == "wrong"
 
 
 def test_a_wrong_or_empty_table_is_not():

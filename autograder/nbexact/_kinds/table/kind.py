@@ -104,6 +104,12 @@ class Table(EntriesKind):
     def reader(self, target: Value | None) -> Any:
         return TableReader()
 
+    def read_node(self, node: Any, target: Value | None) -> Value:
+        value = super().read_node(node, target)
+        if target is not None and node[0] == "labelled" and node[2].get("typed"):
+            _require_well_cut(_cells(value).columns, _cells(target))
+        return value
+
     def _read_reference(self, reference: object) -> Value:
         table = TableReader().read(describe(reference))
         maths = {sympy.sstr(x, full_prec=False) for x in _objects(reference) if isinstance(x, sympy.Expr)}
@@ -350,6 +356,25 @@ class Table(EntriesKind):
 def _cells(value: Value) -> Cells:
     assert isinstance(value, Cells)
     return value
+
+
+def _require_well_cut(typed: tuple[Column, ...], wanted: Cells) -> None:
+    """Cutting a text into cells is a guess, and a bad guess must not be called a wrong answer.
+
+    Only the sorts of the reference's labels and values are used, which are no secret.
+    """
+    texts = [cell[1] for column in typed for cell in column.cells if cell[0] == "text"]
+    has_words = bool(texts) or any(column.heading for column in typed)
+    if not has_words and not wanted.layout.wide and all(key[0][:1].isalpha() for key in wanted.by_key):
+        raise Rejected("typed_labels")
+    if any(cell[0] == "text" for cell in wanted.by_key.values()):
+        return
+    for cell in typed[-1].cells:
+        if cell[0] == "text" and any(map(str.isdigit, cell[1])):
+            try:
+                MathsReader().typed(cell[1])
+            except Rejected:
+                raise Rejected("typed_cell", found=cell[1][:40]) from None
 
 
 def _has_records(layout: Layout) -> bool:
