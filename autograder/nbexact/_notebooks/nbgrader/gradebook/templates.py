@@ -50,7 +50,7 @@ def _slots(notebook: Notebook, released: list[dict[str, Any]]) -> Iterator[Slot]
         text = "".join(cell["source"])
         metadata = {key: value for key, value in cell["metadata"].items() if key != "nbgrader"}
         if not (master := masters.pop(grade_id, None)):
-            return Slot(cell["cell_type"], text, text, cell.get("id"), metadata, {})
+            return Slot(cell["cell_type"], text, text, cell.get("id"), metadata, cell.get("attachments", {}))
         metadata["nbgrader"] = {
             "grade_id": grade_id,
             "grade": grade_id in graded,
