@@ -1,10 +1,11 @@
 """Load `nbexact serve` over loopback, in a course of its own, with simulated students.
 
-    python benchmarks/practice.py [--students 300] [--every 10] [--seconds 60] [--answers 20000]
+    python benchmarks/practice.py [--students 300] [--every 10] [--seconds 60] [--answers 20000] [--cold]
 
-First the class arrives within one interval, and each student answers once in every interval: a preview as
-they type, then Check. They take new numbers after the last part. Then a few students answer without a pause,
-while the memory of the server and its workers is sampled.
+The server is left to draw numbers ahead, for a minute at most. Then the class arrives within one interval,
+and each student answers once in every interval: a preview as they type, then Check. They take new numbers
+after the last part. Then a few students answer without a pause, while the memory of the server and its
+workers is sampled.
 """
 
 import argparse
@@ -35,6 +36,8 @@ from nbexact._web.practice.offer import offer_of
 
 #: The students who answer without a pause.
 EAGER = 4
+#: The class arrives after this many seconds, even if the server is still drawing ahead.
+LONGEST_REST = 60
 
 
 class Hall:
@@ -128,6 +131,21 @@ async def endurance(hall: Hall, server: psutil.Process, answers: int) -> None:
     print(f"  {answers / (time.monotonic() - began):.0f} answers a second")
 
 
+async def rested(server: psutil.Process) -> None:
+    """Wait until the server has drawn its spare numbers, as one that was started before the lecture has."""
+
+    def seconds_used() -> float:
+        return sum(each.cpu_times().user for each in server.children(recursive=True))
+
+    began = time.monotonic()
+    while time.monotonic() < began + LONGEST_REST:
+        before = seconds_used()
+        await asyncio.sleep(2)
+        if seconds_used() - before < 0.05:
+            break
+    print(f"The server drew ahead for {time.monotonic() - began:.0f} s")
+
+
 async def measure(course: Course, server: "subprocess.Popen[str]", options: argparse.Namespace) -> bool:
     address = next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+", line)))
     hall = Hall(course, address, options.students)
@@ -135,6 +153,8 @@ async def measure(course: Course, server: "subprocess.Popen[str]", options: argp
         # So that the students' own first imports do not count as the server's time.
         numbers = numbers_of(hall.offer, name)
         numbers.new()
+    if not options.cold:
+        await rested(psutil.Process(server.pid))
     await lecture(hall, options.students, options.every, options.seconds)
     if options.answers:
         await endurance(hall, psutil.Process(server.pid), options.answers)
@@ -150,6 +170,7 @@ def main() -> None:
     parser.add_argument("--every", type=float, default=10, help="seconds between one student's answers")
     parser.add_argument("--seconds", type=float, default=60, help="how long the class answers for")
     parser.add_argument("--answers", type=int, default=20_000, help="for the memory; 0 leaves that out")
+    parser.add_argument("--cold", action="store_true", help="arrive before the server has drawn ahead")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         create_course(root := Path(folder), "en", None)

@@ -57,7 +57,7 @@ class Server:
 
 
 @contextmanager
-def started(offer, names, prefix):
+def started(offer, names, prefix, spares=0):
     ready, stop = queue.Queue(), threading.Event()
 
     async def serve():
@@ -65,7 +65,7 @@ def started(offer, names, prefix):
             place = Endpoint(prefix=prefix)
             with bound(place) as sockets:
                 async with (
-                    offering(offer, names, "en", 1, RequestLimits()) as (practice, _),
+                    offering(offer, names, "en", 1, RequestLimits(), spares=spares) as (practice, _),
                     listening(application(practice, prefix), sockets, place) as address,
                 ):
                     ready.put(address)

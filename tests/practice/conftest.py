@@ -90,6 +90,13 @@ OWN = {
         'exercise = Exercise(en="## Fixed")\nexercise.ask("one", Number(), en="One?")',
         "def one():\n    return 1",
     ),
+    "alone": (
+        """
+        exercise = Exercise(en="## Alone")
+        exercise.ask("twice", Function(Number(), some=lambda rng: dict(x=rng.randint(1, 99))), en="Double x.")
+        """,
+        "def twice(x):\n    return 2 * x",
+    ),
     "unruly": (
         """
         import random
@@ -118,5 +125,5 @@ def offer(course):
 @pytest.fixture(scope="package")
 def server(offer):
     """Under a prefix, as a proxy has it."""
-    with started(offer, [*PORTABLE, "few", "clash", "costly", "sample"], "/a/b/") as running:
+    with started(offer, [*PORTABLE, "few", "clash", "costly", "sample", "alone"], "/a/b/") as running:
         yield running

@@ -41,7 +41,7 @@ def test_a_student_answers_by_what_the_page_shows(chromium, tmp_path):  # noqa: 
         page.goto(f"{server.address}everyday#{ticket}")
 
         def check(part, outcome):
-            page.locator(f"#part-{part} button").click()
+            page.locator(f"#part-{part} .check").click()
             expect(page.locator(f"#part-{part}")).to_have_attribute("data-outcome", outcome, timeout=60_000)
 
         page.locator("#part-slope label", has_text=str(2 * n)).click()

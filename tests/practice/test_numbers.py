@@ -56,8 +56,22 @@ def test_a_draw_that_fails_the_audit_is_never_offered(server):
 
 
 def test_an_exercise_that_cannot_be_practised_is_refused_by_name(offer):
-    fixed, unruly = tasks.prepare(offer, ["fixed", "unruly"], "en").values()
-    assert fixed.startswith("fixed has no numbers to spare") and unruly.startswith("unruly: draw() changes")
+    assert tasks.prepare(offer, ["unruly"], "en")["unruly"].startswith("unruly: draw() changes")
+
+
+def test_an_exercise_with_no_draw_is_offered_and_not_marked_while_it_is_homework(offer, course):
+    def outcome(closed=()):
+        ticket = tasks.answer(offer, "fixed", "en", "new", Message("-")).content["ticket"]
+        message = Message("-", ticket, answers={"one": '["text", "1"]'})
+        reply = tasks.answer(offer, "fixed", "en", "check", message, frozenset(closed))
+        return reply.content["parts"]["one"]["outcome"]
+
+    offered = tasks.prepare(offer, ["fixed", "alone"], "en")
+    assert (offered["fixed"].unvarying, offered["alone"].in_notebook) == (["one"], ["twice"])
+    assert outcome() == "correct"
+    folder = course.root / "source" / "fixed"
+    write_frozen(folder / "fixed.variants.json", {"fixed": Pool("drawn", ({},))})
+    assert (outcome(), outcome([str(folder)])) == ("withheld", "correct")
 
 
 def test_a_request_cannot_choose_its_numbers(server):
@@ -87,10 +101,8 @@ def test_solutions_can_be_withheld_and_tickets_outlive_the_server(server, course
     ticket = tasks.answer(first, "clash", "en", "new", Message("a")).content["ticket"]
     assert "Square it" in tasks.answer(again, "clash", "en", "question", Message("a", ticket)).content["html"]
     assert replace(again, secret=server.offer.secret, solutions=True) == server.offer
-    opened = tasks.answer(
-        replace(again, solutions=True), "clash", "en", "solution", Message("a", ticket, first=True)
-    )
-    assert opened.events == ("solutions",)
+    opened = tasks.answer(replace(again, solutions=True), "clash", "en", "solution", Message("a", ticket))
+    assert opened.revealed == ("square",)
     with pytest.raises(Refused, match="withheld"):
         tasks.answer(again, "clash", "en", "solution", Message("a", ticket))
 

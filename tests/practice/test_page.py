@@ -3,15 +3,18 @@
 import csv
 import itertools
 import json
+import re
 from contextlib import suppress
 
 import numpy as np
 import pytest
+import sympy
 from browser import chromium  # noqa: F401
 from playwright.sync_api import expect
 from worksheets import PORTABLE
 
-from nbexact import Table
+from nbexact import Formula, Table
+from nbexact._answers.capture import capture
 from nbexact._errors import AuthorError
 
 expect.set_options(timeout=60_000)
@@ -52,6 +55,8 @@ def fill(page, answers):
     for name, answer in answers.items():
         form = page.locator(f"#part-{name}")
         if form.get_attribute("data-control") in ("text", "table", "lines"):
+            if form.locator(".grid").is_visible():
+                form.get_by_role("button", name="Type it on one line").click()
             form.get_by_role("textbox").fill(answer)
             continue
         for box in form.locator("input").all():
@@ -64,7 +69,7 @@ def check(page, answers):
     """The outcome that each of these parts then shows."""
     fill(page, answers)
     with page.expect_response(lambda response: "/check" in response.url):
-        page.locator(f"#part-{list(answers)[-1]} button").press("Enter")
+        page.locator(f"#part-{list(answers)[-1]} .check").press("Enter")
     page.wait_for_selector("[aria-busy]", state="detached")
     return {name: page.locator(f"#part-{name}").get_attribute("data-outcome") for name in answers}
 
@@ -105,7 +110,7 @@ def test_a_bundled_exercise_is_done_through_the_page(page, server, name):
 
     assert check(page, {field: "3 +* ("}) == {field: "unreadable"}
     assert set(check(page, right).values()) == {"correct"}
-    expect(page.locator("#mastered")).to_be_visible()
+    expect(page.locator("#mastered")).to_be_visible(visible=not sheet.solved.function_parts)
     assert page.locator("#figure").is_visible() == bool(sheet.solved.figure)
 
     key, rule, wrong = next(mistakes(sheet))
@@ -216,3 +221,96 @@ def test_the_notebook_that_the_page_offers_knows_the_page(page, server):
     assert download.value.suggested_filename == "clash-practice-r.ipynb"
     assert notebook["cells"][1]["source"][-1] == f'PRACTICE_PAGE <- "{server.address}clash"'
     assert "Entraînement" in notebook["cells"][0]["source"][0]
+
+
+def test_a_second_tab_and_the_back_button_erase_nothing(page, context, server):
+    page.goto(f"{server.address}costly")
+    fill(page, {"first": "1"})
+    other = context.new_page()
+    other.goto(f"{server.address}costly")
+    check(other, {"second": "2"})
+    other.close()
+    fill(page, {"first": "11"})
+    page.get_by_role("link", name="français").click()
+    expect(page.locator("#part-second input")).to_have_value("2")
+    fill(page, {"second": "22"})
+    page.go_back()
+    fill(page, {"first": "111"})
+    page.reload()
+    expect(page.locator("#part-first input")).to_have_value("111")
+    expect(page.locator("#part-second input")).to_have_value("22")
+
+
+def test_a_failed_load_is_tried_again_and_earlier_numbers_are_reopened(page, server):
+    ticket, numbers, _ = server.drawn("costly")
+    page.goto(f"{server.address}costly#{ticket}")
+    check(page, {"first": str(numbers["n"])})
+    expect(page.locator("#progress")).to_have_text("1 of 2 right. Score: 50%")
+    page.route("**/question?*", lambda route: route.abort(), times=1)
+    page.reload()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#part-first")).to_have_attribute("data-outcome", "correct")
+    page.get_by_role("button", name="New numbers").click()
+    expect(page.locator("#part-first input")).to_have_value("")
+    page.get_by_text("Your earlier numbers").click()
+    expect(page.locator("#history li .points")).to_have_text("50%")
+    page.get_by_role("button", name="Reopen").click()
+    expect(page.locator("#part-first")).to_have_attribute("data-outcome", "correct")
+    expect(page.locator(".data mn")).to_have_text(str(numbers["n"]))
+    page.get_by_role("link", name="Next exercise: A sample").click()
+    page.get_by_role("link", name="All exercises").click()
+    expect(page.locator("[data-exercise=costly] .begun")).to_have_text("Begun · 50%")
+
+
+def test_one_parts_solution_shows_no_other_and_in_another_tab_it_is_still_help(page, context, server):
+    ticket, numbers, _ = server.drawn("costly", start=100)
+    other, n = context.new_page(), numbers["n"]
+    for tab in (page, other):
+        tab.goto(f"{server.address}costly#{ticket}")
+        tab.wait_for_selector("#part-second")
+    other.locator("#part-second").get_by_role("button", name="Solution of this question").click()
+    expect(other.locator(".worked mn")).to_have_text([str(n + 1)])
+    other.close()
+    assert set(check(page, {"first": str(n), "second": str(n + 1)}).values()) == {"correct"}
+    expect(page.locator("#progress")).to_contain_text("without the solution")
+    expect(page.locator("#mastered")).to_be_hidden()
+
+
+def test_a_function_counts_towards_mastery_once_a_notebook_has_it_right(page, server):
+    ticket, _, sheet = server.drawn("alone")
+    page.goto(f"{server.address}alone#{ticket}")
+    expect(page.locator("#progress")).to_contain_text("0 of 1 right")
+    plan = sheet.calls(sheet.solved.parts["twice"])
+    answers = {"twice": capture({"twice": lambda x: x + x}, "twice", plan)}
+    server.ask(
+        "alone/check", ticket=ticket, dialect="python", part="twice", answers=answers, tried={"twice": True}
+    )
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#mastered")).to_be_visible()
+
+
+def test_on_a_phone_the_data_stays_in_view_and_signs_have_keys(page, server):
+    page.goto(f"{server.address}normal_equations?lang=fr")
+    last = page.locator("form[data-control=text]").last
+    last.locator(".typed:visible").first.click()
+    expect(page.locator(".data")).to_be_in_viewport(ratio=0.99)
+    last.get_by_role("button", name="√").click()
+    page.keyboard.type("2")
+    expect(last.locator(".typed:focus")).to_have_value("sqrt(2)")
+    last.get_by_role("button", name="Aide à la saisie").click()
+    expect(page.locator("#syntax")).to_contain_text("[1,5; -2]")
+    assert not re.search(r"\d\.\d", " ".join(page.locator("form .quiet code").all_inner_texts()))
+
+
+def test_the_page_follows_a_dark_theme(page, server):
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{server.address}clash")
+    style = page.get_by_role("textbox").evaluate("each => ({...getComputedStyle(each)})")
+    paper, ink = (max(map(int, re.findall(r"\d+", style[key]))) for key in ("backgroundColor", "color"))
+    assert paper < 60 < 200 < ink
+
+
+def test_a_double_inequality_is_shown_as_it_is_written():
+    kind = Formula("eta")
+    value = kind.read('["text", "0<eta<=4"]', kind.target(sympy.Symbol("eta") < 1))
+    assert kind.latex(value, "fr") == r"0 < \eta \le 4"

@@ -131,7 +131,7 @@ def test_the_command_serves_on_loopback_and_counts_without_names(course, tmp_pat
     (own.root / "practice" / "statistics.json").unlink(missing_ok=True)
     assert "Name the exercises" in own.nbexact("serve", status=2)
     assert "Did you mean clash" in own.nbexact("serve", "clsh", status=2)
-    assert "fixed has no numbers to spare" in own.nbexact("serve", "fixed", "--port", "0", status=1)
+    assert "unruly: draw() changes" in own.nbexact("serve", "unruly", "--port", "0", status=1)
     command = [sys.executable, "-m", "nbexact", "serve", "clash", "--port", "0", "--no-solutions"]
     with subprocess.Popen(
         command, cwd=own.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True

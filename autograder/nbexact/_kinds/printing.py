@@ -6,6 +6,7 @@ sympy's printers are not used, because they evaluate parts of what they print.
 import re
 from decimal import Context, Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 import sympy
 
@@ -144,6 +145,8 @@ def _show(tree: Tree) -> str:
         return _bracketed(r" \odot ".join(_side_by_side([arg], False) for arg in args))
     if op == "factorial":
         return f"{_base(args[0])}!"
+    if op == "and" and (chain := _chain(args)):
+        return chain
     shown = [_bracketed(_show(arg)) if op == "and" and arg[0] == "or" else _show(arg) for arg in args]
     if op == "add":
         return " + ".join(shown).replace("+ -", "- ")
@@ -161,6 +164,16 @@ def _show(tree: Tree) -> str:
     if op in _AROUND:
         return rf"\left{_AROUND[op][0]} {shown[0]} \right{_AROUND[op][1]}"
     return rf"\operatorname{{{_OPERATORS.get(op, op)}}}{_bracketed(', '.join(shown))}"
+
+
+def _chain(conditions: tuple[Tree, ...]) -> str:
+    """Inequalities that follow on from each other, as in 0 < x < 1. Empty if these do not."""
+    if any(each[0] not in ("<", "<=") for each in conditions):
+        return ""
+    for links in (conditions, conditions[::-1]):
+        if all(left[2] == right[1] for left, right in pairwise(links)):
+            return _show(links[0][1]) + "".join(f" {_BETWEEN[link[0]]} {_show(link[2])}" for link in links)
+    return ""
 
 
 def _bracketed(text: str) -> str:

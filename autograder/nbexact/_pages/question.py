@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from nbexact._catalogue import Text, in_dialect, say
+from nbexact._catalogue import NOTATION, Text, in_dialect, localised, say
 from nbexact._exercise.loader import Solved
 from nbexact._exercise.parameters import Parameters
 from nbexact._exercise.variant import Worksheet
@@ -98,6 +98,12 @@ class ShownExercise:
             for part in self._solved.parts
         ]
 
+    def _localised(self, example: str) -> str:
+        """Unlike code, a field takes decimal commas, and then semicolons between entries."""
+        if NOTATION["decimal"][self._language] != ",":
+            return example
+        return localised(example.replace(", ", "; "), self._language)
+
     def _code_question(self, part: str, starter: str) -> ShownQuestion:
         _, after = around_prompt(self._solved, part, self._language, None, [self._sheet])
         prompt = self._wording.prompt(part, "", [])
@@ -111,6 +117,7 @@ class ShownExercise:
         instruction = kind.instruction([self._sheet.target(part)])[self._language]
         # The options get controls in place of their list, and in a field an example needs no quotes.
         first_line = instruction.partition("\n")[0].replace('"', "")
+        first_line = re.sub(r"`[^`]*\d\.\d[^`]*`", lambda example: self._localised(example[0]), first_line)
         options = kind.offered() if isinstance(kind, WithOptions) else {}
         items = kind.items if isinstance(kind, Match) else {}
         # A matrix of the wrong shape is told the right one, at no cost, so its shape is no secret.

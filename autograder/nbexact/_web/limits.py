@@ -43,6 +43,10 @@ class Gate:
             raise Refused("too_fast")
 
     @property
+    def idle(self) -> bool:
+        return not self._waiting
+
+    @property
     def crowded(self) -> bool:
         return self._waiting.total() >= self._limits.waiting_for_previews
 

@@ -15,11 +15,9 @@ class Message(Struct, forbid_unknown_fields=True):
     dialect: Literal["browser", "python", "r"] = "browser"
     #: By part, as `_answers.capture` writes them.
     answers: dict[str, str] = {}
-    #: From a notebook: the part whose verdict is wanted.
+    #: The part whose verdict a notebook wants, or whose solution alone a page wants.
     part: _Short = ""
-    #: The parts whose answer is new, each with whether it is the first on these numbers.
+    #: The parts whose answer is new, each with whether the sender knows of no earlier one.
     tried: dict[str, bool] = {}
-    #: The solution is opened for the first time on these numbers.
-    first: bool = False
     #: The address of the exercise's page as the student's browser has it, to write in a notebook.
     page: Annotated[str, Meta(max_length=2000, pattern=r"\A(https?://[\w.:\[\]~%/@+=,-]+)?\Z")] = ""

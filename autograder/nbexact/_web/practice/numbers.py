@@ -47,8 +47,6 @@ class Numbers:
         taken = {name for part in self.solved.parts.values() for r in _rules(part) for name in r.arguments}
         #: Two variants that differ only in what the statement shows have the same answers.
         self._deciding = tuple(name for name in self.solved.parameters if name in taken)
-        #: Its answers take no numbers, and it is practised on other cases than the graded ones.
-        self._by_cases = bool(self.solved.function_parts) and not self._deciding
         self._sample = cache(self._draw_sample)
         self._files: _Files | None = None
         #: By the parameters that they have: an exercise may have gained one since it was released.
@@ -59,13 +57,13 @@ class Numbers:
 
     def refresh(self) -> None:
         """Take in what has been released by now. A frozen file that cannot be read is a `CourseError`."""
-        files = _frozen_files(self._offer)
+        files = frozen_files(self._offer)
         if files == self._files:
             return
         pools = [found[self.solved.name] for file in files if self.solved.name in (found := _read(*file))]
         graded: dict[tuple[str, ...], set[str]] = {}
         for variant in [*self.solved.variants.values(), *(v for pool in pools for v in pool.variants)]:
-            if (names := tuple(name for name in self._deciding if name in variant)) or not self._deciding:
+            if names := tuple(name for name in self._deciding if name in variant):
                 graded.setdefault(names, set()).add(likeness(variant, names))
         self._graded, self._exhausted, self.released, self._files = graded, False, bool(pools), files
 
@@ -85,8 +83,7 @@ class Numbers:
         """A ticket and its numbers. If there is a choice, they are not those of the ticket `after`."""
         last, again = after and self._drawn(after.partition(".")[0]), None
         faults: dict[str, str] = {}
-        can_draw = (self.solved.parameters or self._by_cases) and not self._exhausted
-        candidates = self._candidates() if can_draw else []
+        candidates = [] if self._exhausted else self._candidates()
         for name, parameters in candidates:
             if (text := json.dumps(parameters)) in faults:
                 continue
@@ -96,7 +93,7 @@ class Numbers:
                 faults[text] = fault
                 if len(faults) == PATIENCE:
                     raise AuthorError(fault)
-            elif parameters == last:
+            elif parameters == last and parameters:
                 again = self._ticket(name, parameters), parameters
             else:
                 return self._ticket(name, parameters), parameters
@@ -115,6 +112,14 @@ class Numbers:
         if not signed or self._is_graded(parameters):
             raise Refused("withdrawn")
         return parameters
+
+    def will_do(self, ticket: str, after: str) -> bool:
+        """Whether a ticket that was drawn earlier is still good, and for other numbers than `after` is."""
+        try:
+            parameters = self.of(ticket)
+        except Refused:
+            return False
+        return not after or parameters != self._drawn(after.partition(".")[0])
 
     def others(self, own: Parameters, language: str) -> dict[str, Worksheet]:
         """In place of the frozen pool, against which a verdict would say whether homework is right."""
@@ -169,7 +174,8 @@ class Numbers:
         return [(parameters, Worksheet(self.solved, parameters, language)) for parameters in drawn.values()]
 
     def _is_graded(self, parameters: Parameters) -> bool:
-        if self._by_cases:
+        # With answers that take no numbers, there are none to avoid. Open homework withholds all the parts.
+        if not self._deciding:
             return False
         return any(likeness(parameters, names) in graded for names, graded in self._graded.items())
 
@@ -193,7 +199,7 @@ def numbers_of(offer: Offer, name: str) -> Numbers:
     return numbers
 
 
-def _frozen_files(offer: Offer) -> _Files:
+def frozen_files(offer: Offer) -> _Files:
     paths = sorted(path for pattern in offer.frozen for path in glob.glob(pattern))  # noqa: PTH207
     return tuple((path, (status := Path(path).stat()).st_ctime_ns, status.st_size) for path in paths)
 

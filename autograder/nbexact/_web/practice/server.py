@@ -1,7 +1,7 @@
 """Start practice, pass each request to a worker, and stop."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -13,22 +13,49 @@ from nbexact._web.limits import Gate, RequestLimits
 from nbexact._web.listening import complain
 from nbexact._web.practice import tasks
 from nbexact._web.practice.deadlines import GradedWork
+from nbexact._web.practice.ledger import Ledger
 from nbexact._web.practice.messages import Message
+from nbexact._web.practice.numbers import frozen_files
 from nbexact._web.practice.offer import Offer
 from nbexact._web.practice.statistics import Tally, read_statistics
+from nbexact._web.practice.stock import Stock
 from nbexact._web.practice.web import Practice
 from nbexact._web.refusal import Refused
 
 SAVE_SECONDS = 5
 #: How often the deadlines are read again.
 DEADLINE_SECONDS = 5
+#: The numbers that are drawn ahead for each exercise: enough for a lecture hall.
+SPARES = 300
 ReadGraded = Callable[[], GradedWork]
 
 
 class _Dispatcher:
-    def __init__(self, offer: Offer, lanes: Lanes, gate: Gate, graded: ReadGraded) -> None:
+    def __init__(
+        self,
+        offer: Offer,
+        lanes: Lanes,
+        gate: Gate,
+        graded: ReadGraded,
+        listings: Mapping[str, tasks.OfferedExercise],
+        spares: int,
+    ) -> None:
         self._offer, self._lanes, self._gate, self._tally = offer, lanes, gate, Tally(offer.root)
         self._read_graded, self._graded = graded, graded()
+        self._listings, self._ledger = listings, Ledger(offer)
+        self._stock = Stock(listings, spares, lambda: (frozen_files(offer), self._graded.closed))
+
+    async def draw_ahead(self, language: str) -> None:
+        """In the slow lane, whose worker gives way to any other process."""
+
+        async def draw(name: str) -> tasks.Spare | None:
+            if not self._gate.idle:
+                return None
+            return await self._lanes.slowly(
+                tasks.draw_spare, self._offer, name, language, self._graded.closed
+            )
+
+        await self._stock.keep_full(draw)
 
     async def follow_deadlines(self) -> None:
         self._graded = await asyncio.to_thread(self._read_graded)
@@ -40,10 +67,12 @@ class _Dispatcher:
             return {"parts": {}}
         if action in ("check", "solution") and name in self._graded.in_tests:
             raise Refused("paused")
-        task = (tasks.answer, self._offer, name, language, action, message, self._graded.closed)
+        spare = self._stock.take(name) if action == "new" else None
+        work: Callable[..., tasks.Reply] = tasks.hand_out if spare else tasks.answer
+        task = (work, self._offer, name, language, spare or action, message, self._graded.closed)
         try:
             async with self._gate.admitted(address, message.visitor):
-                async with self._gate.turn(address, drawing=action in ("new", "notebook")):
+                async with self._gate.turn(address, drawing=action in ("new", "notebook") and not spare):
                     reply = await self._lanes.quickly(*task)
                 if reply is None and action == "preview":
                     return {"parts": {}}
@@ -56,7 +85,13 @@ class _Dispatcher:
             raise Refused("broken") from None
         for problem in reply.problems:
             complain(f"{name}: {problem}")
-        self._tally.add(name, reply.events)
+        if action == "new":
+            self._tally.add(name, ["draws"])
+        if reply.tries or reply.revealed:
+            self._tally.add(name, await asyncio.to_thread(self._ledger.enter, message.ticket, reply))
+        if action == "question" and (in_notebook := self._listings[name].in_notebook):
+            right = await asyncio.to_thread(self._ledger.right, message.ticket, in_notebook)
+            return reply.content | {"right_in_notebook": right}
         return reply.content
 
     def save(self) -> None:
@@ -74,6 +109,7 @@ async def offering(
     workers: int,
     limits: RequestLimits,
     graded: ReadGraded = GradedWork,
+    spares: int = SPARES,
 ) -> AsyncIterator[tuple[Practice, dict[str, tasks.OfferedExercise]]]:
     """Yields what its pages need, and what was found out about each exercise."""
     read_statistics(offer.root)
@@ -85,15 +121,17 @@ async def offering(
         if len(listings) < len(found):
             raise AuthorError("\n".join(fault for fault in found.values() if isinstance(fault, str)))
         gate, titles = Gate(limits, workers), {name: listing.title for name, listing in listings.items()}
-        dispatcher = _Dispatcher(offer, lanes, gate, graded)
+        dispatcher = _Dispatcher(offer, lanes, gate, graded, listings, spares)
         saving = PeriodicCallback(dispatcher.save, 1000 * SAVE_SECONDS)
         following = PeriodicCallback(dispatcher.follow_deadlines, 1000 * DEADLINE_SECONDS)
+        drawing = asyncio.create_task(dispatcher.draw_ahead(language))
         if names:
             saving.start()
             following.start()
         try:
             yield Practice(titles, language, offer.solutions, limits, gate, dispatcher.ask), listings
         finally:
+            drawing.cancel()
             saving.stop()
             following.stop()
             dispatcher.save()

@@ -14,10 +14,12 @@ from nbexact._pages.templating import Templates
 
 
 def html(solved: Solved, parameters: Parameters, language: str) -> str:
-    return Templates(__file__).render("sheet", language, exercise=ShownExercise(solved, parameters, language))
+    exercise = ShownExercise(solved, parameters, language)
+    return Templates(__file__).render("sheet", language, exercise=exercise, varies=bool(solved.parameters))
 
 
-def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collection[str]) -> str:
+def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collection[str], part: str) -> str:
+    """Of this part, or with none of the whole exercise."""
     parts = sheet.solved.value_parts
     answers = {number: parts[name] for number, name in enumerate(sheet.solved.parts, 1) if name in parts}
 
@@ -29,6 +31,5 @@ def solution(sheet: Worksheet, worked: Markup, language: str, withheld: Collecti
         labels = kind.in_words(target)[language] if isinstance(kind, WithOptions) else ""
         return labels or rf"$\displaystyle {kind.reference_latex(target, language)}$"
 
-    return Templates(__file__).render(
-        "solution", language, worked=worked, answers={number: shown(number) for number in answers}
-    )
+    wanted = {number: shown(number) for number, each in answers.items() if part in ("", each.name)}
+    return Templates(__file__).render("solution", language, worked=worked, answers=wanted, is_whole=not part)

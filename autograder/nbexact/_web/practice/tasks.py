@@ -2,14 +2,18 @@
 
 import random
 import re
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import structs
 
 from nbexact._catalogue import Text, in_dialect, say
 from nbexact._errors import AuthorError
 from nbexact._exercise.errors import explain
+from nbexact._exercise.loader import Solved, Step
 from nbexact._exercise.variant import Worksheet
 from nbexact._exercise.worked import worked
 from nbexact._marking.audit import draw_one, fault_of
@@ -33,10 +37,22 @@ from nbexact._web.refusal import Refused
 @dataclass(frozen=True)
 class Reply:
     content: dict[str, Any]
-    #: For the statistics.
-    events: tuple[str | Try, ...] = ()
+    #: Each new answer, as a text that tells it from others, and what the statistics count of it.
+    tries: tuple[tuple[str, Try], ...] = ()
     #: For the instructor's terminal.
     problems: tuple[str, ...] = ()
+    #: The parts whose solution it shows.
+    revealed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Spare:
+    """Numbers that were drawn before anyone asked for them."""
+
+    ticket: str
+    language: str
+    #: The question's HTML, compressed.
+    page: bytes
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,8 @@ class OfferedExercise:
     unvarying: list[str]
     #: Those that were withheld on the first numbers drawn, as open homework has them.
     withheld: list[str]
+    #: The functions and plots, which are practised in a notebook.
+    in_notebook: list[str]
 
 
 def prepare(
@@ -67,17 +85,16 @@ def prepare(
             faults = [fault_of(solved, draw_one(solved, random.Random(seed))) for seed in range(5)]
             if all(faults):
                 return f"{name}: {faults[0]}"
-            cause = (
-                "all that draw() gives are released, or named variants"
-                if solved.parameters
-                else "it has none"
-            )
+            cause = "all that draw() gives are released, or named variants"
             return f"{name} has no numbers to spare: {cause}. Widen its draw(), or leave it out."
         except AuthorError as error:
             return f"{name}: {error}"
         withheld = numbers.withheld(numbers.of(ticket))
         return OfferedExercise(
-            Text.each(solved.title), numbers.unvarying(), [part for part in solved.parts if part in withheld]
+            Text.each(solved.title),
+            numbers.unvarying(),
+            [part for part in solved.parts if part in withheld],
+            [part for part in solved.parts if not _is_typed(solved, part)],
         )
 
     found = {name: offered(name) for name in names}
@@ -108,11 +125,33 @@ def answer(
     return in_dialect(message.dialect, _ACTIONS[action], numbers, message, language)
 
 
+def draw_spare(offer: Offer, name: str, language: str, closed: frozenset[str]) -> Spare:
+    content = answer(offer, name, language, "new", Message("-"), closed).content
+    return Spare(content["ticket"], language, zlib.compress(content["html"].encode()))
+
+
+def hand_out(
+    offer: Offer, name: str, language: str, spare: Spare, message: Message, closed: frozenset[str]
+) -> Reply:
+    """As `answer` to a request for new numbers, with the spare ones if they will do."""
+    forgetting.tidy()
+    numbers = numbers_of(offer, name)
+    if not numbers.will_do(spare.ticket, after=message.ticket):
+        return answer(offer, name, language, "new", message, closed)
+    if (spare.language, message.dialect) != (language, "browser"):
+        return answer(
+            offer, name, language, "question", structs.replace(message, ticket=spare.ticket), closed
+        )
+    return Reply({"ticket": spare.ticket, "html": zlib.decompress(spare.page).decode()})
+
+
+def _is_typed(solved: Solved, part: str) -> bool:
+    return part in solved.value_parts and solved.value_parts[part].kind.control != "notebook"
+
+
 def _new(numbers: Numbers, message: Message, language: str) -> Reply:
     ticket, parameters = numbers.new(after=message.ticket)
-    return Reply(
-        {"ticket": ticket, "html": sheet_view.html(numbers.solved, parameters, language)}, ("draws",)
-    )
+    return Reply({"ticket": ticket, "html": sheet_view.html(numbers.solved, parameters, language)})
 
 
 def _question(numbers: Numbers, message: Message, language: str) -> Reply:
@@ -163,11 +202,20 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
         except AuthorError as error:
             problems.append(f"The figure is left out: {error}")
     tries = (
-        Try(name, record.outcome, message.tried[name], record.mistake, record.slip)
+        (
+            _likeness(sheet, record),
+            Try(name, record.outcome, message.tried[name], record.mistake, record.slip),
+        )
         for name, record in records.items()
         if name in message.tried and record.outcome != "missing"
     )
     return Reply(content, tuple(tries), tuple(problems))
+
+
+def _likeness(sheet: Worksheet, record: PartRecord) -> str:
+    """What is the same when an answer is sent again. A function's results come with their timings."""
+    answer = record.captured if record.name in sheet.solved.value_parts else record.message["en"]
+    return f"{record.outcome} {answer}"
 
 
 def _values(sheet: Worksheet, records: dict[str, PartRecord]) -> dict[str, Any]:
@@ -201,10 +249,26 @@ def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
         graded = numbers.released and functions and re.search(rf"\b({functions}) *(\(.*\).*:|<-|=)", code[0])
         return f"*{say('practice.code_withheld')[language]}*" if graded else code[0]
 
-    text = worked(Worksheet(homework.without(solved, withheld), parameters), language)
+    if message.part and message.part not in solved.parts:
+        raise Refused("withdrawn")
+    parts = (message.part,) if message.part else tuple(solved.parts)
+    explained = homework.without(_up_to(solved, message.part) if message.part else solved, withheld)
+    text = worked(Worksheet(explained, parameters), language)
     text = re.sub(r"(?s)```.*?```", without_answer, text)
-    html = sheet_view.solution(sheet, markdown(text, language=language), language, withheld)
-    return Reply({"html": html}, ("solutions",) if message.first else ())
+    html = sheet_view.solution(sheet, markdown(text, language=language), language, withheld, message.part)
+    return Reply({"html": html}, revealed=parts)
+
+
+def _up_to(solved: Solved, part: str) -> Solved:
+    """The exercise with only the worked steps that lead from the last part to this one."""
+    steps: list[Step] = []
+    for step in solved.steps:
+        steps.append(step)
+        if step.rule.name == part:
+            return replace(solved, steps=tuple(steps), worked=None)
+        if step.rule.name in solved.parts:
+            steps.clear()
+    return replace(solved, steps=(), worked=None)
 
 
 _ACTIONS: dict[str, Callable[[Numbers, Message, str], Reply]] = {

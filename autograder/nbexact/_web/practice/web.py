@@ -14,7 +14,7 @@ import msgspec
 from tornado import web
 from tornado.log import app_log
 
-from nbexact._catalogue import LANGUAGES, NOTATION, Text, say, section
+from nbexact._catalogue import LANGUAGES, NOTATION, Text, say
 from nbexact._pages.templating import SHARED, Templates
 from nbexact._web.limits import WINDOW_SECONDS, Gate, RequestLimits
 from nbexact._web.practice.messages import Message
@@ -146,11 +146,10 @@ class _Index(_Handler):
 class _Exercise(_Handler):
     def get(self, name: str) -> None:
         self.admit(name)
-        words = {
-            key[3:]: text[self.language] for key, text in section("practice").items() if key[:3] == "js_"
-        }
+        names = list(self.site.titles)
+        following = names[names.index(name) + 1 :][:1]
         self.page(
-            "exercise", name=name, title=self.site.titles[name], solutions=self.site.solutions, words=words
+            "exercise", name=name, titles=self.site.titles, following=following, solutions=self.site.solutions
         )
 
     head = get

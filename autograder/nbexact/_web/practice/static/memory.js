@@ -1,49 +1,40 @@
 // What the browser keeps for a student. Nothing of it reaches the server but the answers that they check.
 
+import { shelf } from "./storage.js";
+
 // Several courses may be served from one host.
 const site = new URL(".", location).pathname;
+const lasting = shelf(() => localStorage, site);
+const thisTab = shelf(() => sessionStorage, site);
+const KEPT = 30;
+// Where storage is refused or full, the work lasts as long as the page.
+let unstored = null;
 
-function shelf(open) {
-  // A browser may refuse storage, and the page then works without it.
-  return {
-    get(...key) {
-      try {
-        return JSON.parse(open().getItem(["nbexact", site, ...key].join(" ")));
-      } catch {
-        return null;
-      }
-    },
-    set(value, ...key) {
-      try {
-        open().setItem(["nbexact", site, ...key].join(" "), JSON.stringify(value));
-      } catch {}
-    },
-  };
-}
+// The work on each of the last sets of numbers, the latest first. Two tabs may be on the same or on different ones.
+export const attempts = (exercise) => unstored ?? lasting.get(exercise, "attempts") ?? [];
 
-const lasting = shelf(() => localStorage);
-const thisTab = shelf(() => sessionStorage);
-const KEPT = 10;
+// `typed` is what the fields hold, and `checked` what they held when they were last marked.
+const blank = (ticket) => ({ ticket, typed: {}, checked: {}, tried: [], helped: false, showing: false });
 
-// The work on each of the last sets of numbers, the latest first. Two tabs may be on different ones.
-const attempts = (exercise) => lasting.get(exercise, "attempts") ?? [];
+export const hasWork = (work) => work.tried.length > 0 || Object.values(work.typed).flat().join("").trim() !== "";
+export const recall = (exercise, ticket) => attempts(exercise).find((each) => each.ticket === ticket) ?? blank(ticket);
+export const lastTicket = (exercise) => thisTab.get(exercise) || attempts(exercise)[0]?.ticket || "";
 
-export function blank(ticket) {
-  // `typed` is what the fields hold, and `checked` what they held when they were last marked.
-  return { ticket, typed: {}, checked: {}, tried: [], seen: false, helped: false, showing: false };
-}
-
-export function recall(exercise, wanted) {
-  const ticket = wanted || thisTab.get(exercise) || attempts(exercise)[0]?.ticket;
-  return attempts(exercise).find((each) => each.ticket === ticket) ?? blank(ticket ?? "");
-}
-
-export function keep(exercise, work) {
-  const others = attempts(exercise).filter((each) => each.ticket !== work.ticket);
-  lasting.set([work, ...others].slice(0, KEPT), exercise, "attempts");
-  thisTab.set(work.ticket, exercise);
+// The change is made to what is stored at this moment, so that it undoes nothing of another tab's.
+export function amend(exercise, ticket, change) {
+  const work = recall(exercise, ticket);
+  change(work);
+  const others = attempts(exercise).filter((each) => each.ticket !== ticket);
+  // Numbers that were only looked at never push out ones that were worked on.
+  const dropped = others.length < KEPT ? null : (others.findLast((each) => !hasWork(each)) ?? others.at(-1));
+  const kept = [work, ...others.filter((each) => each !== dropped)];
+  unstored = lasting.set(kept, exercise, "attempts") ? null : kept;
+  thisTab.set(ticket, exercise);
 }
 
 export const isBegun = (exercise) => attempts(exercise).some((each) => each.tried.length);
 export const isMastered = (exercise) => lasting.get(exercise, "mastered") === true;
 export const master = (exercise) => lasting.set(true, exercise, "mastered");
+// From 0 to 1, without the solution.
+export const bestScore = (exercise) => Math.max(0, ...attempts(exercise).map((each) => (each.helped ? 0 : (each.score ?? 0))));
+export const percent = (share) => share.toLocaleString(document.documentElement.lang, { style: "percent" });

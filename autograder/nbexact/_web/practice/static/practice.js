@@ -1,165 +1,142 @@
-// An exercise's page. The server writes all the HTML that is inserted here, with the student's text escaped.
+// An exercise's page in practice. The work is in the browser's storage, where other tabs may change it.
 
-import { blank, isMastered, keep, master, recall } from "./memory.js";
+import { connect, hasPreview, isBlank, read, showReading, showVerdict, spokenVerdict, write } from "./fields.js";
+import { showHistory } from "./history.js";
+import { amend, attempts, isMastered, lastTicket, master, percent, recall } from "./memory.js";
+import { $, act, all, announce, download, onClicks, post, randomName, same, say, Trouble } from "./page.js";
 
-const $ = (selector, within = document) => within.querySelector(selector);
 const exercise = $("main").dataset.exercise;
-const words = JSON.parse($("main").dataset.words);
-const visitor = crypto.getRandomValues(new Uint32Array(2)).join("-");
-const PAUSE_MS = 300;
+const visitor = randomName();
 
 // A notebook links to its own numbers. They leave the address, which a student may pass on.
-let work = recall(exercise, location.hash.slice(1, 65));
+let ticket = location.hash.slice(1, 65) || lastTicket(exercise);
 history.replaceState(null, "", location.pathname + location.search);
-// By part: the verdict on `work.checked`.
+let previous = "";
+// By part: the answers that were last marked, and their verdicts.
+let marked = {};
 let verdicts = {};
 
-const say = (key, fields = {}) => words[key].replace(/{(\w+)}/g, (_, name) => fields[name]);
-const forms = () => [...document.querySelectorAll("form[data-part]:not([data-control=notebook])")];
-const save = () => keep(exercise, work);
-
-class Trouble extends Error {}
-
-async function ask(action, message = {}) {
-  let reply;
-  try {
-    const body = JSON.stringify({ visitor, ticket: work.ticket, ...message });
-    const response = await fetch(`${exercise}/${action}?lang=${document.documentElement.lang}`, { method: "POST", body });
-    reply = await response.json();
-  } catch {
-    throw new Trouble(say("unreachable"));
-  }
-  if (reply.refused) throw new Trouble(reply.message, { cause: reply.refused });
-  return reply;
-}
-
-// One after the other, so that no reply lands on other numbers than its own.
-let queue = Promise.resolve();
-
-function act(element, action) {
-  if (element.ariaBusy === "true") return;
-  element.ariaBusy = "true";
-  queue = queue.then(async () => {
-    $("#trouble").textContent = "";
-    try {
-      await action();
-    } catch (error) {
-      if (error instanceof Trouble) $("#trouble").textContent = error.message;
-      else reportError(error);
-    }
-    element.ariaBusy = null;
-  });
-}
+const work = () => recall(exercise, ticket);
+const change = (how) => amend(exercise, ticket, how);
+const ask = (action, message = {}) => post(`${exercise}/${action}`, { visitor, ticket, ...message });
+const forms = () => all("form[data-part]:not([data-control=notebook])");
+const inNotebook = () => all("form[data-control=notebook]");
+const isRight = (form) => form.dataset.outcome === "correct";
 
 // An answer in the form in which a notebook's variable is captured; undefined for none.
 function captured(form, evenIfBlank = false) {
-  const values = work.typed[form.dataset.part] ?? [];
-  const several = ["checkbox", "select"].includes(form.dataset.control);
-  if (!values.some((value) => value.trim()) && !evenIfBlank) return undefined;
-  const texts = values.map((value) => ["text", value]);
-  return JSON.stringify(several ? ["list", texts] : (texts[0] ?? ["missing"]));
+  const answer = read(form);
+  if (isBlank(answer) && !evenIfBlank) return undefined;
+  if (Array.isArray(answer)) return JSON.stringify(["list", answer.map((each) => ["text", each])]);
+  return JSON.stringify(isBlank(answer) ? ["missing"] : ["text", answer]);
 }
 
 // A verdict is shown for as long as the field holds the answer that it is about.
-function verdictOf(form) {
-  const part = form.dataset.part;
-  return work.checked[part] === captured(form, true) ? verdicts[part] : undefined;
+const verdictOf = (form) => (marked[form.dataset.part] === captured(form, true) ? verdicts[form.dataset.part] : undefined);
+
+function progress() {
+  const parts = [...forms(), ...inNotebook()].filter((form) => form.dataset.outcome !== "withheld");
+  const credit = parts.reduce((sum, form) => sum + (isRight(form) ? 1 : (verdictOf(form)?.credit ?? 0)), 0);
+  const right = parts.filter(isRight).length;
+  return { right, total: parts.length, score: credit / (parts.length || 1), done: right > 0 && right === parts.length };
 }
 
 function showVerdicts() {
-  for (const form of forms()) {
-    const verdict = verdictOf(form);
-    form.className = `card ${verdict?.tone ?? ""}`;
-    form.dataset.outcome = verdict?.outcome ?? "";
-    $(".result", form).innerHTML = verdict?.html ?? "";
-    $(".typed", form)?.setAttribute("aria-invalid", verdict?.tone === "none");
-    // The verdict says the same.
-    if (verdict) $(".reading.quiet", form)?.replaceChildren();
-  }
-  const total = forms().filter((form) => form.dataset.outcome !== "withheld").length;
-  const right = forms().filter((form) => form.dataset.outcome === "correct").length;
-  const done = total > 0 && right === total;
-  if (done && !work.helped) master(exercise);
-  $("#mastered").hidden = !isMastered(exercise);
-  const progress = total ? say("progress", { right, total }) : "";
-  $("#progress").textContent = done ? say(work.helped ? "helped" : "mastered") : progress;
-  return done;
+  for (const form of forms()) showVerdict(form, verdictOf(form));
+  const { right, total, score, done } = progress();
+  if (done && !work().helped) master(exercise);
+  $("#mastered").hidden = !isMastered(exercise) && !(done && !work().helped);
+  const sofar = total ? say("progress", { right, total, score: percent(score) }) : "";
+  $("#progress").textContent = done ? say(work().helped ? "helped" : "mastered") : sofar;
 }
 
 async function mark(answers, tried = {}) {
   const reply = await ask("check", { answers, tried });
-  verdicts = reply.parts;
-  work.checked = answers;
+  [marked, verdicts] = [answers, reply.parts];
   $("#figure").hidden = !reply.figure;
   if (reply.figure) $("#figure img").src = reply.figure;
-  return showVerdicts();
+  showVerdicts();
 }
 
 // Everything that is filled in is marked, since a later answer may follow from an earlier one.
 async function check(asked) {
+  const before = work();
   const answers = {};
   const tried = {};
   for (const form of forms()) {
     const part = form.dataset.part;
-    const chosenNone = form.dataset.control === "checkbox" && work.checked[part] === captured(form, true);
+    const chosenNone = form.dataset.control === "checkbox" && before.checked[part] === captured(form, true);
     const answer = captured(form, form === asked || chosenNone);
     if (answer !== undefined) answers[part] = answer;
-    if (answer !== undefined && answer !== work.checked[part]) tried[part] = !work.tried.includes(part);
+    if (answer !== undefined && answer !== before.checked[part]) tried[part] = !before.tried.includes(part);
   }
-  $("#spoken").textContent = "";
-  const done = await mark(answers, tried);
-  work.tried.push(...Object.keys(tried).filter((part) => tried[part] && verdicts[part].outcome !== "missing"));
-  save();
+  announce("");
+  await mark(answers, tried);
+  change((stored) => {
+    stored.checked = answers;
+    stored.score = progress().score;
+    stored.tried.push(...Object.keys(tried).filter((part) => tried[part] && verdicts[part].outcome !== "missing"));
+  });
   const news = forms().filter((form) => form === asked || form.dataset.part in tried);
-  const lines = news.map((form) => say("verdict", { number: form.dataset.number, verdict: $(".result", form).innerText }));
-  $("#spoken").textContent = [...lines, done ? $("#progress").textContent : ""].join("\n");
+  announce([...news.map(spokenVerdict), progress().done ? $("#progress").textContent : ""].join("\n"));
 }
 
 async function preview(shown) {
-  const ticket = work.ticket;
-  const answers = Object.fromEntries(shown.map((form) => [form.dataset.part, captured(form)]));
+  const filled = shown.filter((form) => hasPreview(form) && captured(form));
+  for (const form of shown.filter((each) => hasPreview(each) && !captured(each))) showReading(form);
+  if (!filled.length) return;
+  const answers = Object.fromEntries(filled.map((form) => [form.dataset.part, captured(form)]));
   // A student can do without it, and Check says what is wrong.
   const reply = await ask("preview", { answers }).catch(() => ({ parts: {} }));
-  for (const form of shown) {
-    if (ticket !== work.ticket || answers[form.dataset.part] !== captured(form)) continue;
-    const { html, text } = reply.parts[form.dataset.part] ?? {};
-    const reading = $(".reading", form);
-    reading.classList.toggle("quiet", !html);
-    if (html) reading.innerHTML = html;
-    else reading.textContent = verdictOf(form) ? "" : (text ?? "");
+  for (const form of filled) {
+    if (answers[form.dataset.part] === captured(form)) showReading(form, reply.parts[form.dataset.part]);
   }
 }
 
-function listen(form) {
-  const part = form.dataset.part;
-  for (const [place, input] of form.querySelectorAll("[name=answer]").entries()) {
-    if (input.matches(".typed, select")) input.value = work.typed[part]?.[place] ?? "";
-    else input.checked = work.typed[part]?.includes(input.value);
-  }
-  let timer = null;
-  form.addEventListener("input", () => {
-    work.typed[part] = new FormData(form).getAll("answer");
-    save();
-    showVerdicts();
-    if (!$(".typed", form)) return;
-    clearTimeout(timer);
-    timer = setTimeout(() => preview([form]), PAUSE_MS);
-  });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    act(form, () => form.isConnected && check(form));
-  });
-}
-
-function showSheet(html) {
-  $("#sheet").innerHTML = html;
-  $("h1").replaceChildren(...$("#title").childNodes);
-  verdicts = {};
-  $("#figure").hidden = true;
-  showSolution("");
-  forms().forEach(listen);
+function changed(form) {
+  change((stored) => (stored.typed[form.dataset.part] = [read(form)].flat()));
   showVerdicts();
-  save();
+}
+
+// Shows what is stored, which another tab may have typed or checked.
+function showTyped() {
+  const { typed } = work();
+  preview(forms().filter((form) => write(form, typed[form.dataset.part])));
+  showVerdicts();
+}
+
+async function markAgain() {
+  // The exercise may have lost a part since.
+  const kept = Object.entries(work().checked).filter(([part]) => forms().some((form) => form.dataset.part === part));
+  if (kept.length && !same(Object.fromEntries(kept), marked)) await mark(Object.fromEntries(kept));
+}
+
+function showNotebookParts(right = []) {
+  for (const form of inNotebook().filter((each) => right.includes(each.dataset.part))) {
+    form.dataset.outcome = "correct";
+    form.classList.add("full");
+    $(".quiet", form).textContent = say("right_in_notebook");
+  }
+  showVerdicts();
+}
+
+function showSheet(reply) {
+  if (reply.ticket !== ticket) previous = ticket;
+  ticket = reply.ticket;
+  [marked, verdicts] = [{}, {}];
+  change((stored) => (stored.drawn ??= Date.now()));
+  $("#sheet").innerHTML = reply.html;
+  $("h1").replaceChildren(...$("#title").childNodes);
+  if ("fixed" in $("#title").dataset) $("#new").textContent = say("again");
+  $("#figure").hidden = $("#retry").hidden = true;
+  showSolution("");
+  for (const form of forms()) {
+    connect(form, { changed, paused: () => preview([form]), submitted: () => act(form, () => form.isConnected && check(form)) });
+    if ($("#reveal")) form.append($("#reveal-part").content.cloneNode(true));
+  }
+  showTyped();
+  showNotebookParts(reply.right_in_notebook);
+  showHistory(attempts(exercise), ticket, previous);
 }
 
 function showSolution(html) {
@@ -168,48 +145,56 @@ function showSolution(html) {
   $("#reveal")?.replaceChildren(say(html ? "hide" : "reveal"));
 }
 
-async function drawAnew() {
-  const reply = await ask("new");
-  work = blank(reply.ticket);
-  showSheet(reply.html);
+async function reopen(wanted) {
+  showSheet(await ask("question", { ticket: wanted }));
+  await markAgain();
+  if (work().showing && $("#reveal")) showSolution((await ask("solution")).html);
 }
 
-async function resume() {
+async function load() {
+  $("#retry").hidden = true;
+  $("#sheet").textContent = say("loading");
   try {
-    showSheet((await ask("question")).html);
+    if (ticket) await reopen(ticket);
+    else showSheet(await ask("new"));
   } catch (error) {
     if (error.cause !== "withdrawn") throw error;
-    await drawAnew();
+    showSheet(await ask("new"));
     throw new Trouble(say("replaced"));
+  } finally {
+    if (!$("#title")) $("#sheet").replaceChildren();
+    $("#retry").hidden = Boolean($("#title"));
   }
-  const filled = forms().filter((form) => $(".typed", form) && captured(form));
-  // The exercise may have lost a part since.
-  const checked = Object.entries(work.checked).filter(([part]) => forms().some((form) => form.dataset.part === part));
-  if (checked.length) await mark(Object.fromEntries(checked));
-  if (filled.length) await preview(filled);
-  if (work.showing && $("#reveal")) showSolution((await ask("solution")).html);
 }
 
-function download(name, text, type) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-const buttons = {
+onClicks({
+  "#retry": load,
   async "#new"() {
-    await drawAnew();
+    showSheet(await ask("new"));
     $("h1").focus();
-    $("#spoken").textContent = say("drawn");
+    announce(say("drawn"));
+  },
+  async "[data-ticket]"({ dataset }) {
+    await reopen(dataset.ticket);
+    $("h1").focus();
   },
   async "#reveal"() {
-    showSolution(work.showing ? "" : (await ask("solution", { first: !work.seen })).html);
+    const showing = $("#solution").hidden;
+    showSolution(showing ? (await ask("solution")).html : "");
     // Once all is right, the solution is no help.
-    work.helped ||= !showVerdicts();
-    work.showing = !work.showing;
-    work.seen = true;
-    save();
+    change((stored) => Object.assign(stored, { showing, helped: stored.helped || (showing && !progress().done) }));
+    showVerdicts();
     $("#solution").focus();
+  },
+  async ".reveal"(button) {
+    const form = button.closest("form");
+    const place = $(".worked", form);
+    if (place.hidden) {
+      place.innerHTML = (await ask("solution", { part: form.dataset.part })).html;
+      change((stored) => (stored.helped ||= !isRight(form)));
+    }
+    place.hidden = !place.hidden;
+    button.ariaExpanded = String(!place.hidden);
   },
   async "[data-set]"({ dataset }) {
     download(`${dataset.set}.csv`, (await ask("data")).files[dataset.set], "text/csv");
@@ -218,15 +203,20 @@ const buttons = {
     const reply = await ask("notebook", { dialect: dataset.dialect, page: location.origin + location.pathname });
     download(reply.file, reply.notebook, "application/x-ipynb+json");
   },
-};
-
-document.addEventListener("click", ({ target }) => {
-  $("#trouble").textContent = "";
-  for (const [selector, action] of Object.entries(buttons)) {
-    const button = target.closest(selector);
-    if (button) act(button, () => action(button));
-  }
 });
 
-$("#sheet").textContent = say("loading");
-act($("#sheet"), () => (work.ticket ? resume() : drawAnew()).finally(() => $("#title") || $("#sheet").replaceChildren()));
+// Another tab, or a notebook, may have gone on with these numbers. Check says so if the server cannot be reached.
+function catchUp() {
+  if (!$("#title")) return;
+  showTyped();
+  const asking = async () => {
+    await markAgain();
+    if (!inNotebook().every(isRight)) showNotebookParts((await ask("question")).right_in_notebook);
+  };
+  act($("#progress"), () => asking().catch(() => {}));
+}
+
+addEventListener("storage", () => $("#title") && showTyped());
+addEventListener("focus", catchUp);
+addEventListener("pageshow", (event) => event.persisted && catchUp());
+act($("#sheet"), load);
