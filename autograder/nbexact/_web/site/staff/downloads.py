@@ -42,6 +42,8 @@ class TermPage(StaffPage):
             return self.error(409, say("staff.none_chosen"))
         typed = {name: self.query.text(f"weight-{name}").replace(",", ".") for name in names}
         weights = [f"{name}={weight}" for name, weight in typed.items() if weight]
+        if 0 < len(weights) < len(names):
+            return self.error(409, say("staff.all_or_none"))
         drop = self.query.text("drop") or "0"
         if not (drop.isdecimal() and len(drop) < 5):
             return self.error(409, say("desk.number", low=0, high=len(names) - 1))
