@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, Engine, or_, select
 
 from nbexact._book.store import decision_counts
 from nbexact._digests import digest
@@ -21,6 +21,14 @@ _PAGE, _GRADE, _COMMENT = api.SubmittedNotebook.__table__, api.Grade.__table__, 
 
 def basis(book: str, authored: str, handed_in: str) -> str:
     return digest([book, authored, handed_in])
+
+
+def of_database(engine: Engine) -> str:
+    """It changes with any write, so the tables need no look while it stays the same."""
+    if engine.dialect.name == "sqlite":
+        return stamp([str(engine.url.database), f"{engine.url.database}-wal"])
+    with engine.connect() as connection:
+        return str(connection.exec_driver_sql("SELECT txid_current_snapshot()::text").scalar())
 
 
 def of_books(connection: Connection) -> dict[str, str]:
@@ -40,13 +48,14 @@ def of_books(connection: Connection) -> dict[str, str]:
 
 
 def _edits() -> Iterator[Any]:
-    """Only what people write, so that grading changes none of it."""
+    """All that a person can change in the formgrader. The many plain automatic scores are left out."""
     key, pages = _SUBMISSION.c.assignment_id, _PAGE.join(_SUBMISSION)
-    manual, extra, comment = _GRADE.c.manual_score, _GRADE.c.extra_credit, _COMMENT.c.manual_comment
-    extension = _SUBMISSION.c.extension
-    yield select(key, _SUBMISSION.c.id, extension).where(extension.is_not(None))
-    grades = select(key, _GRADE.c.id, manual, extra).select_from(_GRADE.join(pages))
-    yield grades.where(or_(manual.is_not(None), extra.is_not(None)))
+    manual, extra, flagged = _GRADE.c["manual_score", "extra_credit", "needs_manual_grade"]
+    comment = _COMMENT.c.manual_comment
+    yield select(key, _SUBMISSION.c.id, _SUBMISSION.c.extension)
+    yield select(key, _PAGE.c.id).select_from(pages).where(_PAGE.c.flagged)
+    grades = select(key, _GRADE.c.id, manual, extra, flagged).select_from(_GRADE.join(pages))
+    yield grades.where(or_(manual.is_not(None), extra.is_not(None), flagged))
     yield select(key, _COMMENT.c.id, comment).select_from(_COMMENT.join(pages)).where(comment.is_not(None))
 
 

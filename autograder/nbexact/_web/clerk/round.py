@@ -36,6 +36,8 @@ from nbexact._web.site.site import now
 
 #: How many of a round's problems are told.
 _TOLD = 10
+#: A decision that is made during grading may call for grading again, which is done this often at most.
+_PASSES = 2
 
 
 class Round:
@@ -44,21 +46,12 @@ class Round:
         #: One core is left to the server.
         self._jobs = max(1, cores() - 1)
         self._problems: list[str] = []
+        self._failed: set[str] = set()
         self._sittings: dict[str, Sitting] = {}
 
     def run(self) -> None:
-        course, name = self._course, self._name
         collected = self._collect()
-        # Taken before the status is read, so that whatever happens from now on calls for another round.
-        seen = basis.basis(
-            self._sign_of_book(), basis.of_authored(course, name), basis.of_handed_in(course, name)
-        )
-        status = read_status(course, name)
-        waiting = [*status.to_grade("not graded"), *status.to_grade("outdated")]
-        handed_in = set(course.students(name))
-        if students := [each for each in waiting if each in handed_in and self._is_at_rest(each, collected)]:
-            self._grade(students)
-            status = read_status(course, name)
+        status, seen = self._grade_all(collected)
         if status.problem:
             self._problems.append(status.problem)
         # Until a test is over, a student's problem is that they are sitting it.
@@ -67,7 +60,7 @@ class Round:
                 f"{each}: {own.problem}" for each, own in status.students.items() if own.problem
             ]
 
-        pages = FeedbackPages(course, status)
+        pages = FeedbackPages(self._course, status)
         rows = pages.joined(self._rows(status, collected))
         self._publish(rows, basis=seen, decisions=len(status.book.decisions))
         # Marks do not wait for the pages, which take longer.
@@ -92,6 +85,23 @@ class Round:
         collect_site(course, name, {each for each in self._sittings if self._is_at_rest(each, collected)})
         return collected
 
+    def _grade_all(self, collected: Mapping[str, datetime | None]) -> tuple[ClassStatus, str]:
+        """Returns the status and its basis, which is empty if more came to grade than a round takes."""
+        course, name = self._course, self._name
+        for passes_left in reversed(range(_PASSES + 1)):
+            # Taken before the status is read, so that whatever happens from now on calls for another round.
+            seen = basis.basis(
+                self._sign_of_book(), basis.of_authored(course, name), basis.of_handed_in(course, name)
+            )
+            status, able = read_status(course, name), set(course.students(name)) - self._failed
+            waiting = [*status.to_grade("not graded"), *status.to_grade("outdated")]
+            students = [each for each in waiting if each in able and self._is_at_rest(each, collected)]
+            if not students:
+                return status, seen
+            if passes_left:
+                self._grade(students)
+        return status, ""
+
     def _is_at_rest(self, student: str, collected: Mapping[str, datetime | None]) -> bool:
         """Someone who is still typing is graded when they have stopped."""
         sitting = self._sittings.get(student)
@@ -106,7 +116,10 @@ class Round:
         try:
             for each in grade_students(converter, self._name, students, self._jobs, as_clerk=True):
                 self._problems += [f"{each.student}: {problem}" for problem in each.problems]
+                if each.problems:
+                    self._failed.add(each.student)
         except (AuthorError, CourseError, OSError) as error:
+            self._failed.update(students)
             self._problems.append(str(error))
 
     def _rows(self, status: ClassStatus, collected: Mapping[str, datetime | None]) -> dict[str, Published]:

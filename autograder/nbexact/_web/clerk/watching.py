@@ -36,8 +36,8 @@ from nbexact._web.site.published import Published
 from nbexact._web.site.site import now
 
 NICENESS = 5
-#: The time between looks, and between those that cost more: at students' folders, and at a server's tables.
-LOOK_SECONDS, FOLDERS_SECONDS, SERVER_SECONDS = 1, 60, 5
+#: The time between looks, and between those that cost more: at students' folders, and at the gradebook.
+LOOK_SECONDS, FOLDERS_SECONDS, BOOKS_SECONDS = 1, 60, 3
 #: While this many are sitting a test, nothing is graded, and looks are this far apart.
 HALL, HALL_SECONDS = 20, 5
 #: What a round has failed to do is tried again after the first wait, which doubles up to the second.
@@ -76,8 +76,8 @@ class Clerk:
         self._course, self._gradebook, self._site = course, gradebook, site
         self._watched: dict[str, Watched] = {}
         self._books: dict[str, str] = {}
-        self._gradebook_seen: object = None
-        self._folders_seen = float("-inf")
+        self._gradebook_seen = ""
+        self._folders_seen = self._books_read = float("-inf")
 
     def look(self) -> list[str]:
         """The assignments that need a round now. It also withdraws its word for marks that may be stale."""
@@ -113,13 +113,14 @@ class Clerk:
         return not has_failed or waited >= AFTER_FAILURE_SECONDS
 
     def _follow_books(self) -> None:
-        gradebook, url = self._gradebook, self._gradebook.engine.url
-        seen: object = time.monotonic() // SERVER_SECONDS
-        if url.get_backend_name() == "sqlite":
-            seen = basis.stamp([str(url.database), f"{url.database}-wal"])
+        engine = self._gradebook.engine
+        if self._gradebook_seen and time.monotonic() < self._books_read + BOOKS_SECONDS:
+            return
+        seen = basis.of_database(engine)
         if seen == self._gradebook_seen:
             return
-        with gradebook.engine.connect() as connection:
+        self._books_read = time.monotonic()
+        with engine.connect() as connection:
             books = basis.of_books(connection)
         for name in self._watched.keys() - books.keys():
             del self._watched[name]
@@ -174,7 +175,7 @@ class Clerk:
         """It gives way to a person who wants to grade, to a hall, and to the end of the server."""
         aims = {name: (self._watched[name].basis, self._watched[name].behind) for name in names}
         status = self._wait_for_round(names)
-        self._gradebook_seen = None
+        self._gradebook_seen = ""
         for name, aim in aims.items():
             watched = self._watched[name]
             watched.of_handed_in, watched.wake, watched.rows = "", datetime.min, None
