@@ -113,11 +113,14 @@ def test_homework_with_a_written_answer_and_a_questioned_mark(server, pages):
         teacher.goto(f"{server.address}-/staff/desk/hw")
         return teacher.locator(selector).count()
 
-    until(lambda: shown_mark(server, bob, "hw") == 2 and shows("a[href*='/written/']"))
+    until(lambda: (shown_mark(server, bob, "hw"), shown_mark(server, cy, "hw")) == (2, 1))
+    until(lambda: shows("a[href*='/written/']"))
     assert shown_mark(server, ada, "hw") is None
     teacher.click("a[href*='/written/']")
+    expect(teacher.locator("main")).to_contain_text("Because")
     teacher.fill("input[name=points]", "1.5")
     teacher.click("button[value=mark]")
+    expect(teacher.locator("main")).to_contain_text("Undo")
 
     bob.click("a[href*='/appeal/']")
     bob.locator("summary").first.click()
