@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from courses import TestCourse, exercise
+from courses import TestCourse, cell_of, exercise
 from nbformat.v4 import new_code_cell
 from r_kernel import KERNEL as R_KERNEL
 from r_kernel import needs_r
@@ -87,6 +87,25 @@ from nbexact import Exercise, Plot
 exercise = Exercise(en="# Drawing")
 exercise.ask("curve", Plot(), en="Plot 0, 1, 4, 9 against 0 to 3.")
 """
+TALLY = """
+from nbexact import Exercise, Function, Number
+
+def use(Tally, x):
+    tally = Tally()
+    tally.add(x)
+    return tally.add(x)
+
+exercise = Exercise(en="# Tally")
+exercise.ask("Tally", Function(Number(), use=use, any=lambda rng: {"x": rng.randint(3, 99)}), en="Write it.")
+"""
+TALLY_SOLUTION = """
+class Tally:
+    total = 0
+
+    def add(self, x):
+        self.total += x
+        return self.total
+"""
 SQUARE, NORM = "def square(x):\n    return x * x", "def norm(x, y):\n    return square(x) + square(y)"
 STUDENTS = [*ANSWERS, *(f"s{number}" for number in range(12))]
 
@@ -97,6 +116,7 @@ def course(tmp_path_factory):
     files = {
         "controls": (CONTROLS, CONTROLS_SOLUTION),
         "norms": (CODE, CODE_SOLUTION),
+        "tally": (TALLY, TALLY_SOLUTION),
         "drawing": (DRAWING, "def curve(ax):\n    ax.plot([0, 1, 2, 3], [0, 1, 4, 9])"),
     }
     for name, (asked, solved) in files.items():
@@ -104,7 +124,8 @@ def course(tmp_path_factory):
         course.write(f"solutions/{name}.py", solved)
     course.source("values", [exercise("controls")])
     course.source("code", [new_code_cell("POWER = 2"), exercise("norms"), exercise("drawing")])
-    names = ["values", "code"]
+    course.source("classes", [exercise("tally")])
+    names = ["values", "code", "classes"]
     if not needs_r.args[0]:
         course.source("values_r", [exercise("controls")], kernel=R_KERNEL)
         course.source("code_r", [exercise("norms")], kernel=R_KERNEL)
@@ -205,6 +226,25 @@ def test_a_later_function_cannot_test_an_earlier_one_for_free(server):
     student.ask("code", "save", {square: "def square(x):\n    return -x"})
     check(student, "norm", NORM)
     assert student.save("code")["fields"][square]["tries_left"] == 2
+
+
+def test_a_notebook_is_no_way_round_the_tries_for_code(server, course):
+    student = server.visitor("s10")
+    tries = [check(student, "square", f"def square(x):\n    return x + {n}")[1] for n in range(3)]
+    assert tries == [2, 1, 0]
+    notebook = course.released("code", {"norms-square-answer": SQUARE, "norms-nine-answer": "nine = 9"})
+    notebook.cells.insert(notebook.cells.index(cell_of(notebook, "norms-square")), new_code_cell(SQUARE))
+    course.hand_in("code", "s10", notebook, timestamp=f"{from_now(minutes=1)} UTC")
+    course.nbexact("grade", "code", "--student=s10")
+    verdicts = graded(course, "code", "s10")
+    assert (verdicts["nine"], verdicts["square"]) == (("correct", 1), ("wrong", 0))
+
+
+def test_a_class_is_checked(server):
+    code = "class Tally:\n    n = 0\n    def add(self, x):\n        self.n += {}\n        return self.n"
+    student = server.visitor("s11")
+    outcomes = [check(student, "Tally", code.format(each), "classes", "tally")[0] for each in ("1", "x")]
+    assert outcomes == ["wrong", "correct"]
 
 
 def test_code_cannot_read_the_site_or_a_solution(server, course):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from nbexact._book.sitting import Typed, field_id
 from nbexact._book.typed_work import TypedIn
@@ -38,9 +39,16 @@ class TypedCells:
 
     def fill(self, notebook: NotebookNode) -> None:
         """Before it runs. A value's cell stays as it is, since the student's later cells may rely on it."""
-        sources = self.code | self.written
+        sources, cells = self.code | self.written, list[NotebookNode]()
+        answers = {layout.check_id(*part): layout.answer_id(*part) for part in self.parts}
         for cell in notebook.cells:
             cell.source = sources.get(grade_id(cell), cell.source)
+            answer = answers.get(grade_id(cell))
+            if answer in self.code and cells and grade_id(cells[-1]) != answer:
+                # A cell that the student added here could define the name anew, and so get round the tries.
+                cells.append(new_code_cell(self.code[answer], id=f"nbexact--typed-{len(cells)}"))
+            cells.append(cell)
+        notebook.cells = cells
 
     def show(self, notebook: NotebookNode, template: Template, alone: bool) -> None:
         """Once it has run. `alone` is true if the student has no notebook, so even a blank is the site's."""
@@ -120,7 +128,7 @@ def slim_notebook(template: Template, student: str, answers: Mapping[str, Typed]
     """The released notebook with these answers in it, less its large set-up cell."""
     typed = typed_cells(template, TypedIn(dict(answers)))
     sources = typed.code | typed.written | typed.value_sources(template)
-    cells = [
+    cells: list[dict[str, object]] = [
         {
             "id": slot.id or f"cell-{index}",
             "cell_type": slot.cell_type,
