@@ -13,7 +13,8 @@ from courses import TestCourse, essay, exercise
 from nbformat.v4 import new_markdown_cell
 from sites import Visitor, add_step, field, from_now, right_answers, schedule, serving, until
 
-from nbexact._book.decisions import Appealed, Replied, Signature
+from nbexact._book.decisions import Appealed, Replied, Signature, Teamed
+from nbexact._book.facts import Team
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing, read_book
 
@@ -240,7 +241,7 @@ def test_a_questioned_mark_stays_final_until_a_marker_replies(server, teacher, m
     send(hidden, "-/staff/desk/hw/preferences", anonymous="on", language="en")
     address, page, ticked = appeal_cases(hidden)
     assert f"I am ••• •••. {HOSTILE}" in words(page)
-    assert "Concave" in words(page)
+    assert "Answer concave Reference convex" in words(page)
     for each in (page, hidden.get("-/staff/desk/hw/history").text):
         assert not re.search(r"(?i)\bada\b|formgrader/", words(each))
     assert send(hidden, address, case=ticked, remedy="stand").status_code == 409
@@ -335,3 +336,12 @@ def test_the_pages_work_in_a_browser(server, marked, chromium, width):  # noqa: 
         page.get_by_role("button", name="Accorder ce temps").wait_for()
         assert fits()
     assert complaints == []
+
+
+def test_a_team_shares_what_its_members_ask(server, marked):
+    with changing(Course.open(server.course.root), "hw") as own:
+        own.decide("lms", Signature.now("test"), [Teamed({"eve": Team("Pair", ("eve", "finn"))})])
+    until(lambda: ask(marked["eve"], "We both wonder.").ok)
+    until(lambda: "We both wonder." in marked["finn"].get("-/appeal/hw").text)
+    assert ask(marked["finn"], "So do I.").status_code == 409
+    assert "We both wonder." not in marked["gus"].get("-/appeal/hw").text

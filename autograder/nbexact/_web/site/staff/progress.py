@@ -26,6 +26,8 @@ Stage = Literal["not_started", "working", "finished", "ended"]
 class Result:
     state: State = "no submission"
     score: float | None = None
+    #: False while the clerk has yet to take in a decision, or a change to the assignment.
+    is_vouched: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,10 @@ def results(course: Course, connection: Connection, book: Book) -> dict[str, Res
         }
     found = {}
     for student, row in published.marks(connection, book).items():
-        if row.state == "no submission":
-            found[student] = Result(row.state if row.of_latest_work else "not graded")
-        else:
-            found[student] = Result(row.state if row.current or row.score is None else "outdated", row.score)
+        if row.of_latest_work:
+            found[student] = Result(row.state, row.score, row.current)
+        elif row.score is not None:
+            found[student] = Result("outdated", row.score)
     return found
 
 
@@ -70,10 +72,12 @@ def progress(
     holder, time = book.holder(person.id), now()
     sitting = sittings.get(holder) or Sitting(book.assignment, holder)
     ends, result = timetable.ends(book, sitting), marks.get(person.id, Result())
+    if sitting.changed and result.state == "no submission":
+        result = Result("not graded")
     stage: Stage
     if sitting.finished:
         stage = "finished"
-    elif not (sitting.started or sitting.changed or result.state != "no submission"):
+    elif not (sitting.started or result.state != "no submission"):
         stage = "not_started"
     elif not book.in_force.schedule:
         stage = "finished"
