@@ -11,6 +11,7 @@ from sqlalchemy import Column, Engine, Float, String, Table
 
 from nbexact._book.book import Book
 from nbexact._book.sitting_store import SITE_TABLES, upsert
+from nbexact._errors import CourseError
 from nbexact._lms.lti import calls
 from nbexact._lms.lti.deliveries import Delivery, activities, deliveries, put_deliveries
 from nbexact._lms.lti.delivering import deliver
@@ -102,7 +103,8 @@ class Courier:
         self._keep_turn()
         try:
             outcome = work()
-        except LtiError as error:
+        except CourseError as failure:
+            error = failure if isinstance(failure, LtiError) else LtiError("failed_here", failure)
             wait = min(2 ** min(errand.failures + 1, 20), _LONGEST_WAIT_SECONDS)
             trouble = error.reason, error.detail
             self._errands[name] = _Errand(time.monotonic() + wait, errand.failures + 1, trouble)
