@@ -110,7 +110,10 @@ def cycle(
             click.echo(f"Nothing was sent to students: {by_files}")
         else:
             command = f"push {assignment}" if site else f"feedback {assignment} --release"
-            click.echo(f"Nothing was sent to students: `nbexact {command}` does that.")
+            if status.book.in_force.schedule:
+                click.echo(f"The site shows marks in due time. To send them too: `nbexact {command}`.")
+            else:
+                click.echo(f"Nothing was sent to students: `nbexact {command}` does that.")
     click.echo("\n" + "\n".join(_for_a_person(status, stuck, failed)))
     if failed or status.problems():
         raise SystemExit(1)
