@@ -110,6 +110,7 @@ def test_notebooks_may_come_one_at_a_time_and_earlier_work_is_kept(server):
     assert files.keys() == {"one (2).ipynb", "two.ipynb", "aid.py", "timestamp.txt"}
     assert first in {path.read_bytes() for path in server.course.root.glob("imports/lab/s3/*/one.ipynb")}
     assert student.get("-/hand-in/lab").text.count("Received:") == 3
+    assert "A notebook was handed in on" in student.get("-/work/lab").text
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ _UPLOADS = Table(
     SITE_TABLES,
     Column("assignment", String(128), primary_key=True),
     Column("student", String(128), primary_key=True),
-    # When the receipt was stored, which is the sitting's time of change.
+    # The sitting's time of change with this upload. It grows with each one.
     Column("stored", DateTime, primary_key=True),
     Column("data", UnicodeText, nullable=False),
 )
@@ -43,7 +43,7 @@ def uploads(connection: Connection, assignment: str, student: str) -> list[Uploa
 
 
 def last_uploads(connection: Connection, assignment: str) -> dict[str, datetime]:
-    """By student: when their last receipt was stored."""
+    """By student: the change that their last upload made to the sitting."""
     query = select(_UPLOADS.c.student, func.max(_UPLOADS.c.stored)).where(_UPLOADS.c.assignment == assignment)
     return dict(connection.execute(query.group_by(_UPLOADS.c.student)).tuples().all())
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from urllib.parse import quote
@@ -14,7 +14,7 @@ from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import SittingStore
-from nbexact._book.uploads import Upload, add_upload, uploads
+from nbexact._book.uploads import Upload, add_upload, last_uploads, uploads
 from nbexact._catalogue import Text, say
 from nbexact._errors import AuthorError
 from nbexact._lms.handouts import pack_own_copy
@@ -86,7 +86,7 @@ class HandIn(NotebookHandler):
         except Refused as refused:
             if refused.args[0] != "too_large":
                 raise
-            await self._refuse(*path, 413, [say("handing.too_large", megabytes=examining.SENT_MB)])
+            await self._refuse(path[0], 413, [say("handing.too_large", megabytes=examining.SENT_MB)])
 
     async def show(self, name: str, refusals: Sequence[Text] = ()) -> None:
         assignment = self.offered(name)
@@ -179,6 +179,9 @@ def _read(connection: Connection, book: Book, person: str) -> tuple[Sitting, lis
 def _note(connection: Connection, book: Book, student: str, upload: Upload) -> None:
     """The sitting changes with it, which withdraws the published mark and calls the clerk."""
     store = SittingStore(connection, book.assignment, student)
-    sitting, time = store.take(), now()
+    sitting = store.take()
+    # The wait for its turn does not make it late, and two uploads within the grace are still two changes.
+    earlier = [sitting.changed, last_uploads(connection, book.assignment).get(student)]
+    time = max([upload.time, *(each + timedelta(microseconds=1) for each in earlier if each)])
     store.set_times(sitting, started=sitting.started or time, changed=time)
     add_upload(connection, book.assignment, student, time, upload)

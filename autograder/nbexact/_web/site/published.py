@@ -108,15 +108,14 @@ def own(connection: Connection, book: Book, student: str) -> Published:
         return row
     holder = book.holder(student)
     (sitting,) = sittings(connection, book.assignment, holder) or [Sitting(book.assignment, holder)]
-    return _checked(
-        Published(student, "no submission", None, book.maximum, visible=True), book, sitting, False
-    )
+    return _checked(Published(student, "no submission", None, book.maximum), book, sitting, False)
 
 
 def _checked(row: Published, book: Book, sitting: Sitting, is_vouched: bool) -> Published:
     visible = timetable.may_see_results(book, sitting, now())
     # A mark from before the deadline has not met the answers that came in at the last moment.
-    is_latest = row.collected == sitting.changed and (row.visible or not visible)
+    is_early = visible and not row.visible and row.state != "no submission"
+    is_latest = row.collected == sitting.changed and not is_early
     return replace(row, visible=visible, of_latest_work=is_latest, current=is_vouched and is_latest)
 
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.sitting import Sitting
+from nbexact._book.uploads import uploads
 from nbexact._notebooks.nbgrader.secrecy import why_withheld
 from nbexact._notebooks.submission.outline import Field, Section
 from nbexact._pages.templating import moment
@@ -103,11 +104,13 @@ class Work(WorkHandler):
         drawn = await asyncio.gather(*(self.drawn(each, self.language) for each in exercises))
         texts = await asyncio.to_thread(shown_texts, sections, self.site.course.released(name))
         opens = self.work.schedule.opens
+        offers_notebook = not why_withheld(self.site.course, self.assignment(name).book)
         is_visible = timetable.may_see_results(book, sitting, now()) and not self.user.staff
         self.page(
             "work",
             mark=await self.site.read(published.own, book, self.user.id) if is_visible else None,
-            offers_notebook=not why_withheld(self.site.course, self.assignment(name).book),
+            offers_notebook=offers_notebook,
+            receipts=await self.site.read(uploads, name, self.student) if offers_notebook else [],
             texts=texts,
             opens_in=(opens - now()).total_seconds() if opens else 0,
             came_too_late=_came_too_late(book, sitting),
