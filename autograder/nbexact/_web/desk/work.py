@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -66,9 +66,9 @@ def _graded(desk: Desk, paper: Paper, notebook: str) -> list[_Cell]:
 
 
 def _shown(cells: list[_Cell], hide: Mask) -> list[ShownCell]:
-    """Held against itself, as a marker may see hidden tests."""
+    """Held against itself, as a marker may see hidden tests. That says nothing of what is untouched."""
     notebook = {"cells": _masked(cells, hide)}
-    return disclose(notebook, notebook)
+    return [replace(cell, untouched=False) for cell in disclose(notebook, notebook)]
 
 
 def work(desk: Desk, place: Place, hide: Mask) -> list[ShownCell]:
