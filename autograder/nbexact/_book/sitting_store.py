@@ -93,7 +93,7 @@ def filled_sittings(connection: Connection, assignment: str) -> dict[str, Sittin
 def revisions(connection: Connection) -> dict[str, int]:
     """By assignment: a number that grows with each change to any of its sittings."""
     query = select(_SITTINGS.c.assignment, func.sum(_SITTINGS.c.revision)).group_by(_SITTINGS.c.assignment)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 class SittingStore:

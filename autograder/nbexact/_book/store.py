@@ -78,7 +78,7 @@ def decision_counts(connection: Connection) -> dict[str, int]:
     if not inspect(connection).has_table(_DECISIONS.name):
         return {}
     query = select(_DECISIONS.c.book, func.max(_DECISIONS.c.number)).group_by(_DECISIONS.c.book)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 class Store:

@@ -45,7 +45,7 @@ def uploads(connection: Connection, assignment: str, student: str) -> list[Uploa
 def last_uploads(connection: Connection, assignment: str) -> dict[str, datetime]:
     """By student: the change that their last upload made to the sitting."""
     query = select(_UPLOADS.c.student, func.max(_UPLOADS.c.stored)).where(_UPLOADS.c.assignment == assignment)
-    return dict(connection.execute(query.group_by(_UPLOADS.c.student)).tuples().all())
+    return dict(connection.execute(query.group_by(_UPLOADS.c.student)).all())
 
 
 def add_upload(

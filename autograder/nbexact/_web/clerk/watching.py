@@ -95,8 +95,7 @@ class Clerk:
                 watched.of_handed_in = basis.of_handed_in(self._course, name)
             is_stale = bases.get(name) != watched.basis
             if is_stale and bases.get(name):
-                with self._site.begin() as connection:
-                    published.note_round(connection, name, basis="")
+                self._withdraw(name)
             if not (is_stale or watched.behind or name in troubles):
                 watched.tried, watched.wait = None, 0
             # Files that are still being saved are left until the next look.
@@ -192,6 +191,19 @@ class Clerk:
         for name, trouble in troubles.items():
             complain(f"{name}: {trouble}")
 
+    def _doubt_edited(self) -> None:
+        """A round may be long, and a solution may be corrected meanwhile."""
+        with self._site.begin() as connection:
+            vouched = [name for name, seen in published.bases(connection).items() if seen]
+        for name in vouched:
+            watched = self._watched.get(name)
+            if watched and basis.of_authored(self._course, name) != watched.of_authored:
+                self._withdraw(name)
+
+    def _withdraw(self, name: str) -> None:
+        with self._site.begin() as connection:
+            published.note_round(connection, name, basis="")
+
     def _wait_for_round(self, names: list[str]) -> int | None:
         """Its exit status, or None if it was ended."""
         # A round that is killed cannot remove its copies of students' files.
@@ -206,6 +218,7 @@ class Clerk:
         try:
             while process.poll() is None:
                 self._follow_sittings()
+                self._doubt_edited()
                 if lifeline.is_cut(LOOK_SECONDS / 2) or self.has_hall() or any(map(self._is_wanted, names)):
                     return None
             return process.returncode

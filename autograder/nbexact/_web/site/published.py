@@ -144,13 +144,13 @@ def publish(connection: Connection, assignment: str, rows: Mapping[str, Publishe
 
 
 def bases(connection: Connection) -> dict[str, str]:
-    return dict(connection.execute(select(_ROUNDS.c.assignment, _ROUNDS.c.basis)).tuples().all())
+    return dict(connection.execute(select(_ROUNDS.c.assignment, _ROUNDS.c.basis)).all())
 
 
 def troubles(connection: Connection) -> dict[str, str]:
     """For staff: why work is not being graded, by assignment or for `EVERYTHING`."""
     query = select(_ROUNDS.c.assignment, _ROUNDS.c.trouble).where(_ROUNDS.c.trouble != "")
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def note_round(connection: Connection, assignment: str, **values: object) -> None:
