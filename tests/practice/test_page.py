@@ -1,6 +1,7 @@
 """The page in a real browser, used as a student would."""
 
 import csv
+import io
 import itertools
 import json
 import re
@@ -10,14 +11,22 @@ import numpy as np
 import pytest
 import sympy
 from browser import chromium  # noqa: F401
+from PIL import Image
 from playwright.sync_api import expect
 from worksheets import PORTABLE
 
 from nbexact import Formula, Table
 from nbexact._answers.capture import capture
 from nbexact._errors import AuthorError
+from nbexact._pages.markup import formula
 
 expect.set_options(timeout=60_000)
+
+CUT_FORMULAS = """[...document.querySelectorAll("math:not(table math)")]
+    .filter(each => each.scrollWidth > each.clientWidth + 1 && each.clientWidth
+        || each.getBoundingClientRect().right
+            > each.closest(".prose, .data, main").getBoundingClientRect().right + 1)
+    .map(each => each.textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +131,9 @@ def test_a_bundled_exercise_is_done_through_the_page(page, server, name):
     outcomes = check(page, {key: right[key]} | slip)
     assert [outcomes[key] for key in slip] in (["mistake", "follow_through"], ["wrong", "follow_through"])
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator("#reveal").click()
+    expect(page.locator("#solution")).to_be_visible()
+    assert not page.evaluate(CUT_FORMULAS)
 
 
 def test_the_numbers_shown_are_those_marked_and_a_reload_loses_nothing(page, server):
@@ -299,7 +311,6 @@ def test_on_a_phone_the_data_stays_in_view_and_signs_have_keys(page, server):
     expect(last.locator(".typed:focus")).to_have_value("sqrt(2)")
     last.get_by_role("button", name="Aide à la saisie").click()
     expect(page.locator("#syntax")).to_contain_text("[1,5; -2]")
-    assert not re.search(r"\d\.\d", " ".join(page.locator("form .quiet code").all_inner_texts()))
 
 
 def test_the_page_follows_a_dark_theme(page, server):
@@ -314,3 +325,20 @@ def test_a_double_inequality_is_shown_as_it_is_written():
     kind = Formula("eta")
     value = kind.read('["text", "0<eta<=4"]', kind.target(sympy.Symbol("eta") < 1))
     assert kind.latex(value, "fr") == r"0 < \eta \le 4"
+
+
+@pytest.mark.parametrize("letter", ["m", r"\theta", r"\beta", "X"])
+def test_a_hat_does_not_touch_its_letter(page, server, letter):
+    page.goto(f"{server.address}clash")
+    page.wait_for_selector(".data math")
+    page.add_style_tag(content="#progress { font-size: 48px; }")
+    show = "(place, html) => { place.innerHTML = html; return document.fonts.ready; }"
+    page.locator("#progress").evaluate(show, str(formula(rf"\hat {letter}")))
+    picture = np.array(Image.open(io.BytesIO(page.locator("#progress").screenshot())).convert("L"))
+    inked = "".join("#" if row.min() < 200 else " " for row in picture)
+    assert re.fullmatch(r"#+ {4,}#+", inked.strip())
+
+
+def test_french_examples_have_decimal_commas(page, server):
+    page.goto(f"{server.address}adam?lang=fr")
+    expect(page.locator("form .quiet code").first).to_have_text("[1,5; -2]")

@@ -65,12 +65,23 @@ def _pieces(row: Element) -> Iterator[list[Element]]:
     piece = []
     for child in row:
         piece.append(child)
+        if child.tag == "mo" and child.text in ("+", "−") and _is_long(piece) and piece[-2].tag != "mo":
+            # At the end of a piece, a sign would lose its spaces.
+            child.set("form", "infix")
+            yield piece
+            piece = []
+            continue
         wide = child.tag == "mspace" and child.get("width") in ("1em", "2em")
         if wide or (child.tag == "mo" and child.text in (",", ";", "=") and len(piece) >= 10):
             yield piece
             piece = []
     if piece:
         yield piece
+
+
+def _is_long(piece: list[Element]) -> bool:
+    """Whether it is nearly as wide as a phone."""
+    return len(piece) > 1 and sum(len(text) for each in piece for text in each.itertext()) >= 24
 
 
 def _mend(element: Element) -> None:

@@ -206,12 +206,19 @@ class Steps(ValueKind):
     def _rows(self, value: Value, language: str, bad: int | None) -> str:
         rows, number = list[str](), 0
         for line in lines_of(value):
-            shown = self._line.latex(Value((), (line.written,)), language)
+            shown = self._line_latex(line.written, language)
             shown = f"{{}}= {shown}" if rows and form_of(line.meaning) == "expression" else shown
             label = rf"\text{{({line.number})}}" if line.number != number else ""
             rows.append(rf"{label} & \displaystyle {shown}" + r" \quad \text{✗}" * (line.number == bad))
             number = line.number
         return r"\begin{array}{rl}" + r" \\ ".join(rows) + r"\end{array}"
+
+    def _line_latex(self, line: Tree, language: str) -> str:
+        """Equations that go together are set as a system, which a phone has room for."""
+        if line[0] == "and" and all(each[0] == "=" for each in line[1:]):
+            rows = r" \\ ".join(rf"\displaystyle {self._line_latex(each, language)}" for each in line[1:])
+            return rf"\left\{{\begin{{array}}{{l}}{rows}\end{{array}}\right."
+        return self._line.latex(Value((), (line,)), language)
 
     def written(self, target: Value) -> object:
         return [typed(line.written) for line in lines_of(target)]

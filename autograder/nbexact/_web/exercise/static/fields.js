@@ -1,11 +1,14 @@
 // A question's form: its answer, how that reads, and its verdict. An answer is a text, or a list of options' keys.
 
 import { editAsCode } from "./code.js";
+import { keepFormulasInView } from "./fitting.js";
 import { connectGrid, showInGrid } from "./grid.js";
 import { offerKeys } from "./keys.js";
 import { $, all, same, say } from "./page.js";
 
 const PREVIEW_PAUSE_MS = 300;
+
+keepFormulasInView($("main"));
 
 export const isBlank = (answer) => ![answer ?? ""].flat().join("").trim();
 export const hasPreview = (form) => Boolean($(".reading", form));

@@ -3,8 +3,9 @@
 import { $, post, Trouble } from "./page.js";
 
 const page = $("main").dataset;
-// A save that hangs is given up, and sent again.
+// A request that hangs is given up. A save is then sent again. A check may have to wait for its code to run.
 const SAVE_PATIENCE_MS = 20_000;
+const PATIENCE_MS = 300_000;
 let proof = page.proof;
 
 export let state = JSON.parse(page.state);
@@ -25,8 +26,9 @@ export async function ask(action, message = {}) {
 
 async function askOnce(action, message) {
   const sent = performance.now();
-  const saving = action === "save" ? { keepalive: true, signal: AbortSignal.timeout(SAVE_PATIENCE_MS) } : {};
-  const reply = await post(`${page.address}/${action}`, message, { headers: { "Nbexact-Proof": proof }, ...saving });
+  const isSave = action === "save";
+  const signal = AbortSignal.timeout(isSave ? SAVE_PATIENCE_MS : PATIENCE_MS);
+  const reply = await post(`${page.address}/${action}`, message, { headers: { "Nbexact-Proof": proof }, signal, keepalive: isSave });
   // Replies may overtake each other.
   if (reply.phase && (sent > heard || reply.revision >= state.revision)) {
     state = reply;

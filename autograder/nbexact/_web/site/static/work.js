@@ -12,6 +12,8 @@ const forms = all("form[data-field]");
 const outbox = new Outbox([page.address, page.person], (message) => ask("save", message), show);
 // How often a page that is in view asks for news, such as extra time.
 const NEWS_MS = 30_000;
+// The form whose verdict is awaited.
+let checking = null;
 
 const stateOf = (form) => state.fields[form.dataset.field] ?? { answer: null, earlier: [] };
 const draftOf = (form) => outbox.latest(form.dataset.field);
@@ -29,6 +31,7 @@ function verdictOf(form) {
 function standing(form) {
   const { tries_left: left, settled, checked, verdict } = stateOf(form);
   if (left === undefined || !isOpen(state.phase)) return "";
+  if (form === checking && form.dataset.control === "code") return say("running");
   if (settled) return left ? "" : say("no_tries");
   const tries = say(left === 1 ? "try_left" : "tries_left", { count: left });
   if (!verdict || same(checked, answerOf(form))) return tries;
@@ -143,7 +146,12 @@ async function check(form) {
   if (draftOf(form) && isTooLong(draftOf(form))) throw new Trouble(say("too_long"));
   const before = new Map(forms.map((each) => [each, stateOf(each).checked]));
   if (!outbox.isEmpty) await outbox.flush();
-  await ask("check", { field: form.dataset.field }).finally(show);
+  checking = form;
+  showField(form);
+  await ask("check", { field: form.dataset.field }).finally(() => {
+    checking = null;
+    show();
+  });
   const news = forms.filter((each) => each === form || !same(before.get(each), stateOf(each).checked));
   announce(news.map((each) => `${spokenVerdict(each)} ${standing(each)}`).join("\n"));
 }
@@ -224,6 +232,8 @@ if (!outbox.isEmpty) outbox.sync();
 tick();
 setInterval(tick, 250);
 
+// Whoever leaves a field may be about to sign out.
+addEventListener("change", () => outbox.isEmpty || outbox.sync());
 addEventListener("online", catchUp);
 addEventListener("focus", () => performance.now() - heard > 500 && catchUp());
 addEventListener("pageshow", (event) => event.persisted && catchUp());
