@@ -38,7 +38,7 @@ SAMPLE = ROOT / "tests" / "formats" / "practice"
     ],
 )
 def test_nothing_is_served_but_the_named_exercises(server, path):
-    assert server.fetch(path)[:2] == (404, b"There is no such page or exercise in practice.")
+    assert server.fetch(path)[:2] == (404, b"There is no such page or exercise.")
 
 
 def test_a_slash_too_many_or_too_few_leads_to_the_page(server):
@@ -140,7 +140,7 @@ def test_the_command_serves_on_loopback_and_counts_without_names(course, tmp_pat
             server = Server(
                 None, re.fullmatch(r"Practice is at (http://127.0.0.1:\d+/)\n", process.stdout.readline())[1]
             )
-            for tries in (["2*{}", "2*{}", "{}^2"], ["{}^2"], ["(", "-{}^2"], ["2*{}"]):
+            for tries in (["2*{}", "{}*2", "{}^2"], ["{}^2"], ["(", "-{}^2"], ["2*{}"]):
                 reply = server.ask("clash/new", visitor="somebody")
                 (n,) = re.findall(r"<mn>(\d+)", reply["html"])
                 for place, text in enumerate(tries):

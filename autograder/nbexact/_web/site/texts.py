@@ -23,5 +23,10 @@ def _cell(section: Section, preamble: Preamble) -> ShownCell:
     if section.sort == "written" and "\n" not in source.strip():
         # One line is the stub that says where to answer. More lines are a frame to fill in.
         source = ""
-    images = attached_images(section.slot.attachments)
+    # A notebook's file may hold an image as a list of lines.
+    attachments = {
+        name: {kind: "".join(content) for kind, content in data.items() if kind.startswith("image/")}
+        for name, data in section.slot.attachments.items()
+    }
+    images = attached_images(attachments)
     return ShownCell("", "", section.slot.cell_type, source, images=images, preamble=preamble)
