@@ -18,6 +18,7 @@ from nbexact._book.people import Directory
 from nbexact._lms.course_page import course_page
 from nbexact._lms.lti import calls
 from nbexact._lms.lti.platform import LtiError, Platform
+from nbexact._notebooks.nbgrader.course import Course
 
 STUDENTS = ["ann", "bob", "cy", "di", "ed", "flo", "gus", "hal", "ivy", "jo", "kim", "lee"]
 
@@ -78,7 +79,7 @@ def site(tmp_path_factory):
 
 
 def class_of(course):
-    with course.gradebook() as gradebook:
+    with Course.open(course.root).gradebook(None) as gradebook:
         return {each.id: each.lms_user_id for each in gradebook.students}
 
 
@@ -108,7 +109,7 @@ def hand_in(site, login, right=("slope", "moved", "shape"), assignment="hw", act
 
 def rescore(site, person, score):
     """The slope, as the formgrader would."""
-    with site.course.gradebook() as gradebook:
+    with Course.open(site.course.root).gradebook(None) as gradebook:
         notebook = gradebook.find_submission_notebook("hw", "hw", person)
         next(each for each in notebook.grades if "slope" in each.name).manual_score = score
         gradebook.db.commit()
@@ -261,6 +262,7 @@ def test_an_edited_address_makes_nobody_a_classmate_or_staff(site):
         "Tess Tester",
         "Gil Tester",
     ]
+    assert "bob already comes in by another account" in teacher.page.text
     for login, typed, status in [("fay", "tess@example.org", 400), ("fay", "", 200), ("gil", "absent", 200)]:
         fields = {"_xsrf": teacher.proof, "user": lms.number(login), "person": typed}
         assert teacher.go("POST", f"{site.server.address}-/lti", fields).reply.status_code == status
@@ -442,7 +444,7 @@ def test_canvas_is_set_up_by_hand_and_served_by_two_processes(tmp_path, url):  #
         number = lms.add("ann")
         lms.add("bob")
         lms.add("tess", role="Instructor")
-        with course.gradebook() as gradebook:
+        with Course.open(course.root).gradebook(None) as gradebook:
             gradebook.add_student("s1001", lms_user_id=number)
         printed = course.nbexact("lti", "--lms-course", lms.course_page, "--url", server.address)
         lms.paste(json.loads(printed[printed.index("{") : printed.rindex("}") + 1]))

@@ -149,7 +149,9 @@ class Courier:
             destinations.append(replace(place, trouble=place.trouble or self._trouble(place.url)))
             with self._engine.connect() as connection:
                 late = standing.missing(connection, place.url, marks, users)
-            attention += bool(destinations[-1].trouble) + sum(each.why[0] != "on_its_way" for each in late)
+            attention += bool(destinations[-1].trouble) + sum(
+                each.why[0] not in ("on_its_way", "overridden") for each in late
+            )
         troubles = tuple(dict.fromkeys(filter(None, map(self._trouble, (ROSTER_URL, COLUMNS_URL)))))
         report = Report(tuple(destinations), troubles, attention + len(troubles))
         with self._engine.begin() as connection:

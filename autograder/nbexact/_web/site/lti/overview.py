@@ -40,6 +40,7 @@ def _gather(connection: Connection, books: dict[str, Book]) -> dict[str, object]
         "troubles": report.troubles,
         "sections": sections,
         "unconfirmed": unconfirmed,
+        "holders": {each.person: each.profile for each in everyone if each.person},
         "students": len(users),
     }
 
