@@ -113,10 +113,13 @@ class Round:
 
     def _grade(self, students: list[str]) -> None:
         converter = Autograde(coursedir=self._course.narrowed(self._name), parent=self._course.parent)
+        folders = {student: self._course.submitted(self._name, student) for student in students}
+        before = {student: basis.stamp([folder]) for student, folder in folders.items()}
         try:
             for each in grade_students(converter, self._name, students, self._jobs, as_clerk=True):
-                self._problems += [f"{each.student}: {problem}" for problem in each.problems]
-                if each.problems:
+                # A student who has handed in again meanwhile is nothing to tell staff of.
+                if each.problems and basis.stamp([folders[each.student]]) == before[each.student]:
+                    self._problems += [f"{each.student}: {problem}" for problem in each.problems]
                     self._failed.add(each.student)
         except (AuthorError, CourseError, OSError) as error:
             self._failed.update(students)
