@@ -1,8 +1,10 @@
 """The site in an LMS: registration, launches, Deep Linking, the class and marks, against a stand-in."""
 
 import json
+import os
 import re
 import signal
+import socket
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
@@ -436,7 +438,17 @@ def test_a_call_goes_to_the_platform_alone_and_is_bounded(monkeypatch):
         assert other.calls == []
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+def test_a_call_to_a_silent_platform_is_given_up(monkeypatch):
+    monkeypatch.setattr(calls, "SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(LtiError, match="did not answer"):
+            calls.call(Platform(course_page(f"{address}/courses/1", "")), "GET", address)
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql" if os.getenv("NBEXACT_TEST_POSTGRES") else "sqlite"], indirect=True
+)
 def test_canvas_is_set_up_by_hand_and_served_by_two_processes(tmp_path, url):  # noqa: F811
     course = make_course(tmp_path, f"c.CourseDirectory.db_url = {url!r}")
     server, twin = Server(course), Server(course)
@@ -468,6 +480,7 @@ def test_canvas_is_set_up_by_hand_and_served_by_two_processes(tmp_path, url):  #
             assert class_of(course) == {"s1001": number, "bob": lms.number("bob")}
             holds(site, "ann", 3)
 
+            until(lambda: "1 of 1" in staff_page(site).page.text)
             # Canvas has no overrides: a teacher's mark simply replaces the tool's.
             grade = lms.grade(site.hw, "ann")
             grade.raw, grade.comment = 1, "Added once."

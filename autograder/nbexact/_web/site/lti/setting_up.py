@@ -24,7 +24,8 @@ It works once, within {days} days, and replaces any earlier one:
   {site}-/lti/register#{secret}
 
 1. In Site administration > Plugins > Activity modules > External tool > Manage tools, they paste it as
-   the Tool URL and press "Add LTI Advantage". If it offers to update a tool, they register a new one.
+   the Tool URL and press "Add LTI Advantage".
+   If Moodle lists tools at the same host, they update this course's own, or else register a new one.
 2. They press "Activate" on the tool's card.
 3. In your course, under More > LTI External tools, you switch on "Show in activity chooser" for {name}.
 4. You add the activity {name}, and press "Select content".
