@@ -221,3 +221,12 @@ def test_a_login_gives_a_token_and_the_password_goes_nowhere_else(new, monkeypat
     assert refused.exit_code == 2 and "Invalid login" in refused.output
     new.site.fail("token.php", (307, {"Location": f"{new.site.storage.url}/0"}, b""))
     assert log_in(PASSWORD).exit_code == 2 and not new.site.storage.requests
+
+
+def test_a_student_who_changes_their_address_keeps_their_id(graded, monkeypatch):
+    before = read_book(Course.open(graded.root), "ps").people.keys()
+    monkeypatch.setattr(graded.site, "domain", "@alumni.example.org")
+    graded.pull()
+    people = read_book(Course.open(graded.root), "ps").people
+    assert people.keys() == before
+    assert people["ann@example.org"].email == "Ann@alumni.example.org"
