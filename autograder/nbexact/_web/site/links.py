@@ -70,7 +70,7 @@ def make_links(
     output.write(text.getvalue())
     file.chmod(0o600)
     teachers = [each.id for each in everyone if each.staff]
-    said.append(f"Wrote {len(everyone)} links in {file}. Send each person their own, and nobody the file.")
+    said.append(f"Links in {file}: {len(everyone)}. Send each person their own, and nobody the file.")
     if teachers:
         said.append(f"The last rows are staff, whose links open everything: {', '.join(teachers)}.")
     return said
