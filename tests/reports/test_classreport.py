@@ -87,5 +87,5 @@ def test_the_report_follows_the_gradebook_and_the_folders(graded, copy_of):
     (course.root / "solutions/areas.py").unlink()
     course.nbexact("report", "ps", status=1)
     page = report(course)
-    assert "Settled" not in texts(page, "#students .badge")
+    assert "Final" not in texts(page, "#students .badge")
     assert texts(page, "#unexplained strong") == ["2 times too small", "The same answer"]

@@ -219,7 +219,7 @@ def test_the_downloads_are_what_the_commands_write(server, teacher, marked):
     assert term.content == (course.root / "term.csv").read_bytes()
     assert term.headers["Content-Disposition"].startswith("attachment")
     assert teacher.get("-/staff/term/csv?assignment=hw&weight-hw=much").status_code == 409
-    assert "2 / 3 Settled" in row(teacher, "hw", "ada")
+    assert "2 / 3 Final" in row(teacher, "hw", "ada")
 
 
 def test_a_questioned_mark_stays_final_until_a_marker_replies(server, teacher, marked):
