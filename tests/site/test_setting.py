@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 from courses import TestCourse, answer, asserts, essay
+from sites import from_now
+from typing_in import type_in
 
 from nbexact._book import lateness, timetable
 from nbexact._book.decisions import Scheduled
@@ -138,6 +140,17 @@ def test_opening_a_closed_test_again_is_warned_of(course, name):
     past = ("--opens", "2021-01-16 09:00", "--due", "2021-01-16 11:00")
     assert "had closed" not in course.nbexact("release", name, "--site", "--minutes", "30", *past)
     assert "had closed" in course.nbexact("extend", name, "ada", "--until", "in 5 hours")
-    assert "had closed" not in course.nbexact("extend", name, "bob", "--until", "in 6 hours")
+    said = course.nbexact("extend", name, "bob", "--until", "in 6 hours")
+    assert "had closed" not in said
+    assert "--cancel ends the wait" in said
     course.nbexact("extend", name, "ada", "bob", "--cancel")
     assert "had closed" in course.nbexact("release", name, "--due", "in 5 hours")
+
+
+def test_taking_time_from_those_who_are_sitting_is_warned_of(course, name):
+    course.nbexact("release", name, "--site", "--minutes", "60", "--due", "in 5 hours")
+    type_in(course, name, "ada", from_now(), {"why": "Because."})
+    assert "less time" not in course.nbexact("release", name, "--minutes", "90")
+    said = course.nbexact("release", name, "--minutes", "1")
+    assert "now have less time (1)" in said
+    assert "1 minute from" in said

@@ -22,6 +22,8 @@ from nbexact._records import NotebookRecord
 
 #: As `export` writes them. Only `graded` is final.
 State = Literal["graded", "open", "outdated", "not graded", "refused", "no submission"]
+#: It keeps a mark from being final, as a problem does, but there is nothing to put right.
+STILL_SITTING = "They are still sitting the test."
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,13 @@ class ClassStatus:
         for status in self.students.values():
             yield from status.doubts
 
+    @cached_property
+    def sitting(self) -> list[str]:
+        return [student for student, status in self.students.items() if status.problem == STILL_SITTING]
+
     def problems(self) -> list[str]:
-        own = [f"{student}: {status.problem}" for student, status in self.students.items() if status.problem]
+        found = {student: status.problem for student, status in self.students.items()}
+        own = [f"{student}: {each}" for student, each in found.items() if each not in ("", STILL_SITTING)]
         return [f"No mark is final. {self.problem}", *own] if self.problem else own
 
 

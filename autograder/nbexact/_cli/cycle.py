@@ -144,9 +144,10 @@ def _write_feedback(
     from nbexact._reports.feedback import current_pages, pages_unlike, write_feedback
 
     name, students = status.book.assignment, status.students
+    done = [each for each in status.handed_in if each not in status.sitting]
     stale = {
         each: students[each]
-        for each in status.handed_in
+        for each in done
         if not current_pages(course, name, students[each])
         or (for_exchange and pages_unlike(course.feedback(name, each), solutions))
     }
@@ -155,7 +156,7 @@ def _write_feedback(
             course, replace(status, students=stale), jobs or cores(), advance, solutions
         )
     written = sum(bool(current_pages(course, name, own)) for own in stale.values())
-    click.echo(f"Feedback: {written} written, {len(status.handed_in) - len(stale)} unchanged.")
+    click.echo(f"Feedback: {written} written, {len(done) - len(stale)} unchanged.")
     _end_with([f"{student}: {problem}" for student, problem in sorted(problems.items())])
 
 
@@ -193,6 +194,9 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
     absent = len(status.having("no submission"))
     final = sum(own.state == "graded" for own in everyone)
     yield f"Final marks: {final} of {len(everyone) - absent}. Not handed in: {absent}."
+    if status.sitting:
+        yield f"Still sitting the test: {len(status.sitting)}."
+    ungraded = status.having("not graded") + status.having("outdated")
     to_review = list(dict.fromkeys(d.student for d in status.doubts() if d.cause not in (TOO_EARLY, REFUSAL)))
     if early := set(status.having("open")).difference(to_review):
         yield f"Waiting for more answers or the due date before lost marks are final: {len(early)}."
@@ -201,7 +205,7 @@ def _for_a_person(status: "ClassStatus", stuck: list[str], failed: list[str]) ->
         "To review or to mark by hand": to_review,
         "Questioned a mark, which counts meanwhile": questioned,
         "Refused, so with no mark": status.having("refused"),
-        "Could not be graded": status.having("not graded") + status.having("outdated"),
+        "Could not be graded": [each for each in ungraded if each not in status.sitting],
         "Final, but held back from the LMS for the reason above": stuck,
     }
     yield (

@@ -130,6 +130,7 @@ def _warn(status: ClassStatus, notices: Notices) -> None:
         if own.marks and any((mark.manual_score or 0) > mark.cell.maximum for mark in own.marks.cells)
     ]
     notices.warn_of(above, "A mark given by hand is above its cell's points", "It counts in full.")
+    notices.warn_of(status.sitting, "Still sitting the test")
     notices.problems += status.problems()
 
 

@@ -39,6 +39,11 @@ def extend(course: Course, name: str, typed: Sequence[str], until: str | None, b
             said = list(_cancel(book, students, made))
         else:
             said = [_grant(book, students, read_deadline(until, course.zone, datetime.now(UTC)), made)]
+            if timetable.is_sealed(book, utc_now()):
+                said.append(
+                    "Everyone's results wait until then. Once these students have sat the test, "
+                    "--cancel ends the wait, and their answers still count."
+                )
         return [*said, *warnings, *reopening(book, was_sealed), *_effects(book, before)]
 
 

@@ -10,7 +10,7 @@ from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
 from nbexact._book.facts import AttemptVerdict
 from nbexact._book.marks import Mark
-from nbexact._book.status import ClassStatus, Outlook, class_status
+from nbexact._book.status import STILL_SITTING, ClassStatus, Outlook, class_status
 from nbexact._errors import CourseError
 from nbexact._notebooks.grading.assignment import Assignment
 from nbexact._notebooks.grading.changes import to_grade
@@ -89,7 +89,7 @@ def _outlook(
         if student in waiting:
             raise CourseError(f"Their latest work is still in the exchange: run `nbexact cycle {name}`.")
         if student in site.sitting_the_test:
-            raise CourseError("They are still sitting the test.")
+            raise CourseError(STILL_SITTING)
         if student in site.uncollected or needs_grading(student, mark):
             return True
         if mark:

@@ -66,10 +66,15 @@ def came_by_site(course: Course, assignment: str) -> set[str]:
     return {each for each, folder in folders.items() if not (folder / "submission_secret.txt").exists()}
 
 
+def begun_sittings(course: Course, assignment: str) -> list[Sitting]:
+    """Without their saves and checks."""
+    with _begun(course, assignment) as (_, begun):
+        return list(begun)
+
+
 def is_begun(course: Course, assignment: str) -> bool:
     """Whether any student has started on it."""
-    with _begun(course, assignment) as (_, begun):
-        return bool(begun)
+    return bool(begun_sittings(course, assignment))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 from nbexact._notebooks.nbgrader.secrecy import read_decisions, reopening, utc_now, why_withheld
 from nbexact._notebooks.release.fitting import require_fit
 from nbexact._notebooks.release.notebook import ReleaseExporter
-from nbexact._notebooks.release.scheduling import Options, planned
+from nbexact._notebooks.release.scheduling import Options, cut_short, planned
 from nbexact._notebooks.release.undo import folder_kept
 from nbexact._student.identity import login_name
 
@@ -42,6 +42,7 @@ def release(course: Course, assignment: str, options: Options | None = None) -> 
         book = _set(course, before, options)
         if timetable.is_test(before):
             heard.warnings += reopening(book, timetable.is_sealed(before, utc_now()))
+            heard.warnings += cut_short(course, before, book)
         outbound = course.exchange_folder / "outbound" / assignment
         if not why_withheld(course, book):
             with folder_kept(outbound):

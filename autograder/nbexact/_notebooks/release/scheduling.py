@@ -14,6 +14,7 @@ from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
 from nbexact._notebooks.nbgrader.secrecy import ReleaseAssignment, read_decisions, utc_now, why_withheld
+from nbexact._notebooks.nbgrader.site_collecting import begun_sittings
 from nbexact._notebooks.release.fitting import require_unseen
 
 
@@ -73,6 +74,22 @@ def _require_window(course: Course, opens: datetime, due: datetime, minutes: flo
         raise CourseError(f"{dates}, which leaves less than its {minutes:g} minutes. Make the window longer.")
 
 
+def cut_short(course: Course, before: Book, book: Book) -> Iterator[str]:
+    """The warning for a change that takes time from those who are sitting a test. It may be a correction."""
+    now = utc_now()
+    losing = [
+        each
+        for each in begun_sittings(course, book.assignment)
+        if timetable.phase(before, each, now) == "open"
+        and (timetable.ends(book, each) or now) < (timetable.ends(before, each) or now)
+    ]
+    if losing:
+        yield (
+            f"Warning: students who are sitting {book.assignment} now have less time ({len(losing)}). "
+            "To give it back, release again with the earlier --minutes and --due."
+        )
+
+
 def described(course: Course, name: str, options: Options) -> Iterator[str]:
     """What is now set, for the instructor."""
     book = read_decisions(course, name)
@@ -90,7 +107,8 @@ def described(course: Course, name: str, options: Options) -> Iterator[str]:
         yield f"Students' copy, to post if you use an LMS: {course.released(name)}"
     yield f"Released {name}."
     if schedule and schedule.minutes:
-        yield f"It is a test on the site: each student has {schedule.minutes:g} minutes from their start."
+        minutes = f"{schedule.minutes:g} minute{'s' * (schedule.minutes != 1)}"
+        yield f"It is a test on the site: each student has {minutes} from their start."
     elif schedule:
         yield f"It is homework on the site. Checks for each part: {schedule.tries}."
     if schedule and schedule.opens:
