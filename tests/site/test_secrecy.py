@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from courses import TestCourse, exercise
+from courses import TestCourse, essay, exercise
 from practising import Server
-from sites import add_step, from_now, right_answers, schedule, serving, until
+from sites import add_step, field, from_now, right_answers, schedule, serving, until
 from typing_in import type_in
 
 from nbexact._notebooks.nbgrader.course import Course
@@ -105,3 +105,36 @@ def test_practice_neither_marks_nor_solves_an_exercise_while_a_test_of_it_is_ope
         assert "test" in replies()[0]["message"]
         schedule(course, "quiz", from_now(hours=-1), minutes=30)
         until(lambda: all(reply["status"] == 200 for reply in replies()))
+
+
+def test_other_work_on_a_tests_exercises_is_shut_while_a_student_sits_it(course):
+    course.source("essay", [essay("why")])
+    course.nbexact("release", "essay", "--site")
+    pages = ["-/work/hw", "-/marks/hw", "-/marks/hw/feedback/hw"]
+    with serving(course, ["ada", "bob"]) as server:
+        ada, bob = server.visitor("ada"), server.visitor("bob")
+
+        def shut(visitor):
+            return ["You are sitting a test" in visitor.get(each).text for each in pages]
+
+        assert not any(shut(ada))
+        assert ada.ask("quiz", "start")["allowed"].split() == ["30", "min"]
+        assert all(shut(ada))
+        assert not any(shut(bob))
+        assert ada.get("-/work/quiz").ok
+        assert ada.get("-/work/essay").ok
+        # A tab that was open already gets no verdict, and loses nothing.
+        key = field("hw", "slope")
+        assert ada.ask("hw", "check", {key: "7"}, field=key)["refused"] == "sitting"
+        ada.ask("quiz", "finish")
+        assert not any(shut(ada))
+        kept = ada.save("hw")["fields"][key]
+        assert (kept["answer"], kept["tries_left"]) == ("7", 3)
+
+
+def test_those_who_are_sitting_a_test_need_no_person(course):
+    type_in(course, "quiz", "ada", from_now(), {"step-slope-answer": "1"})
+    said = course.nbexact("cycle", "quiz", "--jobs=1")
+    assert "Final marks: 0 of 1. Not handed in: 0.\nStill sitting the test: 1.\nNo mark needs" in said
+    said = course.nbexact("export", "quiz", "--format=csv", "-o", "marks.csv")
+    assert "Still sitting the test (1): ada" in said

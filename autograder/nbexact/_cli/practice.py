@@ -80,7 +80,7 @@ def serve(
 def _note(name: str, exercise: "OfferedExercise") -> str:
     if exercise.withheld:
         return (
-            f"Note: {name} is set in homework that is open or has no due date. Until that has passed, "
+            f"Note: {name} is set in homework or a test that has not closed. Until it has, "
             f"practice leaves out the verdict and the solution of {', '.join(exercise.withheld)}."
         )
     return (

@@ -53,7 +53,7 @@ def _points(value: float, language: str) -> str:
     return say(entry, points=localised(shown, language))[language]
 
 
-def _duration(seconds: float, language: str) -> str:
+def duration(seconds: float, language: str) -> str:
     minutes = math.ceil(seconds / 60)
     units = {say("feedback.days")[language]: minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
     return " ".join(f"{count}\N{NO-BREAK SPACE}{unit}" for unit, count in units.items() if count)
@@ -89,7 +89,7 @@ def _environment(folders: tuple[Path, ...], language: str) -> jinja2.Environment
         plot=plot,
         clean=partial(markup.clean, language=language),
         code_lines=markup.code_lines,
-        duration=lambda seconds: _duration(seconds, language),
+        duration=lambda seconds: duration(seconds, language),
         comment=markup.comment,
         fixed=lambda value: _number(value, language, 2, ".2f"),
         formula=markup.formula,

@@ -10,6 +10,7 @@ STATUS = {
     "forged": 403,
     "withheld": 403,
     "paused": 403,
+    "sitting": 403,
     "unknown": 404,
     "withdrawn": 410,
     "exhausted": 409,

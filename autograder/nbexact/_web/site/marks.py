@@ -26,6 +26,7 @@ def _has_feedback(assignment: SiteAssignment, mark: Published) -> bool:
 class Marks(SiteHandler):
     async def show(self, name: str) -> None:
         assignment = self.opened(name)
+        await self.require_no_test_of(assignment)
         mark = await self.site.read(published.own, assignment.book, self.user.id)
         self.page(
             "marks",
@@ -39,6 +40,7 @@ class Marks(SiteHandler):
 class Feedback(SiteHandler):
     async def show(self, name: str, notebook: str) -> None:
         assignment = self.opened(name)
+        await self.require_no_test_of(assignment)
         if notebook not in assignment.book.notebooks:
             raise Refused("unknown")
         mark = await self.site.read(published.own, assignment.book, self.user.id)

@@ -21,7 +21,7 @@ from nbexact._pages.templating import Templates
 from nbexact._web.limits import WINDOW_SECONDS
 from nbexact._web.listening import complain
 from nbexact._web.refusal import STATUS, Refused
-from nbexact._web.site import accounts
+from nbexact._web.site import accounts, closed_book
 from nbexact._web.site.accounts import Account, Session
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.site import Site, now
@@ -209,6 +209,12 @@ class SiteHandler(web.RequestHandler):
         if not timetable.has_opened(found.book, now()):
             raise Refused("closed")
         return found
+
+    async def require_no_test_of(self, assignment: SiteAssignment) -> None:
+        """Refuses a student who is sitting a test that this assignment would help with."""
+        tests = closed_book.tests_helped(assignment, self.site.assignments.current.values(), self.user.id)
+        if tests and await self.site.read(closed_book.is_sitting, tests, self.user.id):
+            raise Refused("sitting")
 
     def message(self, shape: type[T]) -> T:
         try:

@@ -11,7 +11,7 @@ from nbexact._book.sitting import Sitting
 from nbexact._book.uploads import uploads
 from nbexact._notebooks.nbgrader.secrecy import why_withheld
 from nbexact._notebooks.submission.outline import Field, Section
-from nbexact._pages.templating import moment
+from nbexact._pages.templating import duration, moment
 from nbexact._web.refusal import Refused
 from nbexact._web.site import answering, checking, published, tasks
 from nbexact._web.site.assignments import SiteAssignment
@@ -63,6 +63,7 @@ class WorkHandler(SiteHandler):
             "revision": sitting.revision,
             "seconds_left": None if end is None else (end - time).total_seconds(),
             "ends": end and moment(end, self.site.course.shown_zone, self.language),
+            "allowed": duration(timetable.time_allowed(book, self.student).total_seconds(), self.language),
             "fields": await self._fields(sitting) if sitting.started or self.may_read(sitting) else {},
         }
 
@@ -98,6 +99,7 @@ def _came_too_late(book: Book, sitting: Sitting) -> bool:
 class Work(WorkHandler):
     async def show(self, name: str) -> None:
         self.choose(name)
+        await self.require_no_test_of(self.work)
         sitting, book = await self.sitting(), self.work.book
         sections = self.work.outline.sections_for(self.student) if self.may_read(sitting) else ()
         exercises = [each for each in sections if each.sort == "exercise"]
@@ -166,6 +168,7 @@ class WorkAction(WorkHandler):
         book = self.work.book
         if timetable.is_test(book) or timetable.phase(book, sitting, now()) not in ("open", "late"):
             raise Refused("closed")
+        await self.require_no_test_of(self.work)
         section, field = self._find(message.field, sitting, "exercise")
         async with await checking.turn(self.site, self.work, self.student, section, field):
             return await checking.check(self.site, self.work, await self.sitting(), section, field)

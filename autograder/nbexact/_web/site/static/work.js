@@ -106,6 +106,7 @@ function show() {
   // The server writes another page for each phase. What could not be sent must outlive this one.
   const hasMoved = state.phase !== page.phase && !(isOpen(state.phase) && isOpen(page.phase));
   if ($("#ends")) setText($("#ends"), state.ends ?? "");
+  if ($("#allowed")) setText($("#allowed"), state.allowed);
   if (hasMoved && (outbox.isEmpty || (outbox.isStored && !outbox.trouble)) && !isLeaving) {
     isLeaving = true;
     history.scrollRestoration = "manual";
