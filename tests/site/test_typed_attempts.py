@@ -172,7 +172,7 @@ def test_typed_answers_and_notebooks_mix_part_by_part(course):
         "spent": [1, 1, 0],
         "untouched": [1, 1, 1],
         "done": [0, 0, 1],
-        "before_done": [1, 1, 0],
+        "before_done": [1, 1, 1],
     }
     assert causes(found["done"]) == ["after_finishing"]
     assert (found["later"].marks.timestamp, found["earlier"].marks.timestamp) == (at(-4), at(-5))

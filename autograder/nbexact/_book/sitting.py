@@ -47,6 +47,8 @@ class Check:
     settles: bool
     #: By field, then by language: the verdicts as they were shown, this one's and any that it changed.
     shown: dict[str, dict[str, Any]]
+    #: True if the site made it, after a correction of the exercise. The field's earlier checks are then void.
+    renews: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,16 @@ class Sitting:
     def last_check(self, field: str) -> Check | None:
         return next((each for each in reversed(self.checks) if each.field == field), None)
 
-    def tries_spent(self, field: str) -> int:
-        return sum(each.spends for each in self.checks if each.field == field)
+    def standing(self, field: str) -> list[Check]:
+        """Its checks that no correction has made void."""
+        own = [each for each in self.checks if each.field == field]
+        return own[max((place for place, each in enumerate(own) if each.renews), default=0) :]
 
-    def is_settled(self, field: str) -> bool:
-        return any(each.settles for each in self.checks if each.field == field)
+    def tries_spent(self, field: str) -> int:
+        return sum(each.spends for each in self.standing(field))
+
+    def is_settled(self, field: str, until: datetime = datetime.max) -> bool:
+        return any(each.settles and each.time <= until for each in self.standing(field))
 
     def earlier(self, field: str) -> list[Typed]:
         """What another tab or device had typed, and what did not count, newest first."""

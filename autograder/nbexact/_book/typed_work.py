@@ -36,12 +36,12 @@ class TypedState:
     time: datetime
     answers: dict[str, TypedAnswer]
 
-    def beside(self, notebook: datetime | None, finished: bool = False) -> TypedIn:
+    def beside(self, notebook: datetime | None) -> TypedIn:
         """The later answer counts, but a notebook is no way round the tries. `notebook` is its time."""
         firm = (
             key
             for key, each in self.answers.items()
-            if finished or each.settled or notebook is None or each.time >= notebook
+            if each.settled or notebook is None or each.time >= notebook
         )
         return TypedIn({key: each.answer for key, each in self.answers.items()}, tuple(firm))
 
@@ -70,8 +70,7 @@ def typed_work(book: Book, sitting: Sitting) -> TypedWork:
 
 
 def _answers(sitting: Sitting, until: datetime) -> dict[str, TypedAnswer]:
-    settled = {each.field for each in sitting.checks if each.settles and each.time <= until}
     return {
-        key: TypedAnswer(save.answer, save.time, key in settled)
+        key: TypedAnswer(save.answer, save.time, sitting.is_settled(key, until))
         for key, save in sorted(sitting.counted(until).items())
     }

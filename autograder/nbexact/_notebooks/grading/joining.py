@@ -37,8 +37,8 @@ class Versions:
             return _passing_over(_joined(Version(None), state), "not_for_a_test")
         if work.finished and own.time and own.time > work.finished:
             before = max(self._handed_in(), key=_time_of, default=Version(None))
-            return _passing_over(_joined(before, state, finished=True), "after_finishing")
-        return _joined(own, state, finished=bool(work.finished))
+            return _passing_over(_joined(before, state), "after_finishing")
+        return _joined(own, state)
 
     def at(self, limit: datetime) -> Version | None:
         """It is exact for the deadline, and for a whole number of days after it."""
@@ -81,12 +81,12 @@ def _time_of(version: Version) -> datetime:
     return version.time or datetime.min
 
 
-def _joined(own: Version, state: TypedState | None, finished: bool = False) -> Version:
+def _joined(own: Version, state: TypedState | None) -> Version:
     if own.folder and not (state and state.answers):
         return own
     if state is None:
         return Version(None, typed=TypedIn())
-    return Version(max(_time_of(own), state.time), own.folder, state.beside(own.time, finished))
+    return Version(max(_time_of(own), state.time), own.folder, state.beside(own.time))
 
 
 def _passing_over(version: Version, cause: str) -> Version:
