@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell
 from r_kernel import KERNEL as R_KERNEL
 from r_kernel import needs_r
 from sites import field, from_now, schedule, serving, until
+from typing_in import type_in
 
 from nbexact._runner.host_check import check_host
 
@@ -299,3 +300,17 @@ def test_the_runner_stays_warm_and_follows_a_release(server, course):
     until(lambda: "NEW = 2" in re.sub(r"<[^>]*>", "", student.get("-/work/code").text))
     assert check(student, "square", "def square(x):\n    return x ** NEW")[0] == "correct"
     assert runners(server) == warm > 0
+
+
+def test_typed_code_replaces_a_notebooks_answer_and_leaves_its_imports(course):
+    cells = {
+        "norms-square-answer": f"import math\n{SQUARE}",
+        "norms-norm-answer": "def norm(x, y):\n    return math.hypot(x, y) ** 2",
+    }
+    for student, typed in (("both", SQUARE), ("undone", "unrelated = 1")):
+        course.hand_in("code", student, cells, timestamp=f"{from_now(hours=-2)} UTC")
+        type_in(course, "code", student, from_now(hours=-1), {"norms-square-answer": typed})
+    course.nbexact("grade", "code", "--student=both", "--student=undone")
+    both, undone = (graded(course, "code", each) for each in ("both", "undone"))
+    assert both["square"] == both["norm"] == undone["norm"] == ("correct", 1)
+    assert undone["square"] == ("missing", 0)

@@ -31,6 +31,8 @@ class TypedCells:
     values: dict[Part, Typed] = field(default_factory=dict)
     #: The parts with a typed answer of either sort.
     parts: set[Part] = field(default_factory=set)
+    #: By grade id, for each of the student's own cells that typed code replaces: a line to unset its answer.
+    replaced: dict[str, str] = field(default_factory=dict)
 
     @property
     def questions(self) -> set[str]:
@@ -42,6 +44,10 @@ class TypedCells:
         sources, cells = self.code | self.written, list[NotebookNode]()
         answers = {layout.check_id(*part): layout.answer_id(*part) for part in self.parts}
         for cell in notebook.cells:
+            if grade_id(cell) in self.replaced:
+                # Their later cells may rely on its imports and helpers, so it still runs.
+                for source in (cell.source, self.replaced[grade_id(cell)]):
+                    cells.append(new_code_cell(source, id=f"nbexact--typed-{len(cells)}"))
             cell.source = sources.get(grade_id(cell), cell.source)
             answer = answers.get(grade_id(cell))
             if answer in self.code and cells and grade_id(cells[-1]) != answer:
@@ -93,6 +99,8 @@ def typed_cells(template: Template, typed: TypedIn, matching: Matching | None = 
         elif name in parts and bare(_text(answer)) != bare(slot.released):
             found.code[name] = _text(answer)
             found.parts.add(parts[name])
+            if is_answered:
+                found.replaced[name] = CODES[template.dialect].blank_value(parts[name][1])
     return found
 
 
