@@ -3,7 +3,7 @@
 import pytest
 from courses import TestCourse, essay, exercise
 from nbformat.v4 import new_markdown_cell
-from sites import add_step, field, from_now, numbers, right_answers, schedule, serving, until
+from sites import STEP_SOLUTION, add_step, field, from_now, numbers, right_answers, schedule, serving, until
 
 STUDENTS = [f"s{number}" for number in range(20)]
 SLOPE, MOVED = field("hw", "slope"), field("hw", "moved")
@@ -97,3 +97,33 @@ def test_a_renewed_link_ends_the_old_one_and_its_sessions(server):
     until(lambda: student.get("-/work/hw").status_code == 401)
     assert student.post("-/enter", json={"token": before["s8"].partition("#")[2]}).status_code == 401
     assert server.visitor("s8").get("-/work/hw").ok
+
+
+def test_a_corrected_solution_gives_back_the_tries_whose_verdicts_it_overturns(server):
+    course, people = server.course, ("s17", "s18", "s19")
+    praised, refused, wrong = map(server.visitor, people)
+    right = {each: int(right_answers(course, "hw", each)["slope"]) for each in people}
+
+    def slope(visitor):
+        assert visitor.get("-/work/hw").ok
+        state = visitor.save("hw")["fields"][SLOPE]
+        return state["verdict"]["outcome"], state["tries_left"], state["settled"]
+
+    praised.check("hw", "slope", str(right["s17"]))
+    for answer in (right["s18"] + 1, 1, 2):
+        refused.check("hw", "slope", str(answer))
+    for answer in "123":
+        wrong.check("hw", "slope", answer)
+    try:
+        course.write("solutions/step.py", STEP_SOLUTION.replace("2 * c * start", "2 * c * start + 1"))
+        until(lambda: slope(praised) == ("wrong", 3, False))
+        assert (slope(refused), slope(wrong)) == (("wrong", 3, False), ("wrong", 0, True))
+        assert praised.check("hw", "slope", "1")["tries_left"] == 2
+        assert refused.check("hw", "slope", str(right["s18"] + 1))["verdict"]["outcome"] == "correct"
+        # What was given back once is not given back again.
+        server.stop()
+        server.start()
+        assert slope(praised) == ("wrong", 2, False)
+    finally:
+        course.write("solutions/step.py", STEP_SOLUTION)
+    until(lambda: slope(refused) == ("wrong", 3, False))

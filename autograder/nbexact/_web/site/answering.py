@@ -88,6 +88,14 @@ def record(
     return store.read()
 
 
+def renew(connection: Connection, book: Book, marked: Sitting, checks: list[Check]) -> Sitting | None:
+    """The checks were made again on `marked`, which is no work of the student's. None if it has changed."""
+    store = SittingStore(connection, book.assignment, marked.student)
+    sitting = store.take()
+    is_same = (sitting.saves, sitting.checks) == (marked.saves, marked.checks)
+    return store.add_checks(sitting, checks) if is_same else None
+
+
 def finish(connection: Connection, book: Book, student: str) -> Sitting:
     store = SittingStore(connection, book.assignment, student)
     sitting, time = store.take(), now()

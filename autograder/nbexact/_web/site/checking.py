@@ -24,7 +24,7 @@ async def turn(
     """Code waits in a queue of its own, so that it holds up nothing else."""
     variant = site.marker.variant(assignment, section, student)
     facts = (await site.marker.drawn(variant, site.course.language, section)).parts
-    return site.code.admitted(student) if _needs_a_run(facts, field.part) else site.gate.admitted("", student)
+    return site.code.admitted(student) if needs_a_run(facts, field.part) else site.gate.admitted("", student)
 
 
 async def check(
@@ -50,11 +50,11 @@ async def check(
         return sitting
 
     # Code is not judged again by the way: it could be tried for free, by editing what it calls.
-    again = {part: answer for part, answer in checked.items() if not _needs_a_run(facts, part)}
+    again = {part: answer for part, answer in checked.items() if not needs_a_run(facts, part)}
     answers = {part: save.answer for part, save in new.items()}
     if not all(facts[part].is_code for part in new):
         answers = again | answers
-    if any(_needs_a_run(facts, part) for part in new):
+    if any(needs_a_run(facts, part) for part in new):
         used = {part: checked[part] for part in involved if part in checked}
         marked = await _mark_with_code(site, assignment, sitting, section, facts, used | answers)
     else:
@@ -75,7 +75,7 @@ async def check(
     return await site.write(answering.record, assignment.book, sitting, checks, fields)
 
 
-def _needs_a_run(facts: _Facts, part: str) -> bool:
+def needs_a_run(facts: _Facts, part: str) -> bool:
     return any(facts[each].is_code for each in (*facts[part].uses, part))
 
 

@@ -23,6 +23,8 @@ class Marker:
         self._lanes = Lanes(workers)
         self._sources: Stamp | None = None
         self._drawn: OrderedDict[object, asyncio.Future[tasks.Drawn]] = OrderedDict()
+        #: The assignments and students whose checks are known to agree with the code that the workers have.
+        self.rechecked: set[tuple[str, str]] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -36,6 +38,7 @@ class Marker:
             return
         old, self._lanes, self._sources = self._lanes, Lanes(self._workers), assignments.sources
         self._drawn.clear()
+        self.rechecked = set()
         await self._lanes.in_each(tasks.ready)
         await asyncio.to_thread(old.close)
 

@@ -13,7 +13,7 @@ from nbexact._notebooks.nbgrader.secrecy import why_withheld
 from nbexact._notebooks.submission.outline import Field, Section
 from nbexact._pages.templating import duration, moment
 from nbexact._web.refusal import Refused
-from nbexact._web.site import answering, checking, published, tasks
+from nbexact._web.site import answering, checking, corrections, published, tasks
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.rehearsal import Rehearsal
 from nbexact._web.site.request import SiteHandler
@@ -100,7 +100,7 @@ class Work(WorkHandler):
     async def show(self, name: str) -> None:
         self.choose(name)
         await self.require_no_test_of(self.work)
-        sitting, book = await self.sitting(), self.work.book
+        sitting, book = await corrections.follow(self.site, self.work, await self.sitting()), self.work.book
         sections = self.work.outline.sections_for(self.student) if self.may_read(sitting) else ()
         exercises = [each for each in sections if each.sort == "exercise"]
         drawn = await asyncio.gather(*(self.drawn(each, self.language) for each in exercises))
@@ -171,7 +171,8 @@ class WorkAction(WorkHandler):
         await self.require_no_test_of(self.work)
         section, field = self._find(message.field, sitting, "exercise")
         async with await checking.turn(self.site, self.work, self.student, section, field):
-            return await checking.check(self.site, self.work, await self.sitting(), section, field)
+            sitting = await corrections.follow(self.site, self.work, await self.sitting())
+            return await checking.check(self.site, self.work, sitting, section, field)
 
     async def _preview(self, message: _Message) -> dict[str, str]:
         """How an answer reads, and nothing of whether it is right. Under load, it is the first to go."""
