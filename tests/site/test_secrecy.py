@@ -110,6 +110,7 @@ def test_practice_neither_marks_nor_solves_an_exercise_while_a_test_of_it_is_ope
 def test_other_work_on_a_tests_exercises_is_shut_while_a_student_sits_it(course):
     course.source("essay", [essay("why")])
     course.nbexact("release", "essay", "--site")
+    course.configure("c.Nbexact.late_percent_per_day = 10")
     pages = ["-/work/hw", "-/marks/hw", "-/marks/hw/feedback/hw"]
     with serving(course, ["ada", "bob"]) as server:
         ada, bob = server.visitor("ada"), server.visitor("bob")
@@ -130,6 +131,10 @@ def test_other_work_on_a_tests_exercises_is_shut_while_a_student_sits_it(course)
         assert not any(shut(ada))
         kept = ada.save("hw")["fields"][key]
         assert (kept["answer"], kept["tries_left"]) == ("7", 3)
+        assert "handed in at the deadline" in bob.get("-/work/hw").text
+        schedule(course, "hw", from_now(hours=-1))
+        until(lambda: "handed in at the deadline" not in bob.get("-/work/hw").text)
+        assert bob.save("hw")["phase"] == "late"
 
 
 def test_those_who_are_sitting_a_test_need_no_person(course):
