@@ -213,7 +213,9 @@ class SiteHandler(web.RequestHandler):
     async def require_no_test_of(self, assignment: SiteAssignment) -> None:
         """Refuses a student who is sitting a test that this assignment would help with."""
         tests = closed_book.tests_helped(assignment, self.site.assignments.current.values(), self.user.id)
-        if tests and await self.site.read(closed_book.is_sitting, tests, self.user.id):
+        if not tests:
+            return
+        if await self.site.read(closed_book.is_sitting, tests, self.user.id):
             raise Refused("sitting")
 
     def message(self, shape: type[T]) -> T:
