@@ -139,8 +139,9 @@ class InProcess:
         self._meanwhile = []
 
         def open_session(assignment, *_):
-            runner = SimpleNamespace(slots=1)
-            return nullcontext(SimpleNamespace(assignment=assignment, runner=runner))
+            runner, workers = SimpleNamespace(slots=1), SimpleNamespace(count=1)
+            parts = {"assignment": assignment, "runner": runner, "workers": workers}
+            return nullcontext(SimpleNamespace(**parts, start_runner=lambda: runner))
 
         def grade_submission(*arguments):
             while self._meanwhile:
