@@ -1,5 +1,6 @@
 """The assignments that are on the site, read again whenever a command or a person has changed one."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from nbexact._notebooks.nbgrader.gradebook.templates import read_templates
 from nbexact._notebooks.submission.outline import Outline
 from nbexact._web.listening import complain
 
+#: How many refreshes in a row may fail before the instructor is told, since a release takes a while.
+_PATIENCE = 120
 #: The time and size of some files. It changes when any of them does.
 Stamp = tuple[tuple[str, int, int], ...]
 
@@ -44,6 +47,7 @@ class Assignments:
     def __init__(self, course: Course, gradebook: api.Gradebook) -> None:
         self._course, self._gradebook = course, gradebook
         self._seen: dict[str, object] = {}
+        self._failures = Counter[str]()
         self.current: dict[str, SiteAssignment] = {}
         #: Of the exercises' code, and of the numbers of all that is on the site.
         self.sources: Stamp = ()
@@ -60,9 +64,12 @@ class Assignments:
                 try:
                     found = self._read(name, release) if key in counts else None
                     self._seen[name] = state
+                    self._failures.pop(name, None)
                 except (CourseError, OSError) as error:
                     # Perhaps a release is under way. Students go on with the last one.
-                    complain(f"{name}: {error}")
+                    self._failures[name] += 1
+                    if not found or self._failures[name] > _PATIENCE:
+                        complain(f"{name}: {error}")
             if found:
                 current[name] = found
         self.current = current
