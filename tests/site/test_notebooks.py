@@ -11,7 +11,7 @@ from browser import chromium  # noqa: F401
 from courses import TestCourse, answer, asserts, cell_of, exercise
 from sites import add_step, from_now, right_answers, schedule, serving, until
 
-STUDENTS = [f"s{number}" for number in range(10)]
+STUDENTS = [f"s{number}" for number in range(11)]
 DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
 HIDDEN = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(7) == 14\n### END HIDDEN TESTS"
 RIGHT = "def double(x):\n    return x + x"
@@ -175,3 +175,13 @@ def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):
     until(lambda: student.get("-/notebook/lab").ok)
     assert send(student, "lab", files)[0] == 409
     assert not handed_in(server, "lab", "s9")
+
+
+def test_the_page_says_how_a_notebook_stands_beside_typed_answers(server):
+    student = server.visitor("s10")
+    assert "replace those that you typed" not in student.get("-/work/hw").text
+    assert send(student, "hw", {"hw.ipynb": json.dumps(server.course.released("hw", {})).encode()})[0] == 200
+    assert "replace those that you typed" in student.get("-/work/hw").text
+    only = student.get("-/work/lab").text
+    assert "The last notebook that you hand in counts." in only
+    assert "saved answers are handed in" not in only

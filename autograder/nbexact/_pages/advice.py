@@ -14,7 +14,8 @@ _SLIPS = {
     "rounding": ("rounded",),
     "term": ("term", "terms"),
     "entries": ("entries", "some_entries"),
-    "extra": ("extra_member", "other_member"),
+    "extra": ("extra_member",),
+    "other": ("other_member",),
     "missing": ("missing_member",),
 }
 _ENTRY_OF = {slip: entry for entry, slips in _SLIPS.items() for slip in slips}
