@@ -5,6 +5,10 @@ from bs4 import BeautifulSoup
 from courses import TestCourse, answer, asserts, exercise
 from r_kernel import KERNEL, needs_r
 
+from nbexact._catalogue import say
+from nbexact._pages.advice import after_part
+from nbexact._records import PartRecord
+
 EXERCISE = """
 import numpy as np
 from nbexact import Exercise, Formula, Function, Number, Vector
@@ -138,3 +142,8 @@ def test_the_report_lists_a_shared_bug_and_a_shared_shape(course):
     [bug] = [text for who, text in groups.items() if "bob" in who and "cy" in who]
     [shape] = [text for who, text in groups.items() if "ada" in who and "bob" in who]
     assert "returned [2.58" in bug and "3 entries instead of 2" in shape
+
+
+def test_one_wrong_value_of_a_table_is_not_called_an_element_too_many():
+    part = PartRecord("means", "partial", 0.5, answer=say("kinds.wrong"), slip="other_member")
+    assert after_part(part, None, worked_on=True)["en"].startswith("One element is wrong.")
