@@ -301,7 +301,9 @@ def test_a_teachers_override_is_left_alone_until_it_is_lifted(site):
     lms.override(site.hw, "gus", 1.5)
     rescore(site, person, 0)
     until(lambda: why(site, person) == "overridden")
-    assert "1.5 / 3" in staff_page(site).page.text
+    row = staff_page(site).page.select_one(f'[data-assignment=hw] [data-student="{person}"]')
+    assert all(each in row.text for each in ("Gus Tester", "1.5 / 3", "lift the override"))
+    assert row.form is None
     assert len(lms.sent(site.hw, "gus")) == 1
     lms.grade(site.hw, "gus").overridden = False
     try_again(site)
@@ -362,6 +364,32 @@ def test_a_copied_activity_that_opens_other_work_gets_no_marks(site):
     until(lambda: "last opened something else" in staff_page(site).page.text)
 
 
+def test_an_activity_that_is_given_other_content_loses_the_first_ones_marks(site):
+    lms, logins = site.lms, ("max", "ned", "oz")
+    reused = site.launch("tess").choose("hw")
+    for login in logins:
+        lms.add(login)
+        hand_in(site, login)
+    for login in logins:
+        holds(site, login, 3, reused)
+    lms.override(reused, "ned", 1.5)
+    lms.grade(reused, "oz").locked = True
+
+    lms.activities[reused] = lms.activities[site.made["quiz"]]
+    site.launch("tess", reused)
+    until(lambda: "opened before: 1." in staff_page(site).page.text)
+    assert [lms.grade(reused, each).final for each in logins] == [None, 1.5, 3]
+    assert lms.grade(reused, "ned").raw is None
+    lms.grade(reused, "oz").locked = False
+    try_again(site)
+    holds(site, "oz", None, reused)
+    until(lambda: "opened before" not in staff_page(site).page.text)
+
+    lms.activities[reused] = lms.activities[site.hw]
+    site.launch("tess", reused)
+    holds(site, "max", 3, reused)
+
+
 def test_in_a_frame_with_third_party_cookies_blocked(site, chromium):  # noqa: F811
     lms = site.lms
     with chromium.new_context() as context:
@@ -393,6 +421,14 @@ def test_in_a_frame_with_third_party_cookies_blocked(site, chromium):  # noqa: F
         frame.locator("main[data-ready]").wait_for()
         probe = "document.cookie = 'probe=1; SameSite=None; Secure', document.cookie"
         assert "probe" not in page.frames[1].evaluate(probe)
+        # Chromium fetches a link that has the attribute `download` without the frame's cookies.
+        for place in ("work", "hand-in"):
+            page.frames[1].goto(f"{site.server.address}-/{place}/hw")
+            with page.expect_download() as download:
+                frame.get_by_text("Download your notebook").click()
+            assert "lee@example.org" in download.value.path().read_text()
+        page.goto(lms.activity_page("lee", activity))
+        frame.locator("main[data-ready]").wait_for()
         slope = frame.locator("form[data-part=slope]")
         slope.locator("[name=answer]").fill(right_answers(site.course, "hw", "lee@example.org")["slope"])
         slope.locator("button.check").click()

@@ -41,6 +41,8 @@ class Delivery:
     sent: tuple[float, ...] = ()
     #: Staff have asked that it be sent, whatever the LMS holds.
     insist: bool = False
+    #: Whose mark it is, since a teacher can give the column's activity other content.
+    assignment: str = ""
 
 
 def deliveries(connection: Connection, column: str) -> dict[str, Delivery]:

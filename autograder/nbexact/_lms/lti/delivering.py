@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from nbexact._lms.lti.deliveries import Delivery
+from nbexact._lms.lti.platform import LtiError
 from nbexact._lms.lti.services import Result, Services
 
 #: A column is read again this often, to notice that a teacher has set or lifted an override.
@@ -77,6 +78,28 @@ def deliver(
     return len(waiting) > _BATCH
 
 
+def withdraw(
+    services: Services,
+    column: str,
+    strays: Mapping[str, Delivery],
+    keep: Callable[[dict[str, Delivery]], None],
+) -> None:
+    """Take out the marks that we sent for another assignment, which would pass for this one's."""
+    results = services.results(column)
+    for user, stray in strays.items():
+        result = results.get(user, Result(user))
+        # Moodle keeps ours beneath a teacher's override, and would show it again when that is lifted.
+        if _is_ours(result, stray) or not services.platform.course.is_canvas:
+            # There is nothing to store yet, but this may be told to stop.
+            keep({})
+            services.clear(column, user, result)
+    results = services.results(column)
+    left = {user for user, stray in strays.items() if _is_ours(results.get(user, Result(user)), stray)}
+    keep({user: Delivery() for user in strays.keys() - left})
+    if left:
+        raise LtiError("left_over", len(left))
+
+
 def _read_back(delivery: Delivery, result: Result) -> Delivery:
     """Moodle says that all is well even where an override hides the mark."""
     share = delivery.share
@@ -104,7 +127,11 @@ def _is_a_teachers(result: Result, delivery: Delivery) -> bool:
     """A mark of ours that is gone was taken out by a teacher, to excuse the student perhaps."""
     if result.result_score is None:
         return delivery.held is not None
-    return not any(_holds(result, each) for each in (delivery.held, *delivery.sent) if each is not None)
+    return not _is_ours(result, delivery)
+
+
+def _is_ours(result: Result, delivery: Delivery) -> bool:
+    return any(_holds(result, each) for each in (delivery.held, *delivery.sent) if each is not None)
 
 
 def _shown(result: Result) -> str:

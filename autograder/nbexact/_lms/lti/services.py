@@ -68,17 +68,11 @@ class Services:
         self, column: str, user: str, score: float, maximum: float, handed_in: datetime | None, held: Result
     ) -> int:
         """Returns the reply's status. `held` is what the LMS has now."""
-        when = datetime.now(UTC)
-        if held.timestamp:
-            # Moodle wants a later second than that of its last change, and its clock may be ahead of ours.
-            when = max(when, held.timestamp.astimezone(UTC) + timedelta(seconds=1))
         message: dict[str, Any] = {
-            "userId": user,
             "scoreGiven": score,
             "scoreMaximum": maximum,
             "activityProgress": "Completed",
             "gradingProgress": "FullyGraded",
-            "timestamp": when.isoformat(timespec="milliseconds"),
         }
         if self.platform.course.is_canvas:
             # Canvas would count each mark as one more attempt, made just now and so perhaps late.
@@ -87,7 +81,20 @@ class Services:
             if handed_in:
                 made = handed_in.replace(tzinfo=UTC)
                 message["submission"] = {"submittedAt": made.isoformat(timespec="milliseconds")}
-        elif held.comment:
+        return self._post(column, user, message, held)
+
+    def clear(self, column: str, user: str, held: Result) -> int:
+        """A score with no number empties the place. Moodle still reads its maximum."""
+        message = {"scoreMaximum": 1, "activityProgress": "Initialized", "gradingProgress": "NotReady"}
+        return self._post(column, user, message, held)
+
+    def _post(self, column: str, user: str, score: dict[str, Any], held: Result) -> int:
+        when = datetime.now(UTC)
+        if held.timestamp:
+            # Moodle wants a later second than that of its last change, and its clock may be ahead of ours.
+            when = max(when, held.timestamp.astimezone(UTC) + timedelta(seconds=1))
+        message = score | {"userId": user, "timestamp": when.isoformat(timespec="milliseconds")}
+        if held.comment and not self.platform.course.is_canvas:
             # Moodle erases a comment that is not repeated, where Canvas would add it again.
             message["comment"] = held.comment
         headers = {"Content-Type": _MEDIA.format("lis.v1.score")}

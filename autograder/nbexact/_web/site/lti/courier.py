@@ -14,7 +14,7 @@ from nbexact._book.sitting_store import SITE_TABLES, upsert
 from nbexact._errors import CourseError
 from nbexact._lms.lti import calls
 from nbexact._lms.lti.deliveries import Delivery, activities, deliveries, put_deliveries
-from nbexact._lms.lti.delivering import deliver
+from nbexact._lms.lti.delivering import FinalMark, deliver, withdraw
 from nbexact._lms.lti.members import members
 from nbexact._lms.lti.platform import LtiError
 from nbexact._lms.lti.services import Services
@@ -25,6 +25,8 @@ from nbexact._web.site.lti.standing import Destination, Report, Trouble
 
 #: Launches store the first two. The third is changed to have the courier try everything at once.
 ROSTER_URL, COLUMNS_URL, NUDGE = "lti roster", "lti columns", "lti nudge"
+#: Before a column's address, this names the errand that takes another assignment's marks out of it.
+_STRAYS = "strays "
 _ROSTER_SECONDS, _COLUMNS_SECONDS, _LONGEST_WAIT_SECONDS = 600, 60, 300
 #: If the process that has the turn is killed, another takes over after this long.
 _TURN_SECONDS = 4 * calls.SECONDS
@@ -139,14 +141,11 @@ class Courier:
                 continue
             with self._engine.connect() as connection:
                 marks = standing.final_marks(connection, books[place.assignment])
-                known = deliveries(connection, place.url)
             if not place.trouble:
                 theirs = {users[student]: mark for student, mark in marks.items() if student in users}
-                keep = partial(self._keep, place.url)
-                has_more |= self._attempt(
-                    place.url, 0, partial(deliver, self._services, place.url, theirs, known, keep)
-                )
-            destinations.append(replace(place, trouble=place.trouble or self._trouble(place.url)))
+                has_more |= self._fill(place, theirs)
+            trouble = place.trouble or self._trouble(place.url) or self._trouble(_STRAYS + place.url)
+            destinations.append(replace(place, trouble=trouble))
             with self._engine.connect() as connection:
                 late = standing.missing(connection, place.url, marks, users)
             attention += bool(destinations[-1].trouble) + sum(
@@ -159,7 +158,21 @@ class Courier:
                 standing.put_report(connection, report)
         return has_more
 
-    def _keep(self, column: str, by_user: dict[str, Delivery]) -> None:
+    def _fill(self, place: Destination, marks: Mapping[str, FinalMark]) -> bool:
+        """`marks` are by user. Returns whether more are ready to go."""
+        with self._engine.connect() as connection:
+            known = deliveries(connection, place.url)
+        keep = partial(self._keep, place)
+        strays = {user: each for user, each in known.items() if each.assignment != place.assignment}
+        if strays:
+            self._attempt(_STRAYS + place.url, 0, partial(withdraw, self._services, place.url, strays, keep))
+        else:
+            self._errands.pop(_STRAYS + place.url, None)
+        ready = {user: mark for user, mark in marks.items() if user not in strays}
+        return self._attempt(place.url, 0, partial(deliver, self._services, place.url, ready, known, keep))
+
+    def _keep(self, place: Destination, by_user: dict[str, Delivery]) -> None:
         self._keep_turn()
+        named = {user: replace(each, assignment=place.assignment) for user, each in by_user.items()}
         with self._engine.begin() as connection:
-            put_deliveries(connection, column, by_user)
+            put_deliveries(connection, place.url, named)
