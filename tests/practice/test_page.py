@@ -110,6 +110,9 @@ def carried_slip(sheet):
 @pytest.mark.parametrize("name", PORTABLE)
 def test_a_bundled_exercise_is_done_through_the_page(page, server, name):
     ticket, _, sheet = server.drawn(name)
+    if sheet.solved.function_parts:
+        # The server remembers that the tests of notebooks had the functions right on those numbers.
+        ticket, _, sheet = server.drawn(name, start=7000)
     parts = sheet.solved.value_parts
     page.goto(f"{server.address}{name}#{ticket}")
     right = {key: typed(part.kind, sheet.target(key)) for key, part in parts.items()}

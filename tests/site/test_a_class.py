@@ -119,6 +119,7 @@ def test_homework_with_a_written_answer_and_a_questioned_mark(server, pages):
     teacher.click("a[href*='/written/']")
     expect(teacher.locator("main")).to_contain_text("Because")
     teacher.fill("input[name=points]", "1.5")
+    teacher.fill("textarea[name=comment]", "Say for which $x$.")
     teacher.click("button[value=mark]")
     expect(teacher.locator("main")).to_contain_text("Undo")
 
