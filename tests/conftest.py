@@ -32,7 +32,7 @@ def pytest_collection_finish():
 #: Folders whose files share a graded course, which each worker would otherwise make for itself.
 _TOGETHER = ("review", "lms", "reports", "r", "practice")
 #: These take longest, so they start first and the workers end together.
-_FIRST = ("term", "grading", "runner", "course", "reports", "cli")
+_FIRST = ("site", "term", "grading", "runner", "course", "reports", "cli")
 
 
 @pytest.hookimpl(tryfirst=True)
