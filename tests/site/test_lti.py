@@ -375,7 +375,9 @@ def test_an_activity_that_is_given_other_content_loses_the_first_ones_marks(site
     lms.override(reused, "ned", 1.5)
     lms.grade(reused, "oz").locked = True
 
-    lms.activities[reused] = lms.activities[site.made["quiz"]]
+    # Another test gives the quiz's own column a new maximum.
+    quiz = lms.activities[site.made["quiz"]]
+    lms.activities[reused] = quiz | {"lineItem": quiz["lineItem"] | {"scoreMaximum": 3}}
     site.launch("tess", reused)
     until(lambda: "opened before: 1." in staff_page(site).page.text)
     assert [lms.grade(reused, each).final for each in logins] == [None, 1.5, 3]

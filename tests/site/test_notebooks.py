@@ -162,6 +162,16 @@ def test_an_unsaved_notebook_and_another_students_are_remarked_on(server):
     assert "STUDENT_ID is “s8”" in page
 
 
+def test_the_page_says_how_a_notebook_stands_beside_typed_answers(server):
+    student = server.visitor("s10")
+    assert "replace those that you typed" not in student.get("-/work/hw").text
+    assert send(student, "hw", {"hw.ipynb": json.dumps(server.course.released("hw", {})).encode()})[0] == 200
+    assert "replace those that you typed" in student.get("-/work/hw").text
+    only = student.get("-/work/lab").text
+    assert "The last notebook that you hand in counts." in only
+    assert "saved answers are handed in" not in only
+
+
 def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):
     student, files = server.visitor("s9"), {"one.ipynb": lab(server, "one")}
     student.ask("quiz", "start")
@@ -175,13 +185,3 @@ def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):
     until(lambda: student.get("-/notebook/lab").ok)
     assert send(student, "lab", files)[0] == 409
     assert not handed_in(server, "lab", "s9")
-
-
-def test_the_page_says_how_a_notebook_stands_beside_typed_answers(server):
-    student = server.visitor("s10")
-    assert "replace those that you typed" not in student.get("-/work/hw").text
-    assert send(student, "hw", {"hw.ipynb": json.dumps(server.course.released("hw", {})).encode()})[0] == 200
-    assert "replace those that you typed" in student.get("-/work/hw").text
-    only = student.get("-/work/lab").text
-    assert "The last notebook that you hand in counts." in only
-    assert "saved answers are handed in" not in only
