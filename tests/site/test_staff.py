@@ -293,6 +293,8 @@ def test_solutions_are_sent_only_under_the_commands_guards(server, teacher, mark
 @pytest.mark.parametrize("width", [1200, 360])
 def test_the_pages_work_in_a_browser(server, marked, chromium, width):  # noqa: F811
     student = {1200: "cleo", 360: "dan"}[width]
+    # Their homework would stay shut while they sat the quiz, which has the same exercise.
+    server.visitor(student).ask("quiz", "finish")
     complaints = []
     with chromium.new_context(viewport={"width": width, "height": 800}) as context:
         page = context.new_page()
