@@ -71,6 +71,18 @@ def test_penalised_work_never_scores_below_what_free_days_covered(on_time, cover
     assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
 
 
+def test_the_best_earlier_attempt_counts_while_another_waits_for_a_person():
+    work = Paperwork(10, free_days=1).hand_in(-1, why=2).hand_in(5, why=None).hand_in(150, why=0)
+    assert work.mark() == (8, "written")
+
+
+def test_an_earlier_attempt_waits_if_its_dropped_part_could_lift_it_above_the_others():
+    # On time: 6 of the 7 points that count, so 8.57. Within the free day, full marks for the essay give 10.
+    work = Paperwork(10, free_days=1).hand_in(-1, a=2).hand_in(5, why=None).hand_in(150, why=0)
+    work.decide(Adjusted("ps", "b", "drop even if lower"))
+    assert work.mark() == (pytest.approx(60 / 7), "written")
+
+
 def test_work_that_an_extension_makes_on_time_replaces_the_earlier_even_if_worse():
     work = Paperwork(10).hand_in(-1).hand_in(5, why=0)
     work.decide(Extended("ada", "staff", after(6)))

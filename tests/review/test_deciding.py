@@ -78,9 +78,9 @@ class Marking:
 
         return self.agreed(send)
 
-    def write(self, student, tick=False, on_time=False, **fields):
+    def write(self, student, tick=False, earlier="", **fields):
         def send(desk, consent):
-            place = desk.questions["ps/why"].of(Paper(student, on_time))
+            place = desk.questions["ps/why"].of(Paper(student, earlier))
             items = [item.id for item in desk.rubric(desk.question(place)).items if tick]
             sent = self.page(desk, seen=desk.seen([place]), item=items, **fields, **consent)
             return forms.mark_written(desk, place, sent, ME)
@@ -319,8 +319,10 @@ def test_the_essay_that_was_on_time_is_marked_too_while_it_may_count(course):
     course.grade("--student", "ada")
     marking.write("ada", points=4)
     assert (marking.state("ada"), course.totals("ps")["ada"]) == ("open", 3.5)
-    marking.write("ada", on_time=True, points=1, comment="Thin.")
+    with reading(marking.course, "ps") as desk:
+        on_time = desk.book.attempts["ada"][0].id
+    marking.write("ada", earlier=on_time, points=1, comment="Thin.")
     assert (marking.state("ada"), course.totals("ps")["ada"]) == ("graded", 4)
     with reading(marking.course, "ps") as desk:
         told = [history.paper(desk.book, decision) for decision in desk.book.decisions[-2:]]
-    assert told == [Paper("ada"), Paper("ada", on_time=True)]
+    assert told == [Paper("ada"), Paper("ada", on_time)]

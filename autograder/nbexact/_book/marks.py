@@ -194,20 +194,18 @@ class Mark:
     floors: Mapping[float, SubmissionMarks] = field(default_factory=dict)
 
     @property
-    def on_time(self) -> SubmissionMarks | None:
-        """The floor that may be highest. If a person then marks it below another, that one takes its turn."""
-        return max(self.floors.values(), key=_at_best, default=None)
+    def earlier(self) -> list[SubmissionMarks]:
+        """The floors, the later first. One attempt may be the floor of both graces."""
+        return list({each.attempt.id: each for each in reversed(list(self.floors.values()))}.values())
 
     @property
     def counted(self) -> SubmissionMarks:
-        if self.on_time is None:
+        """The best. Free days are not spent on an attempt that gains nothing."""
+        if not self.floors:
             return self.latest
-        if self.latest.refused or self.on_time.score > self.latest.score:
-            return self.on_time
-        # Free days are not spent on an attempt that gains nothing.
-        if self.latest.free_days and self.on_time.score == self.latest.score:
-            return self.on_time
-        return self.latest
+        return max(
+            [self.latest, *self.earlier], key=lambda each: (not each.refused, each.score, -each.free_days)
+        )
 
     @property
     def attempts(self) -> list[Attempt]:
@@ -220,24 +218,22 @@ class Mark:
 
     @property
     def deciding(self) -> list[SubmissionMarks]:
-        """The attempts on which the mark depends. The one on time drops out once it cannot be the better."""
-        if self.on_time is None:
-            return [self.latest]
-        undecided = any(notebook.doubts for notebook in self.on_time.notebooks.values())
-        adjusted = any(mark.adjusted for mark in self.on_time.cells)
-        if (
-            undecided
-            or adjusted
-            or _at_best(self.on_time) > self.latest.score
-            or self.counted is self.on_time
-        ):
-            return [self.latest, self.on_time]
-        return [self.latest]
+        """The attempts on which the mark depends. An earlier one drops out once it cannot be the best."""
+        counted = self.counted
+        rivals = (each for each in self.earlier if each is counted or _may_exceed(each, counted.score))
+        return [self.latest, *rivals]
 
     def doubts(self) -> list[Doubt]:
         """What needs a person. Every list of that, in any command or page, is made from these."""
         return [doubt for marks in self.deciding for doubt in marks.doubts()]
 
 
-def _at_best(marks: SubmissionMarks) -> float:
-    return fsum(max(each.score, each.cell.maximum) if each.waits else each.score for each in marks.cells)
+def _may_exceed(marks: SubmissionMarks, score: float) -> bool:
+    """Whether settling what waits in this attempt could lift it above the score."""
+    if any(notebook.doubts for notebook in marks.notebooks.values()):
+        return True
+    if any(each.adjusted for each in marks.cells):
+        # A dropped part follows the others, so it would rise with them.
+        return any(each.waits for each in marks.cells)
+    at_best = (max(each.score, each.cell.maximum) if each.waits else each.score for each in marks.cells)
+    return fsum(at_best) > score

@@ -47,7 +47,7 @@ class FreeDays:
 
         time, mark = handed_in_at(course, name, student), mark_of(book, student)
         if mark and mark.latest.attempt.time == time:
-            return any(mark.on_time or doubt.cause == LATENESS for doubt in mark.doubts())
+            return any(mark.floors or doubt.cause == LATENESS for doubt in mark.doubts())
         if not lateness.seconds_late(book, student, time):
             return lateness.is_unknown(book, student, time)
         # Grading has yet to tell whether this late work beats any that was in time.

@@ -40,10 +40,11 @@ class Declined(Exception):
 
 
 class Paper(NamedTuple):
-    """One attempt to mark: a student's latest, or the one on time while it may be the better."""
+    """One attempt to mark: a student's latest, or an earlier one while it may be the best."""
 
     student: str
-    on_time: bool = False
+    #: The id of the earlier attempt.
+    earlier: str = ""
 
 
 class Place(NamedTuple):
@@ -117,7 +118,7 @@ def questions_in(templates: Iterable[Template], book: Book) -> dict[str, Questio
 
 def alias_of(assignment: str, paper: Paper) -> str:
     """Pages and addresses know a paper by this."""
-    return digest([assignment, paper.student, "on time" if paper.on_time else ""])[:12]
+    return digest([assignment, paper.student, paper.earlier])[:12]
 
 
 class Desk:
@@ -134,8 +135,8 @@ class Desk:
         self._papers: dict[Paper, SubmissionMarks] = {}
         for student, mark in self._marks.items():
             self._papers[Paper(student)] = mark.latest
-            if mark.on_time and len(mark.deciding) > 1:
-                self._papers[Paper(student, on_time=True)] = mark.on_time
+            for marks in mark.deciding[1:]:
+                self._papers[Paper(student, marks.attempt.id)] = marks
         #: By alias, whose order says nothing of the students' names.
         self.papers = dict(sorted((self.alias(paper), paper) for paper in self._papers))
 
@@ -154,7 +155,9 @@ class Desk:
     def counted(self, student: str) -> Paper:
         """The paper that gives the student's mark."""
         mark = self._marks.get(student)
-        return Paper(student, on_time=mark is not None and mark.counted is mark.on_time)
+        if mark is None or mark.counted is mark.latest:
+            return Paper(student)
+        return Paper(student, mark.counted.attempt.id)
 
     def appeals(self, place: Place) -> list[Appeal]:
         own = appeals_of(self.book, place.paper.student)

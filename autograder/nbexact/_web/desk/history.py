@@ -59,13 +59,13 @@ def scores(decision: Decision) -> list[acts.Scored]:
 
 
 def paper(book: Book, decision: Decision) -> Paper:
-    """Whose work a decision about one student was made on: their latest, or the one on time."""
-    student, mark = decision.students[0], None
-    if given := scores(decision):
-        with suppress(PluginFailed):
-            mark = mark_of(book, student)
-    on_time = mark.on_time.attempt.id if mark and mark.on_time else None
-    return Paper(student, on_time={score.shown.attempt for score in given} == {on_time})
+    """Whose work a decision about one student was made on: their latest, or an earlier one."""
+    student, attempts = decision.students[0], {score.shown.attempt for score in scores(decision)}
+    with suppress(PluginFailed):
+        mark = mark_of(book, student) if len(attempts) == 1 else None
+        if mark and attempts <= {each.attempt.id for each in mark.earlier}:
+            return Paper(student, attempts.pop())
+    return Paper(student)
 
 
 def cells(decision: Decision) -> list[str]:

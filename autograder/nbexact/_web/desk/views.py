@@ -58,7 +58,7 @@ class MarkerView:
             name = f"#{self.desk.alias(Paper(paper.student))[:6]}"
         else:
             name = f"{person.name} ({person.id})" if person.name else person.id
-        return say("desk.on_time", name=name)[self.language] if paper.on_time else name
+        return say("desk.on_time", name=name)[self.language] if paper.earlier else name
 
     def names(self, students: list[str]) -> str:
         more = ", …" if len(students) > _NAMES else ""

@@ -22,7 +22,7 @@ def image_of(book: Book, student: str, found: Entry | None) -> Entry | None:
         return found and replace(found, extension=extension)
     latest = mark.latest
     blank = all(each.record.refused and not each.by_hand for each in latest.notebooks.values())
-    if found is None and blank and not mark.on_time:
+    if found is None and blank and not mark.floors:
         return None
     pages = {name: _page(notebook) for name, notebook in latest.notebooks.items()}
     for name in {pick.notebook for pick in book.picks}:
