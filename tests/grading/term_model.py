@@ -116,6 +116,8 @@ class Model:
             earned = self.automatic(student, work, cell) if points is None else points
             scores[cell] = 0 if earned is None else earned + self.extra_credit.get((student, cell), 0)
             how = self.adjustments.get(cell)
+            if is_stale and cell == SQUARE and self._outlasts_acceptance(student, work):
+                is_stale, may_wait = False, True
             waits = (earned is None and not how) or (is_stale and how in (None, "drop"))
             best[cell] = max(scores[cell], self.points[cell]) if waits else scores[cell]
             must_wait |= waits
@@ -150,16 +152,29 @@ class Model:
         is_accepted = self.by_hand(student, work, DOUBLE) == (1, False)
         return work.squares * (1 if work.factor == self.factor or is_accepted else 0.5)
 
-    def by_hand(self, student, work, cell):
-        """The points that a person gave, if any count, and whether they were for something else."""
+    def _given(self, student, work, cell):
+        """The last score for this answer, or else for earlier work."""
         own = [each for each in self.scores if (each.student, each.cell) == (student, cell)]
         own = [each for each in own if each.number not in self.undone]
         same = [each for each in own if each.work.answer(cell) == work.answer(cell)]
         given = same or [each for each in own if each.work.time <= work.time]
-        if not given or given[-1].points is None:
+        return given[-1] if given else None
+
+    def by_hand(self, student, work, cell):
+        """The points that a person gave, if any count, and whether they were for something else."""
+        given = self._given(student, work, cell)
+        if given is None or given.points is None:
             return None, False
         now = self.automatic(student, work, cell), self.points[cell]
-        return given[-1].points, not same or given[-1].seen != now
+        return given.points, given.work.answer(cell) != work.answer(cell) or given.seen != now
+
+    def _outlasts_acceptance(self, student, work):
+        """Accepting `double` need not reopen `square`, if that has full marks or was scored with it."""
+        if work.is_pdf or work.factor == self.factor or self.by_hand(student, work, DOUBLE) != (1, False):
+            return False
+        double, square = (self._given(student, work, cell) for cell in (DOUBLE, SQUARE))
+        is_for_this = square.work.answer(SQUARE) == work.answer(SQUARE) and square.seen == (0.5, 1)
+        return is_for_this and (square.points == 1 or square.number == double.number)
 
     def _rubric(self):
         return [points for number, points in self.rubrics if number not in self.undone][-1]

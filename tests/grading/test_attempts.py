@@ -47,10 +47,13 @@ class Homework(Term):
         shutil.move(self.root / "submitted" / student / "ps", inbound / f"{student}+ps+{timestamp}+x")
 
     def accept(self, student, cell):
+        return self.decide(student, cell, remedy="accept")
+
+    def decide(self, student, cell, **fields):
         with writing(Course.open(self.root), "ps") as desk:
             group = cases.find_group(desk, cases.every_id(desk.questions[f"ps/{cell}"]))
             case = f"{desk.alias(Paper(student))}:{desk.seen(group.cases[Paper(student)])}"
-            return forms.decide(desk, group, form(case=case, remedy="accept"), ME).number
+            return forms.decide(desk, group, form(case=case, **fields), ME).number
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +86,15 @@ def test_later_parts_take_an_accepted_answer_as_right(course):
     Marking(course).undo(number)
     course.grade()
     assert course.exported()["outside"] == ("graded", 2)
+
+
+def test_a_score_by_hand_is_asked_for_again_once_the_answer_before_it_is_accepted(course):
+    for student, points in [("docked", 0.25), ("full", 1)]:
+        course.submit(student, factor=5)
+        course.grade()
+        course.decide(student, "pair-cube", remedy="score", points=points, comment="From your own number.")
+        course.accept(student, "pair-double")
+    assert course.exported() == {"docked": ("open", 3.25), "full": ("graded", 4)}
 
 
 def test_an_extension_leaves_a_group_with_its_member(course):

@@ -1,12 +1,12 @@
 """What decisions ask of grading, and whether an attempt's verdict has followed them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from nbexact._book.book import Book
 from nbexact._book.by_hand import mark_cell
 from nbexact._book.facts import Attempt, Ruling
-from nbexact._book.marks import SubmissionMarks
+from nbexact._book.marks import CellMark, SubmissionMarks
 from nbexact._records import NotebookRecord
 
 
@@ -29,22 +29,36 @@ def _accepted(book: Book, attempt: Attempt) -> dict[str, tuple[str, ...]]:
     accepted: dict[str, tuple[str, ...]] = {}
     for name, notebook in attempt.verdict.notebooks.items():
         marks = [mark_cell(book, attempt, cell, later=()) for cell in book.cells if cell.notebook == name]
-        scored = {mark.cell.name: mark for mark in marks if mark.manual_score is not None and not mark.waits}
-        parts = {*attempt.verdict.ruling.accepted.get(name, ()), *_upstream(notebook.record, scored)}
-        full = [part for part, mark in scored.items() if (mark.manual_score or 0) >= mark.cell.maximum]
-        if found := parts.intersection(full):
-            accepted[name] = tuple(sorted(found))
+        scored = {mark.cell.name: mark for mark in marks if mark.given and not mark.waits}
+        already = attempt.verdict.ruling.accepted.get(name, ())
+        found = [
+            part
+            for part, later in _wrong_answers(notebook.record)
+            if part in scored and not all(_stands(scored.get(each), scored[part]) for each in later)
+        ]
+        if full := {part for part in (*already, *found) if part in scored and _is_full(scored[part])}:
+            accepted[name] = tuple(sorted(full))
     return accepted
 
 
-def _upstream(record: NotebookRecord, scored: Collection[str]) -> Iterator[str]:
-    """The grade ids of wrong answers that have a wrong one after them, which nobody has `scored` by hand."""
+def _wrong_answers(record: NotebookRecord) -> Iterator[tuple[str, list[str]]]:
+    """The grade id of each, with those of the wrong answers after it in its exercise."""
     for exercise in record.exercises:
         not_right = [part for part in exercise.parts if part.captured and part.outcome != "correct"]
         cells = [f"{exercise.name}-{part.name}" for part in not_right]
         for place, cell in enumerate(cells):
-            if any(later not in scored for later in cells[place + 1 :]):
-                yield cell
+            yield cell, cells[place + 1 :]
+
+
+def _stands(later: CellMark | None, accepted: CellMark) -> bool:
+    """Whether a later part's score by hand needs no second look: it is full, or came with the acceptance."""
+    if not (later and later.given and accepted.given):
+        return False
+    return _is_full(later) or later.given[0] is accepted.given[0]
+
+
+def _is_full(mark: CellMark) -> bool:
+    return (mark.manual_score or 0) >= mark.cell.maximum
 
 
 def follows_decisions(book: Book, attempt: Attempt) -> bool:
