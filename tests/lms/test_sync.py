@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from courses import answer, asserts
 from lms.canvas_site import Canvas
 from lms.downloads import zipped
 from lms.moodle_site import Moodle
@@ -64,6 +65,24 @@ def test_a_push_asks_delivers_and_can_be_repeated(graded, caplog):
     assert secret not in caplog.text
     assert not any(secret.encode() in p.read_bytes() for p in graded.root.rglob("*") if p.is_file())
     assert not any(secret.encode() in request.raw for request in site.storage.requests)
+
+
+@pytest.mark.parametrize("kind", [Moodle], scope="module")
+def test_free_days_go_to_earlier_work_that_is_still_in_the_lms(new):
+    new.configure("c.Nbexact.free_late_days = 1")
+    new.source("essay", [answer("work"), asserts("test", "assert x == 1", 4)])
+    new.nbexact("release", "essay", "--due", "2026-01-02 00:00 UTC")
+    ann = new.site.add("ann")
+    new.run_here("pull", "essay")
+    # The stand-in lists this hand-in under both of its assignments.
+    ann.files, ann.time = new.work(), DUE + HOUR
+    assert "Also pulled essay" in new.cycle("--release")
+    assert new.site.marks == {"ann": 13.33}
+
+    for folder in ("lms/essay.json", "imports/essay", f"submitted/{new.id('ann')}/essay"):
+        (new.root / folder).rename(new.root.with_name(Path(folder).parent.name))
+    assert "essay, which was due earlier and has no work here" in new.push(status=1)
+    assert new.site.marks == {"ann": 13.33}
 
 
 @both

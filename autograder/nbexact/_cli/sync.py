@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Collection
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import click
@@ -12,12 +12,18 @@ import click
 from nbexact._cli.lms import tell
 from nbexact._cli.teaching import assignment_argument, before_deadline_option, open_course, solutions_option
 from nbexact._cli.terminal import progress
+from nbexact._errors import CourseError
 
 if TYPE_CHECKING:
     from nbexact._lms.notices import Notices
     from nbexact._lms.sync.remote import LmsAssignment
     from nbexact._notebooks.nbgrader.course import Course
     from nbexact._reports.solutions import Solutions
+
+
+@cache
+def _ask_for_token() -> str:
+    return str(click.prompt("Your token for the LMS", hide_input=True, err=True))
 
 
 def open_site(course: "Course", assignment: str) -> "LmsAssignment":
@@ -27,7 +33,7 @@ def open_site(course: "Course", assignment: str) -> "LmsAssignment":
     def get_token() -> str:
         if TOKEN in os.environ or not sys.stdin.isatty():
             return os.environ.get(TOKEN, "")
-        return str(click.prompt("Your token for the LMS", hide_input=True, err=True))
+        return _ask_for_token()
 
     return connect(course, assignment, get_token)
 
@@ -55,10 +61,18 @@ def pull(assignment: str) -> None:
 
 
 def pull_from(lms: "LmsAssignment", course: "Course", assignment: str) -> "Notices":
-    from nbexact._lms.sync.pulling import pull
+    from nbexact._lms.sync.pulling import pull, sharing_free_days
 
     with progress(f"Pulling from {lms.name}", None) as advance:
-        return pull(course, assignment, lms, advance)
+        notices = pull(course, assignment, lms, advance)
+        for name in sharing_free_days(course, assignment):
+            try:
+                problems = pull(course, name, open_site(course, name), advance).problems
+                notices.done.append(f"Also pulled {name}, whose late work takes free days first.")
+            except CourseError as error:
+                problems = [str(error)]
+            notices.problems += [f"Pulling {name}, for its free late days: {each}" for each in problems]
+    return notices
 
 
 @click.command()

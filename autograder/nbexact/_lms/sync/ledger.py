@@ -43,6 +43,10 @@ def _read(path: Path) -> Ledger:
     return restore(path, Ledger, "Delete it, and pull again.")
 
 
+def was_pulled(course: Course, assignment: str) -> bool:
+    return _path(course, assignment).exists()
+
+
 def is_anonymous(course: Course, assignment: str) -> bool:
     path = _path(course, assignment)
     return path.exists() and _read(path).anonymous

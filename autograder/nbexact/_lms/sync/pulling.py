@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
-from nbexact._book.lateness import seconds_late
+from nbexact._book.lateness import free_days_used, seconds_late
 from nbexact._book.timetable import is_test
 from nbexact._errors import CourseError
 from nbexact._lms.archive import MAX_DEPTH, Allowance
@@ -20,13 +20,13 @@ from nbexact._lms.notices import Notices
 from nbexact._lms.roster import enrol
 from nbexact._lms.sync.connection import CutOff, LmsError
 from nbexact._lms.sync.enrolment import Enrolment, identify
-from nbexact._lms.sync.ledger import Ledger, open_ledger
+from nbexact._lms.sync.ledger import Ledger, open_ledger, was_pulled
 from nbexact._lms.sync.remote import HandIn, LmsAssignment
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import set_due_date, spelt
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
 from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_no_files
-from nbexact._notebooks.nbgrader.typed_files import has_own_files
+from nbexact._notebooks.nbgrader.typed_files import handed_in_at, has_own_files
 
 
 def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[[], None]) -> Notices:
@@ -87,6 +87,17 @@ def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[
     record_lateness(course, assignment, dict.fromkeys(timed, False), ())
     _sum_up(course, assignment, lms, enrolment, outcomes, notices)
     return notices
+
+
+def sharing_free_days(course: Course, assignment: str) -> list[str]:
+    """The earlier assignments to pull again, as new late work there would take free days from work here."""
+    if not course.settings.free_late_days:
+        return []
+    book = read_book(course, assignment)
+    times = {student: handed_in_at(course, assignment, student) for student in course.students(assignment)}
+    if not any(free_days_used(book, each, seconds_late(book, each, time)) for each, time in times.items()):
+        return []
+    return [each.assignment for each in book.policy.earlier if was_pulled(course, each.assignment)]
 
 
 def _warn_if_no_marks_are_taken(lms: LmsAssignment, notices: Notices) -> None:

@@ -1,11 +1,13 @@
 """A late mark is final only once it is known how many free days the earlier assignments have left."""
 
+from functools import cached_property
+
 from nbexact._book import lateness
 from nbexact._book.book import Book
 from nbexact._book.marks import LATENESS, Mark
 from nbexact._book.scoring import is_on_time, mark_of
 from nbexact._errors import CourseError
-from nbexact._notebooks.nbgrader.attempt_files import replaced_work
+from nbexact._notebooks.nbgrader.attempt_files import replaced_work, was_fetched
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.secrecy import utc_now
 from nbexact._notebooks.nbgrader.site_collecting import on_the_site
@@ -26,12 +28,26 @@ class FreeDays:
             return
         for earlier in self._book.policy.earlier:
             holders = {earlier.holder(member) for member in self._book.team(student) or (student,)}
+            name = earlier.assignment
+            if mark.counted.free_days and name in self._left_in_the_lms:
+                raise CourseError(
+                    f"Their free late days depend on {name}, which was due earlier and has no work here: "
+                    "pull or import it first."
+                )
             if any(self._may_change(earlier, holder) for holder in holders):
-                name = earlier.assignment
                 raise CourseError(
                     f"Their free late days depend on their work for {name}, which is not settled: "
                     f"run `nbexact cycle {name}`, then `nbexact review {name}` if it asks."
                 )
+
+    @cached_property
+    def _left_in_the_lms(self) -> list[str]:
+        """The earlier assignments of which nothing was fetched, if this one's work came from an LMS."""
+        course = self._course
+        if not was_fetched(course, self._book.assignment):
+            return []
+        names = (each.assignment for each in self._book.policy.earlier if not each.in_force.schedule)
+        return [name for name in names if not (was_fetched(course, name) or course.students(name))]
 
     def _may_change(self, book: Book, student: str) -> bool:
         """Whether collecting, grading or reviewing this work could change the free days that it takes."""

@@ -58,6 +58,11 @@ def folders_of(
     return submitted, autograded
 
 
+def was_fetched(course: Course, assignment: str) -> bool:
+    """Whether the assignment has been imported or pulled from an LMS, even if nobody had handed it in."""
+    return any((course.root / each).exists() for each in (f"imports/{assignment}", f"lms/{assignment}.json"))
+
+
 def replaced_work(course: Course, assignment: str, student: str) -> Iterator[tuple[datetime, Path]]:
     """What the student handed in, as far as the exchange or an import still has it, each with its time."""
     yield from in_exchange(course, assignment, student)
