@@ -96,10 +96,13 @@ def check(names: tuple[str, ...]) -> None:
     from nbexact._clock import cores
     from nbexact._marking.workers import Workers
     from nbexact._notebooks.nbgrader.course import Course
-    from nbexact._notebooks.release import expand
-    from nbexact._notebooks.release.notebook import r_kernels
+    from nbexact._notebooks.release.notebook import EXPAND, r_kernels
 
     course = Course.open()
+    starting = Workers(min(cores(), len(names) or cores()), ready=[EXPAND])
+    workers = click.get_current_context().with_resource(starting)
+    from nbexact._notebooks.release import expand
+
     in_r = r_kernels(course)
 
     def audit(name: str) -> tuple[bool, str]:
@@ -113,7 +116,7 @@ def check(names: tuple[str, ...]) -> None:
         return True, "\n        ".join([f"ok      {name}: {count} variant{'s' * (count != 1)}", *remarks])
 
     passed = True
-    with Workers(cores()) as workers, ThreadPoolExecutor(workers.count) as threads:
+    with ThreadPoolExecutor(workers.count) as threads:
         for good, text in threads.map(audit, known_exercises(course.root, names)):
             click.echo(text)
             passed &= good

@@ -92,7 +92,6 @@ def release(
 
     Releasing again keeps the dates and the site's settings, and changes only those that are given.
     """
-    from nbexact._lms.roster import enrol_class
     from nbexact._notebooks.grading.status import read_status
     from nbexact._notebooks.nbgrader.dates import read_deadline
     from nbexact._notebooks.release.assignment import release, require_releasable
@@ -103,6 +102,8 @@ def release(
     deadline = None if due is None else read_deadline(due, course.zone, now)
     options = Options(site, opening, deadline, tries, minutes, now)
     if roster:
+        from nbexact._lms.roster import enrol_class
+
         require_releasable(course, assignment, options)
         tell(enrol_class(course, roster))
     with progress(f"Auditing and releasing {assignment}", None):

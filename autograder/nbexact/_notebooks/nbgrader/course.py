@@ -18,6 +18,8 @@ from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import NullPool, create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 from traitlets.config import LoggingConfigurable
 
@@ -229,19 +231,22 @@ class Course:
                 + (advice if known else "Run this in a course folder, or make one with `nbexact init DIR`.")
             )
 
+    @property
+    def lacks_gradebook_file(self) -> bool:
+        url = self.directory.db_url
+        return url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists()
+
     @contextmanager
     def gradebook(self, assignment: str | None) -> Iterator[Gradebook]:
         """The gradebook, in which the assignment is known to exist. With None, it is made if need be."""
         unknown = f"The gradebook has no assignment {assignment!r}: run `nbexact release {assignment}` first."
-        url = self.directory.db_url
-        if (
-            assignment is not None
-            and url.startswith("sqlite:///")
-            and not Path(url.removeprefix("sqlite:///")).exists()
-        ):
+        url, is_new = self.directory.db_url, self.lacks_gradebook_file
+        if is_new and assignment is not None:
             self.require_source(assignment)
             raise CourseError(unknown)
         try:
+            if is_new:
+                _stamp_version(url)
             with _connect(url, self.directory.course_id) as gradebook:
                 if assignment is not None:
                     try:
@@ -255,6 +260,16 @@ class Course:
             raise CourseError(
                 f"The gradebook cannot be used: {cause}. Check CourseDirectory.db_url."
             ) from error
+
+
+def _stamp_version(url: str) -> None:
+    """On an empty database, nbgrader spends seconds starting the `alembic` program to learn this value."""
+    from alembic.script import ScriptDirectory
+
+    head = ScriptDirectory(ALEMBIC_DIR).get_current_head()
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
+        connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": head})
 
 
 def _connect(url: str, course_id: str) -> Gradebook:

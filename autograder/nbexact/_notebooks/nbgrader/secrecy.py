@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
@@ -20,8 +19,7 @@ def utc_now() -> datetime:
 
 def read_decisions(course: Course, name: str) -> Book:
     """The book without its attempts. It is empty before the first release, and no database is made for it."""
-    url = course.directory.db_url
-    if not url.startswith("sqlite:///") or Path(url.removeprefix("sqlite:///")).exists():
+    if not course.lacks_gradebook_file:
         with course.gradebook(None) as gradebook:
             if any(each.name == name for each in gradebook.assignments):
                 return BookKeeper(course, gradebook, name).read(students=())

@@ -71,6 +71,8 @@ def _generate(course: Course, assignment: str) -> None:
         force=True,
         exporter_class=ReleaseExporter,
     )
+    with course.gradebook(None):
+        pass  # A new one is made here, as nbgrader is slower at it.
     with course.listening() as heard:
         try:
             converter.start()

@@ -34,13 +34,29 @@ from nbexact._notebooks.release.undo import undone_on_failure
 from nbexact._student.code import CODES, dialect_of
 from nbexact._student.layout import check_id
 
+#: Workers import it, and so sympy, while this process does the same.
+EXPAND = "nbexact._notebooks.release.expand"
+
 
 def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_for: str | None) -> list[str]:
     """Change the notebook in place, and return the audit's remarks."""
-    course, assignment = last.course, last.assignment
     asked = _requests(f"{name}.ipynb", notebook)
     if not asked:
         return []
+    count = min(cores(), sum(len(request.each()) for request in asked.values()))
+    with Workers(count, ready=[EXPAND]) as workers:
+        return _expand(last, name, notebook, solve_for, asked, workers)
+
+
+def _expand(
+    last: LastRelease,
+    name: str,
+    notebook: NotebookNode,
+    solve_for: str | None,
+    asked: dict[int, Request],
+    workers: Workers,
+) -> list[str]:
+    course, assignment = last.course, last.assignment
     requests = {each.exercise: each for request in asked.values() for each in request.each()}
     # Imported late, as a course without exercises has no use for sympy.
     from nbexact._notebooks.release.cells import opening_cells
@@ -78,7 +94,7 @@ def expand_notebook(last: LastRelease, name: str, notebook: NotebookNode, solve_
             return f"{name}.ipynb, exercise {key}: {error}"
         return replace(found, remarks=found.remarks + cost(own, size, wanted))
 
-    with Workers(cores()) as workers, ThreadPoolExecutor(workers.count) as threads:
+    with ThreadPoolExecutor(workers.count) as threads:
         weights = dict(zip(requests, threads.map(weighed, requests.values()), strict=True))
         results = dict(zip(requests, threads.map(expansion, requests.values()), strict=True))
     by_name = {key: result for key, result in results.items() if isinstance(result, Expansion)}
