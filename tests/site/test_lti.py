@@ -145,6 +145,7 @@ def test_a_secret_registers_once_and_only_with_the_named_moodle(site):
         (["--url", "http://maths.example.edu/"], "needs https://"),
         (["--url", "https://maths.example.edu/"], "add --renew"),
         (["--client-id", "1"], "Give both"),
+        (["--issuer", "https://canvas.example.edu"], "--issuer is part of a Canvas registration"),
         (["--client-id", "1", "--deployment-id", "2"], "are for Canvas"),
     ],
 )
@@ -276,6 +277,14 @@ def test_a_newcomer_does_not_inherit_work_by_a_name(site):
     site.server.visitor("worker").save("hw", slope="1")
     site.lms.add("thief", "Worker Tester", "worker@example.org")
     assert site.launch("thief", site.hw).refusal == "unconfirmed"
+
+
+def test_a_newcomer_does_not_become_a_classmate_who_has_yet_to_come(site):
+    site.server.let_in(["awaited"], [])
+    site.lms.add("double", "Awaited Tester", "awaited@example.org")
+    assert site.launch("double", site.hw).refusal == "unconfirmed"
+    site.lms.add("awaited")
+    assert site.launch("awaited", site.hw).person == "awaited"
 
 
 def test_a_mark_goes_back_when_final_and_again_when_it_changes(site):

@@ -54,6 +54,10 @@ def lti(
     canvas_ids = None
     if client_id and deployment_id:
         canvas_ids = issuer or CANVAS_ISSUER, client_id.strip(), deployment_id.strip()
-    elif client_id or deployment_id or issuer:
+    elif issuer:
+        raise click.UsageError(
+            "--issuer is part of a Canvas registration: give it with both --client-id and --deployment-id."
+        )
+    elif client_id or deployment_id:
         raise click.UsageError("Give both --client-id and --deployment-id.")
     click.echo(set_up(open_course(), lms_course, url, canvas_ids, renew))

@@ -1,7 +1,8 @@
 """Which person of the course each user of the LMS is, when they are first met.
 
-A student can edit their email address, so an address alone never makes them someone whom the course knows.
-Where there is doubt, they wait for staff to say who they are.
+A student can edit their name and address, and in Moodle their student number, but not their login. So what
+they can edit is believed only in a class whose logins do not tell who is who. Where there is doubt, they
+wait for staff to say who they are.
 """
 
 import hashlib
@@ -23,10 +24,12 @@ class Known:
     people: Mapping[str, Person]
     #: Those whose link opens the staff pages.
     staff: Collection[str]
-    #: Those who are some user of the LMS already.
-    taken: Collection[str]
+    #: Those who are some user of the LMS already, with that user.
+    taken: Mapping[str, Profile]
     #: Those who may be matched by their LMS number alone.
     guarded: Collection[str]
+    #: Those who may yet do work by a link, and so are matched by nothing that can be edited.
+    linked: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,8 @@ class Match:
     candidates: tuple[str, ...] = ()
 
 
-def match(newcomers: Sequence[Profile], known: Known, by_login: bool) -> dict[str, Match]:
-    """By user. Someone new is filed as `pull` would file them: `by_login`, or else by email address."""
+def match(newcomers: Sequence[Profile], known: Known, is_canvas: bool) -> dict[str, Match]:
+    """By user. Someone new is filed as `pull` would file them: by login in Canvas, or else by address."""
     by_name, by_number = defaultdict(set), defaultdict(set)
     for person in known.people.values():
         by_number[person.lms_user_id].add(person.id)
@@ -55,6 +58,18 @@ def match(newcomers: Sequence[Profile], known: Known, by_login: bool) -> dict[st
             for key in fitting
             if key not in known.taken and (each.role == "staff" or key not in known.staff)
         }
+    pairs = [(each, key) for key, each in known.taken.items() if key in known.people]
+    pairs += [(each, key) for each in newcomers for key in likely[each.user]]
+    proven = {
+        (each.user, key): _proves(each, known.people[key], is_canvas)
+        for each, key in pairs
+        if key not in known.staff
+    }
+    logins_tell = 2 * sum(proven.values()) > len(proven)
+    for each in newcomers:
+        if each.role != "staff" and not _under(by_number, (each.number, each.user)):
+            unproven = {key for key in likely[each.user] if not proven[each.user, key]}
+            likely[each.user] -= unproven if logins_tell else unproven.intersection(known.linked)
     wanted = Counter(key for keys in likely.values() for key in keys)
     uses = Counter(name for each in newcomers for name in {_plain(each.email), _plain(each.login)})
     unusable = {*by_name, *(name for name, count in uses.items() if count > 1)}
@@ -66,7 +81,7 @@ def match(newcomers: Sequence[Profile], known: Known, by_login: bool) -> dict[st
         elif suspected[each.user] and each.role != "staff":
             matches[each.user] = Match(None, tuple(sorted(suspected[each.user])))
         else:
-            matches[each.user] = Match(new_id(each, unusable, by_login))
+            matches[each.user] = Match(new_id(each, unusable, is_canvas))
     return matches
 
 
@@ -91,6 +106,13 @@ def _fits(profile: Profile, person: Person, known: Known) -> bool:
         return False
     ours, theirs = _words(person.name), _words(profile.name)
     return ours <= theirs or (len(theirs) > 1 and theirs <= ours)
+
+
+def _proves(profile: Profile, person: Person, is_canvas: bool) -> bool:
+    """Whether something that the user cannot edit is the person's id or address, or its part before the @."""
+    fixed = (profile.login, profile.sourced_id if is_canvas else "")
+    names = {_plain(part) for name in (person.id, person.email) for part in (name, name.partition("@")[0])}
+    return any(each and _plain(each) in names for each in fixed)
 
 
 def _plain(name: str) -> str:

@@ -11,7 +11,7 @@ from nbexact._lms.lti.vocabulary import CLAIM, Role
 
 @dataclass(frozen=True)
 class Profile:
-    #: LTI's name for them. It and the next are the only ones that they can neither choose nor edit.
+    #: LTI's name for them. They can neither choose nor edit it, or the next.
     user: str
     #: As the LMS's web service and its exports have it.
     number: str

@@ -26,7 +26,7 @@ class Enroller:
     """Its methods block. The site's database is never held while the gradebook is waited for."""
 
     def __init__(self, course: Course, engine: Engine, platform: Platform) -> None:
-        self._course, self._engine, self._by_login = course, engine, platform.course.is_canvas
+        self._course, self._engine, self._is_canvas = course, engine, platform.course.is_canvas
 
     def take(self, listed: Sequence[Profile] | None, launched: Profile | None = None) -> dict[str, Member]:
         """Take in the LMS's list of the class, if it could be had, and whoever has just launched."""
@@ -47,7 +47,7 @@ class Enroller:
                 present.append(launched)
             # The first list was made before anyone could gain by a false name in it.
             is_first = listed is not None and not setting(connection, _LISTED)
-            after |= self._matched(connection, after, people, set() if is_first else worked)
+            after |= self._matched(connection, after, people, worked, is_first)
             for user, member in after.items():
                 if member != before.get(user):
                     _put(connection, member, before.get(user))
@@ -69,7 +69,7 @@ class Enroller:
                     raise LtiError("no_such_student", typed)
             else:
                 used = {name.casefold() for name in (*people, *known, *(p.email for p in people.values()))}
-                person = matching.new_id(member.profile, used, self._by_login)
+                person = matching.new_id(member.profile, used, self._is_canvas)
             for other in everyone.values():
                 if other.person == person and other != member:
                     put_member(connection, replace(other, person=None, candidates=(person,), added=False))
@@ -103,14 +103,16 @@ class Enroller:
         connection: Connection,
         everyone: Mapping[str, Member],
         people: Mapping[str, Person],
-        guarded: set[str],
+        worked: set[str],
+        is_first: bool,
     ) -> dict[str, Member]:
         linked = accounts.accounts(connection)
         known = matching.Known(
             {key: Person(key) for key in linked} | dict(people),
             {key for key, account in linked.items() if account.staff},
-            {each.person for each in everyone.values() if each.person},
-            guarded,
+            {each.person: each.profile for each in everyone.values() if each.person},
+            guarded=() if is_first else worked,
+            linked=() if is_first else linked,
         )
         newcomers = [each for each in everyone.values() if not each.person]
         profiles = [replace(each.profile, role="staff" if each.staff else "student") for each in newcomers]
@@ -121,7 +123,7 @@ class Enroller:
                 candidates=found.candidates,
                 added=bool(found.person) and found.person not in known.people,
             )
-            for user, found in matching.match(profiles, known, self._by_login).items()
+            for user, found in matching.match(profiles, known, self._is_canvas).items()
         }
 
     def _file(self, present: Sequence[Member], people: Mapping[str, Person], worked: set[str]) -> None:
