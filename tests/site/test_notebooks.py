@@ -3,6 +3,8 @@
 import html
 import io
 import json
+import subprocess
+import sys
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
@@ -10,6 +12,9 @@ import pytest
 from browser import chromium  # noqa: F401
 from courses import TestCourse, answer, asserts, cell_of, exercise
 from sites import add_step, from_now, right_answers, schedule, serving, until
+
+from nbexact._notebooks.grading.status import read_status
+from nbexact._notebooks.nbgrader.course import Course
 
 STUDENTS = [f"s{number}" for number in range(11)]
 DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
@@ -185,3 +190,40 @@ def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):
     until(lambda: student.get("-/notebook/lab").ok)
     assert send(student, "lab", files)[0] == 409
     assert not handed_in(server, "lab", "s9")
+
+
+#: It files an upload, and is killed just before its nth rename.
+KILLED = """
+import itertools, os, sys
+from pathlib import Path
+from nbexact._notebooks.nbgrader.course import Course
+from nbexact._web.site.examining import Expected
+from nbexact._web.site.filing import file_upload
+from nbexact._web.site.site import now
+
+course, renames = Course.open(), itertools.count(1)
+sys.addaudithook(
+    lambda event, _: event == "os.rename" and next(renames) == int(sys.argv[1]) and os.kill(os.getpid(), 9)
+)
+file_upload(course, "lab", "killed", Path("staged").resolve(), now(), Expected((), (), (), ()))
+"""
+
+
+@pytest.mark.parametrize(("rename", "counts"), [(2, "x = 1"), (3, "x = 2")])
+def test_a_kill_while_an_upload_is_filed_loses_nothing_and_needs_nobody(server, rename, counts):
+    course, earlier = server.course, lab(server, "one", "x = 1")
+    course.write("submitted/killed/lab/one.ipynb", earlier.decode())
+    course.write("staged/one.ipynb", lab(server, "one", "x = 2").decode())
+    server.stop()
+    try:
+        filing = subprocess.run([sys.executable, "-c", KILLED, str(rename)], cwd=course.root, check=False)
+        assert filing.returncode == -9
+        assert read_status(Course.open(course.root), "lab").students["killed"].state in (
+            "not graded",
+            "outdated",
+        )
+    finally:
+        server.start()
+    until(lambda: not (course.root / "imports/lab/killed/displaced").exists())
+    assert counts in handed_in(server, "lab", "killed")["one.ipynb"].decode()
+    assert earlier in {path.read_bytes() for path in course.root.glob("[is]*/*/*/**/one.ipynb")}

@@ -11,7 +11,7 @@ from nbgrader.utils import parse_utc
 
 from nbexact._lms.arrangements import record_corrected_time
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._notebooks.nbgrader.typed_files import making_way
+from nbexact._notebooks.nbgrader.typed_files import displaced, making_way, settle
 from nbexact._storage import restore, store, write_whole
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
@@ -72,16 +72,25 @@ class SubmissionArchive:
         if exists and _digest(self.current) == new.digest:
             return "same"
         if exists and not (live and old) and not self._is_later(new, old):
-            self._keep(staged)
+            self.keep(staged)
             return "not newer"
-        if exists:
-            self._keep(self.current)
-        if self.current.exists():
-            shutil.rmtree(self.current)
-        self.current.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(staged, self.current)
+        self.put_in_place(staged)
         store(self._receipt, replace(new, earlier=(*old.earlier, old.digest) if old else ()))
         return "newer" if exists else "new"
+
+    def put_in_place(self, staged: Path) -> None:
+        """For a caller who is `making_way`. If it is killed, the next to collect or hand in settles it."""
+        waiting = displaced(self._course, self._assignment, self._student)
+        for folder in (self.folder, self.current.parent):
+            folder.mkdir(parents=True, exist_ok=True)
+        try:
+            if self.current.exists():
+                shutil.move(self.current, waiting)
+            shutil.move(staged, self.current)
+            if waiting.exists():
+                self.keep(waiting)
+        finally:
+            settle(self._course, self._assignment, self._student)
 
     def _is_later(self, new: Receipt, old: Receipt | None) -> bool:
         if old:
@@ -112,10 +121,13 @@ class SubmissionArchive:
             store(self._receipt, kept)
         return "same" if kept.timestamp == old.timestamp else "retimed"
 
-    def _keep(self, submission: Path) -> None:
+    def keep(self, submission: Path) -> None:
+        """Move a folder beside the earlier work. One that is empty, or there already, is dropped."""
         target = self.folder / _digest(submission, skip=())[:12]
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not target.exists():
+        if target.exists() or not any(submission.iterdir()):
+            shutil.rmtree(submission)
+        else:
             shutil.move(submission, target)
 
 

@@ -17,13 +17,22 @@ from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import BookKeeper
 from nbexact._notebooks.nbgrader.gradebook.templates import read_templates
 from nbexact._notebooks.nbgrader.site_database import has_site, site_database, staff_ids
-from nbexact._notebooks.nbgrader.typed_files import Collected, collected, put, submitting
+from nbexact._notebooks.nbgrader.typed_files import (
+    Collected,
+    collected,
+    left_displaced,
+    put,
+    settle,
+    submitting,
+)
 from nbexact._notebooks.submission.template import Template
 from nbexact._notebooks.submission.typed import slim_notebook
 
 
 def collect_site(course: Course, assignment: str, students: Collection[str] | None = None) -> list[str]:
     """Returns those whose typed work has changed. Any number of processes may do this at once."""
+    for student in left_displaced(course, assignment):
+        settle(course, assignment, student)
     with _begun(course, assignment) as (connection, begun):
         chosen = [each for each in begun if students is None or each.student in students]
         if not (connection and chosen):
@@ -44,7 +53,8 @@ class OnTheSite:
 
 
 def on_the_site(course: Course, book: Book, now: datetime) -> OnTheSite:
-    found, name = OnTheSite(), book.assignment
+    name = book.assignment
+    found = OnTheSite(uncollected=left_displaced(course, name))
     with _begun(course, name) as (connection, begun):
         for sitting in begun:
             assert connection

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from secrets import token_hex
 
 from filelock import BaseFileLock, FileLock
 
@@ -86,9 +87,28 @@ def has_own_files(course: Course, assignment: str, student: str) -> bool:
 def making_way(course: Course, assignment: str, student: str) -> Iterator[None]:
     """For whoever puts a student's own files in `submitted/`, which a stand-in must not hold off."""
     with submitting(course, assignment):
+        settle(course, assignment, student)
         if is_stand_in(course, assignment, student):
             shutil.rmtree(course.submitted(assignment, student))
         yield
+
+
+def displaced(course: Course, assignment: str, student: str) -> Path:
+    """Where a student's folder waits while another takes its place, so that a kill leaves a sign."""
+    return course.root / "imports" / assignment / student / "displaced"
+
+
+def left_displaced(course: Course, assignment: str) -> set[str]:
+    return {each.parent.name for each in (course.root / "imports" / assignment).glob("*/displaced")}
+
+
+def settle(course: Course, assignment: str, student: str) -> None:
+    """A displaced folder joins the student's earlier work, or goes back if nothing has taken its place."""
+    folder, waiting = course.submitted(assignment, student), displaced(course, assignment, student)
+    with submitting(course, assignment):
+        if waiting.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(waiting, waiting.with_name(token_hex(6)) if folder.exists() else folder)
 
 
 def put(course: Course, assignment: str, student: str, new: Collected, stand_in: Mapping[str, bytes]) -> None:

@@ -1,10 +1,8 @@
 """Put an upload in `submitted/`, and on disk. What was there before is kept."""
 
 import os
-import shutil
 from datetime import datetime
 from pathlib import Path, PurePath
-from secrets import token_hex
 
 from nbexact._lms.history import SECRET, TIMESTAMP, SubmissionArchive
 from nbexact._notebooks.nbgrader.course import Course
@@ -18,7 +16,7 @@ def file_upload(
 ) -> dict[PurePath, int]:
     """Returns the size of each file that is now handed in."""
     archive = SubmissionArchive(course, assignment, student)
-    current, aside = archive.current, archive.folder / f"{time:%Y%m%d-%H%M%S}-{token_hex(4)}"
+    current = archive.current
     with making_way(course, assignment, student):
         if current.is_dir():
             _carry_over(current, staged, expected)
@@ -28,15 +26,12 @@ def file_upload(
         (staged / TIMESTAMP).write_text(f"{time:%Y-%m-%d %H:%M:%S.%f} UTC", encoding="utf-8")
         for path in [*staged.rglob("*"), staged]:
             _flush(path)
-        current.parent.mkdir(parents=True, exist_ok=True)
-        if not current.exists():
-            shutil.move(staged, current)
-        elif (course.time_in(current) or time) > time:
+        if (course.time_in(current) or time) > time:
             # Another device was quicker with later work.
-            _move(staged, aside)
+            archive.keep(staged)
         else:
-            _move(current, aside)
-            shutil.move(staged, current)
+            archive.put_in_place(staged)
+        _flush_folders(course, archive.folder)
         _flush_folders(course, current)
     return sizes
 
@@ -51,12 +46,6 @@ def _carry_over(current: Path, staged: Path, expected: Expected) -> None:
     taken = {*new, *(parent for file in new for parent in file.parents)}
     free = (file for file in kept if file not in taken and new.keys().isdisjoint(file.parents))
     copy_files({file: old[file] for file in free}, staged)
-
-
-def _move(folder: Path, to: Path) -> None:
-    to.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(folder, to)
-    _flush(to.parent)
 
 
 def _flush_folders(course: Course, folder: Path) -> None:
