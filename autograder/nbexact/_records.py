@@ -7,7 +7,7 @@ from typing import Any, Literal
 from nbexact._catalogue import Text, say
 
 #: By the cause of a review, the outcome that it replaced.
-_UNATTENDED = {"unreadable": "unreadable", "after_unreadable": "wrong"}
+_UNATTENDED = {"unreadable": "unreadable", "overwritten": "unreadable", "after_unreadable": "wrong"}
 
 
 @dataclass(frozen=True)

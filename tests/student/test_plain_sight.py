@@ -50,6 +50,8 @@ CASES = {
         ("squares", "squares = [[11^2, 3^2], [3^2, 2^2]]"),
         ("scaled", RIGHT["scaled"].replace("return v / (v @ v) ** 0.5", "print(v / (v @ v) ** 0.5)")),
         ("scaled", RIGHT["scaled"].replace("scaled", "mine")),
+        ("scaled", f"{NUMPY}{RIGHT['scaled']}\nscaled = scaled(np.ones(2))"),
+        ("scaled", f"{NUMPY}scaled = lambda v: v / (v @ v) ** 0.5\nscaled = scaled(np.ones(2))"),
     ],
     ZERO: [
         ("slope", "slope = ..."),
@@ -61,6 +63,7 @@ CASES = {
         ("slope", "print(0.01, 0.02, 0.03, 0.04, 0.05)"),
         ("slope", "[n / 100 for n in range(50)]"),
         ("slope", "\n".join(f"slope_{letter} = 0.0{n}" for n, letter in enumerate("abcde", 1))),
+        ("scaled", "scaled = [0.6, 0.8]"),
         ("scaled", "def scaled(v):\n    print(v)"),
     ],
 }

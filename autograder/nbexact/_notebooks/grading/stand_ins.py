@@ -53,6 +53,9 @@ def mark_with_sightings(answers: Mapping[str, CapturedAnswer], mark: Marker) -> 
     def settled(part: str, record: PartRecord) -> PartRecord:
         if part in doubts and not record.credit and record.unattended().outcome != "review":
             return record.in_review(say("sight.review", part=part, found=_quoted(doubts[part])), "in_sight")
+        if answers[part].defines_function and record.outcome == "unreadable":
+            why = say("sight.overwritten", part=part)
+            return replace(record, outcome="review", message=why, reason=why, cause="overwritten")
         if part in taken:
             how = say(f"sight.{taken[part].how}", part=part, found=_quoted(taken[part]))
             return replace(record, message=record.message + how)

@@ -60,6 +60,7 @@ class CapturedAnswer:
     #: The first error since the previous check cell, which may be why there is no answer.
     error: str
     sightings: tuple[Sighting, ...] = ()
+    defines_function: bool = False
 
 
 class Script:
@@ -167,7 +168,7 @@ class Script:
                 if SHOWN_FIGURES[0] in others and '"marks":[[' not in (captured or ""):
                     self._unnamed.add(part)
                 seen = work.sightings(captured, {name: run.steps[at].answer for name, at in others.items()})
-                answers[part] = CapturedAnswer(captured, error, tuple(seen))
+                answers[part] = CapturedAnswer(captured, error, tuple(seen), work.defines_function)
                 error = ""
         return answers
 

@@ -85,6 +85,15 @@ class PartCells:
             return (near or others)[-2:]
         return near[-MOST:] + ([] if answered else [name for name in others if name not in near][-MOST:])
 
+    @property
+    def defines_function(self) -> bool:
+        """Whether the part asks for a function, and these cells write one under its name."""
+        name = re.escape(self.part)
+        pattern = rf"(?m)^(?:(?:def|class) +{name}\b|{name} *(?:=|<-) *(?:lambda\b|function\b|\\\())"
+        return self.is_function and any(
+            re.search(pattern, cell.source) for cell in (*self.before, *self.cells)
+        )
+
     def _is_near(self, name: str) -> bool:
         """The name of a datum or of another part, as `w` beside `new_w`, may be meant for itself."""
         return name not in self.taken and is_near(name, self.part)
