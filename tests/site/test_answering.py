@@ -46,6 +46,24 @@ def test_an_unreadable_answer_and_a_repeated_check_cost_no_try(server):
     assert [student.check("hw", "slope", "1")["tries_left"] for _ in range(3)] == [2, 2, 2]
 
 
+def test_an_answer_that_is_not_marked_costs_no_try_but_not_for_ever(server):
+    student, right = server.visitor("s9"), right_answers(server.course, "hw", "s9")["slope"]
+    states = [student.check("hw", "slope", f"{' ' * n}{right}%") for n in range(5)]
+    assert {each["verdict"]["outcome"] for each in states} == {"review"}
+    assert [each["tries_left"] for each in states] == [3, 3, 3, 2, 1]
+
+
+def test_text_that_cannot_be_read_does_not_tell_whether_a_guess_in_it_is_right(server):
+    student, right = server.visitor("s10"), right_answers(server.course, "hw", "s10")["slope"]
+    for part, *guesses in (
+        ("slope", "1 or 2", f"1 or {right}"),
+        ("shape", "concave, neither", "concave, convex"),
+    ):
+        miss, hit = (student.check("hw", part, each) for each in guesses)
+        assert (hit["verdict"], hit["tries_left"]) == (miss["verdict"], miss["tries_left"])
+        assert (hit["verdict"]["outcome"], hit["settled"]) == ("unreadable", False)
+
+
 def test_the_last_try_settles_a_part_and_later_typing_is_kept_aside(server):
     student, right = server.visitor("s3"), right_answers(server.course, "hw", "s3")
     for wrong in "123":

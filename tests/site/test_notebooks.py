@@ -11,12 +11,12 @@ import nbformat
 import pytest
 from browser import chromium  # noqa: F401
 from courses import TestCourse, answer, asserts, cell_of, exercise
-from sites import add_step, from_now, right_answers, schedule, serving, until
+from sites import add_step, field, from_now, numbers, right_answers, schedule, serving, until
 
 from nbexact._notebooks.grading.status import read_status
 from nbexact._notebooks.nbgrader.course import Course
 
-STUDENTS = [f"s{number}" for number in range(11)]
+STUDENTS = [f"s{number}" for number in range(13)]
 DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
 HIDDEN = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(7) == 14\n### END HIDDEN TESTS"
 RIGHT = "def double(x):\n    return x + x"
@@ -175,6 +175,30 @@ def test_the_page_says_how_a_notebook_stands_beside_typed_answers(server):
     only = student.get("-/work/lab").text
     assert "The last notebook that you hand in counts." in only
     assert "saved answers are handed in" not in only
+
+
+def test_a_check_never_builds_on_another_answer_than_the_one_that_is_graded(server):
+    course, student, key = server.course, server.visitor("s11"), field("hw", "moved")
+    given = numbers(course, "hw", "s11")
+    slip = given["c"] * given["start"]
+    moved = f"{given['start'] - slip / 100:.2f}"
+    student.check("hw", "slope", str(slip))
+    notebook = course.released("hw", {"step-slope-answer": "slope = 1"})
+    assert send(student, "hw", {"hw.ipynb": json.dumps(notebook).encode()})[0] == 200
+    assert student.ask("hw", "check", {key: moved}, field=key).get("refused") == "in_notebook"
+
+    assert student.check("hw", "slope", str(slip))["tries_left"] == 2
+    state = student.check("hw", "moved", moved)
+    assert (state["verdict"]["outcome"], state["tries_left"]) == ("follow_through", 3)
+    student.ask("hw", "finish")
+    until(lambda: course.totals("hw").get("s11") == 1, 300)
+
+
+def test_a_notebook_that_leaves_an_earlier_part_blank_holds_up_no_check(server):
+    student, right = server.visitor("s12"), right_answers(server.course, "hw", "s12")
+    notebook = server.course.released("hw", {"step-shape-answer": "shape = 'convex'"})
+    assert send(student, "hw", {"hw.ipynb": json.dumps(notebook).encode()})[0] == 200
+    assert student.check("hw", "moved", right["moved"])["verdict"]["outcome"] == "correct"
 
 
 def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):

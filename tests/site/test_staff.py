@@ -11,7 +11,7 @@ import pytest
 from browser import chromium  # noqa: F401
 from courses import TestCourse, essay, exercise
 from nbformat.v4 import new_markdown_cell
-from sites import Visitor, add_step, field, from_now, right_answers, schedule, serving, until
+from sites import STEP, Visitor, add_step, field, from_now, numbers, right_answers, schedule, serving, until
 
 from nbexact._book.decisions import Appealed, Replied, Signature, Teamed
 from nbexact._book.facts import Team
@@ -26,6 +26,9 @@ HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)> **plain** {{ 7 
 def server(tmp_path_factory):
     course = TestCourse(tmp_path_factory.mktemp("staff") / "course", pool_size=6)
     add_step(course)
+    course.write(
+        "exercises/step.py", STEP.replace("Where does one step", "From ${{start}}$, where does one step")
+    )
     course.source("hw", [exercise("step")])
     course.source("quiz", [exercise("step"), new_markdown_cell("Why does it descend?"), essay("why", 2)])
     course.source("later", [new_markdown_cell("A secret preamble."), exercise("step")])
@@ -208,6 +211,14 @@ def test_no_mark_can_be_questioned_before_it_is_shown(server):
     assert all(each.action != "appeal" for each in book(server, "quiz").decisions)
 
 
+def test_a_prompt_is_shown_with_the_students_own_numbers(server, teacher, marked):
+    for name in ("ada", "bob"):
+        start = numbers(server.course, "hw", name)["start"]
+        pages = [marked[name].get(f"-/{each}/hw") for each in ("marks", "appeal")]
+        for page in (*pages, teacher.get(f"-/staff/work/hw/student/{name}")):
+            assert re.search(rf"From {start}\b[^?]*where does one step", words(page.text)), page.url
+
+
 def test_the_downloads_are_what_the_commands_write(server, teacher, marked):
     course = server.course
     course.nbexact("export", "hw", "--format=json", "-o", "one.json")
@@ -347,3 +358,21 @@ def test_a_team_shares_what_its_members_ask(server, marked):
     until(lambda: "We both wonder." in marked["finn"].get("-/appeal/hw").text)
     assert ask(marked["finn"], "So do I.").status_code == 409
     assert "We both wonder." not in marked["gus"].get("-/appeal/hw").text
+
+
+def test_a_finished_test_says_when_results_come_and_the_desk_that_an_answer_is_unmarked(server, teacher):
+    course, student = server.course, server.visitor("hana")
+    course.source("resit", [new_markdown_cell("Why does it descend?"), essay("why", 2)])
+    course.nbexact("release", "resit")
+    schedule(course, "resit", from_now(days=1), minutes=30)
+    server.shows("resit")
+    student.ask("resit", "start")
+    student.ask("resit", "finish", {"resit/why": "It follows the slope."})
+    course.nbexact("extend", "resit", "gus", "--until", "2099-03-04 12:00 UTC")
+    for page in ("work", "marks"):
+        until(lambda page=page: "That will be on 2099-03-04" in student.get(f"-/{page}/resit").text)
+
+    until(lambda: "To mark: 1 of 1" in teacher.get("-/staff/desk/resit").text)
+    desk = teacher.get("-/staff/desk/resit").text
+    assert "Written answers are still to be marked" in desk
+    assert "No doubt waits" not in desk

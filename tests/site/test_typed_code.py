@@ -108,7 +108,7 @@ class Tally:
         return self.total
 """
 SQUARE, NORM = "def square(x):\n    return x * x", "def norm(x, y):\n    return square(x) + square(y)"
-STUDENTS = [*ANSWERS, *(f"s{number}" for number in range(12))]
+STUDENTS = [*ANSWERS, *(f"s{number}" for number in range(13))]
 
 
 @pytest.fixture(scope="module")
@@ -300,6 +300,30 @@ def test_the_runner_stays_warm_and_follows_a_release(server, course):
     until(lambda: "NEW = 2" in re.sub(r"<[^>]*>", "", student.get("-/work/code").text))
     assert check(student, "square", "def square(x):\n    return x ** NEW")[0] == "correct"
     assert runners(server) == warm > 0
+
+
+def test_a_corrected_solution_gives_back_the_tries_at_code(server, course):
+    student, key = server.visitor("s12"), field("code", "square", "norms")
+    codes = [f"def square(x):\n    return x * x + {n}" for n in (3, 2, 1)]
+    assert [check(student, "square", each)[1] for each in codes] == [2, 1, 0]
+
+    def state():
+        assert student.get("-/work/code").ok
+        return student.save("code")["fields"][key]
+
+    try:
+        course.write("solutions/norms.py", CODE_SOLUTION.replace("return x**2", "return x**2 + 1"))
+        until(lambda: not state()["settled"])
+        assert "has been changed" in state()["verdict"]["html"]
+        assert check(student, "square", codes[-1])[:2] == ("correct", 3)
+        assert check(student, "square", codes[0])[:2] == ("wrong", 2)
+        # A file that is saved as it was is no correction.
+        (course.root / "solutions/norms.py").touch()
+        server.stop()
+        server.start()
+        assert state()["tries_left"] == 2
+    finally:
+        course.write("solutions/norms.py", CODE_SOLUTION)
 
 
 def test_typed_code_replaces_a_notebooks_answer_and_leaves_its_imports(course):

@@ -41,7 +41,7 @@ class Check:
     field: str
     answer: Typed
     time: datetime
-    #: A try is spent by a readable answer that loses marks.
+    #: Whether it used a try.
     spends: bool
     #: True if the answer can no longer be changed: it is right, or that was the last try.
     settles: bool
@@ -49,6 +49,8 @@ class Check:
     shown: dict[str, dict[str, Any]]
     #: True if the site made it, after a correction of the exercise. The field's earlier checks are then void.
     renews: bool = False
+    #: If it took a run of code: a digest of the exercise's files as they were.
+    edition: str = ""
 
 
 @dataclass(frozen=True)

@@ -61,16 +61,17 @@ def typed_work(book: Book, sitting: Sitting) -> TypedWork:
     times = sorted(each.time for each in sitting.saves if each.counts)
     if timetable.is_test(book) and sitting.started:
         time = min(max(times, default=sitting.started), timetable.ends(book, sitting) or datetime.max)
-        return TypedWork((TypedState(time, _answers(sitting, datetime.max)),))
+        return TypedWork((TypedState(time, typed_state(sitting).answers),))
     by_day = {
         math.ceil(lateness.seconds_late(book, sitting.student, time) / lateness.DAY): time for time in times
     }
-    states = (TypedState(time, _answers(sitting, time)) for time in by_day.values())
+    states = (typed_state(sitting, time) for time in by_day.values())
     return TypedWork(tuple(states), sitting.finished)
 
 
-def _answers(sitting: Sitting, until: datetime) -> dict[str, TypedAnswer]:
-    return {
+def typed_state(sitting: Sitting, until: datetime = datetime.max) -> TypedState:
+    answers = {
         key: TypedAnswer(save.answer, save.time, sitting.is_settled(key, until))
         for key, save in sorted(sitting.counted(until).items())
     }
+    return TypedState(until, answers)

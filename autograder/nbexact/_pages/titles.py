@@ -5,9 +5,12 @@ and which tells what was asked even after an exercise has been edited.
 """
 
 import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from nbexact._pages.disclosure import Notebook
 from nbexact._student import layout
+from nbexact._student.unpacking import is_packed, unpack_texts
 
 #: A longer question is cut at the next space outside its maths and code.
 LENGTH = 90
@@ -15,6 +18,7 @@ LENGTH = 90
 _GENERATED = re.compile(r"cell-[0-9a-f]{8,}")
 _PROMPT_HEADING = re.compile(r"\*\*\d+\. \(.*?\)\*\* ")
 _PIECE = re.compile(r"(?:\$\$.+?\$\$|\$.+?\$|`.+?`|\*\*.+?\*\*|\[[^\[\]]*\]\(\S*\)|\S)+")
+_texts = lru_cache(maxsize=8)(unpack_texts)
 
 
 def is_generated(grade_id: str) -> bool:
@@ -39,6 +43,17 @@ def question_titles(released: Notebook) -> dict[str, str]:
             if part or role.get("task"):
                 last_text = ""
     return titles
+
+
+def own_titles(sources: Iterable[str], variants: Mapping[str, int]) -> dict[str, str]:
+    """Those of the prompts that differ by student. `sources` are the released cells'."""
+    texts = _texts(next(filter(is_packed, sources), ""))
+    return {
+        layout.check_id(exercise, part): _line(text)
+        for exercise, variant in variants.items()
+        for own in texts.get(exercise, [])[variant : variant + 1]
+        for part, text in own.items()
+    }
 
 
 def _line(source: str) -> str:

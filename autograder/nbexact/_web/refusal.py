@@ -16,6 +16,7 @@ STATUS = {
     "exhausted": 409,
     "closed": 409,
     "running": 409,
+    "in_notebook": 409,
     "too_large": 413,
     "too_long": 413,
     "costly": 422,

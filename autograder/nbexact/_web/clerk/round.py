@@ -24,8 +24,8 @@ from nbexact._notebooks.nbgrader.gradebook.keeper import keeping
 from nbexact._notebooks.nbgrader.sharing import shared_with_graders
 from nbexact._notebooks.nbgrader.site_collecting import collect_site
 from nbexact._notebooks.nbgrader.site_database import site_database
-from nbexact._pages.disclosure import read_cells
-from nbexact._pages.titles import question_titles
+from nbexact._pages.disclosure import Notebook, read_cells
+from nbexact._pages.titles import own_titles, question_titles
 from nbexact._reports.solutions import record_sent
 from nbexact._student.layout import check_id
 from nbexact._web.clerk import basis, lifeline, ripeness
@@ -127,11 +127,9 @@ class Round:
 
     def _rows(self, status: ClassStatus, collected: Mapping[str, datetime | None]) -> dict[str, Published]:
         book, rows = status.book, {}
-        released = self._course.released(self._name)
-        titles = {
-            name: question_titles(read_cells(released / f"{name}.ipynb", "Release the assignment again."))
-            for name in book.notebooks
-        }
+        folder, remedy = self._course.released(self._name), "Release the assignment again."
+        released = {name: read_cells(folder / f"{name}.ipynb", remedy) for name in book.notebooks}
+        titles = {name: question_titles(each) for name, each in released.items()}
         for student in sorted({*status.everyone, *self._sittings}):
             # Someone who is left out of the marks may still have typed something.
             own = status.everyone.get(student) or Status(book.person(student), "no submission")
@@ -143,7 +141,7 @@ class Round:
                 book.maximum,
                 own.marks.late_penalty if own.marks else 0.0,
                 own.marks.timestamp if own.marks else None,
-                tuple(_questions(own, titles)),
+                tuple(_questions(own, released, titles)),
                 visible,
                 awaited,
                 collected.get(book.holder(student)),
@@ -156,15 +154,19 @@ class Round:
             published.note_round(connection, self._name, **noted)
 
 
-def _questions(own: Status, titles: Mapping[str, Mapping[str, str]]) -> Iterator[QuestionScore]:
+def _questions(
+    own: Status, released: Mapping[str, Notebook], titles: Mapping[str, dict[str, str]]
+) -> Iterator[QuestionScore]:
     for name, notebook in own.marks.notebooks.items() if own.marks else ():
         exercises = {
             check_id(each.name, part.name): each.name
             for each in notebook.record.exercises
             for part in each.parts
         }
+        variants = {each.name: each.variant for each in notebook.record.exercises}
+        asked = titles[name] | own_titles((cell["source"] for cell in released[name]["cells"]), variants)
         for cell, mark in notebook.cells.items():
-            title, exercise = titles[name].get(cell, ""), exercises.get(cell, "")
+            title, exercise = asked.get(cell, ""), exercises.get(cell, "")
             yield QuestionScore(name, cell, title, exercise, mark.score, mark.cell.maximum, bool(mark.waits))
 
 

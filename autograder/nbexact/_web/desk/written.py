@@ -51,3 +51,7 @@ def next_waiting(desk: Desk, question: Question, after: str, held: dict[Place, s
         return place in held, desk.alias(place.paper) <= after, desk.alias(place.paper)
 
     return min(waiting(desk, question), key=rank, default=None)
+
+
+def any_waiting(desk: Desk) -> bool:
+    return any(waiting(desk, question) for question in desk.questions.values() if question.written)

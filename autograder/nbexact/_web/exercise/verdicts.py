@@ -28,6 +28,12 @@ def withheld(language: str) -> Content:
     return summary | _as_html(shown, 0, language) | _as_output(shown, language)
 
 
+def void(language: str) -> Content:
+    """For code that was checked before its exercise was edited."""
+    summary: Content = {"outcome": "void", "credit": 0, "mistake": None}
+    return summary | _as_html(not_marked(say("work.void")), 0, language)
+
+
 def _shown(sheet: Worksheet, record: PartRecord) -> ShownVerdict:
     has_places = record.name in sheet.solved.value_parts and positions(record)
     shape = sheet.target(record.name).shape if has_places else ()

@@ -69,6 +69,17 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
     return store.add_saves(sitting, saves, timetable.ends(book, sitting))
 
 
+def reaffirm(connection: Connection, book: Book, student: str, field: str) -> Sitting:
+    """Save a field's answer anew, which makes it later than the student's notebook."""
+    store = SittingStore(connection, book.assignment, student)
+    sitting, time = store.take(), now()
+    current, arrived = sitting.current(field), in_time(book, sitting, time)
+    if not current or timetable.phase(book, sitting, time) not in ("open", "late"):
+        return sitting
+    again = Save(field, current.answer, arrived, current.typed, tab="check")
+    return store.add_saves(store.set_times(sitting, changed=arrived), [again], timetable.ends(book, sitting))
+
+
 def record(
     connection: Connection, book: Book, marked: Sitting, checks: list[Check], fields: list[str]
 ) -> Sitting:

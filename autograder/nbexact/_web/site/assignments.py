@@ -18,6 +18,7 @@ from nbexact._notebooks.nbgrader.gradebook.keeper import BookKeeper
 from nbexact._notebooks.nbgrader.gradebook.templates import read_templates
 from nbexact._notebooks.submission.outline import Outline
 from nbexact._web.listening import complain
+from nbexact._web.site.examining import Expected
 
 #: How many refreshes in a row may fail before the instructor is told, since a release takes a while.
 _PATIENCE = 120
@@ -39,6 +40,16 @@ class SiteAssignment:
     @property
     def name(self) -> str:
         return self.book.assignment
+
+    def expected(self, course: Course, student: str) -> Expected:
+        """What the student's own files are read against."""
+        released = course.released(self.name)
+        return Expected(
+            self.outline.templates,
+            tuple(path.relative_to(released) for path in released.rglob("*.ipynb")),
+            tuple(course.directory.ignore),
+            (student, *self.book.team(student)),
+        )
 
 
 class Assignments:

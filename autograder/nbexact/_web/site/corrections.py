@@ -4,8 +4,10 @@ from datetime import UTC
 
 from nbexact._book import timetable
 from nbexact._book.sitting import Check, Sitting
+from nbexact._catalogue import LANGUAGES
 from nbexact._notebooks.submission.outline import Section
-from nbexact._web.site import answering, checking, tasks
+from nbexact._web.exercise import verdicts
+from nbexact._web.site import answering, tasks
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.site import Site, now
 
@@ -20,7 +22,10 @@ async def follow(site: Site, assignment: SiteAssignment, sitting: Sitting) -> Si
     if any(each.time.replace(tzinfo=UTC).timestamp() < edited for each in sitting.checks):
         for section in assignment.outline.sections_for(sitting.student):
             if section.sort == "exercise":
-                checks += await _renewals(site, assignment, sitting, section)
+                variant = site.marker.variant(assignment, section, sitting.student)
+                drawn = await site.marker.drawn(variant, site.course.language, section)
+                checks += _renewals_of_code(sitting, section, drawn)
+                checks += await _renewals(site, sitting, section, variant, drawn)
     renewed = await site.write(answering.renew, assignment.book, sitting, checks) if checks else sitting
     if renewed is None:
         return await site.read(answering.read, assignment.book, sitting.student)
@@ -28,14 +33,23 @@ async def follow(site: Site, assignment: SiteAssignment, sitting: Sitting) -> Si
     return renewed
 
 
+def _renewals_of_code(sitting: Sitting, section: Section, drawn: tasks.Drawn) -> list[Check]:
+    """To run every check again would hold up the class, so any edit of the exercise makes them void."""
+    checks = (sitting.last_check(each.id) for each in section.fields)
+    stale = (each for each in checks if each and each.edition not in ("", drawn.edition))
+    void = {language: verdicts.void(language) for language in LANGUAGES}
+    return [
+        Check(each.field, each.answer, each.time, False, False, {each.field: void}, renews=True)
+        for each in stale
+    ]
+
+
 async def _renewals(
-    site: Site, assignment: SiteAssignment, sitting: Sitting, section: Section
+    site: Site, sitting: Sitting, section: Section, variant: tasks.Variant, drawn: tasks.Drawn
 ) -> list[Check]:
     """Each check is made again, beside the answers that had been checked by then. No code is run."""
     language = site.course.language
-    variant = site.marker.variant(assignment, section, sitting.student)
-    facts = (await site.marker.drawn(variant, language, section)).parts
-    parts = {each.id: each.part for each in section.fields if not checking.needs_a_run(facts, each.part)}
+    parts = {each.id: each.part for each in section.fields if not drawn.parts[each.part].needs_a_run}
     last: dict[str, Check] = {}
     records, overturned = {}, set()
     for check in (each for each in sitting.checks if each.field in parts):
@@ -49,7 +63,8 @@ async def _renewals(
             overturned.add(part)
     if not overturned:
         return []
-    found = {part: records[part].unattended() for part in last if part in overturned}
+    answers = {part: each.answer for part, each in last.items() if part in overturned}
+    found = await site.marker.ask(tasks.told, variant, language, records, answers)
     shown = await site.marker.ask(tasks.shown, variant, language, found)
     renewals = []
     for part, record in found.items():

@@ -1,6 +1,7 @@
 """Unpack an upload, and read it as the grader will. This runs in a worker, which a time bound can end."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -18,6 +19,8 @@ from nbexact._student.identity import id_key
 
 #: The limits of one upload: as it is sent, and once it is unpacked.
 SENT_MB, UNPACKED_MB, FILES, NAME_BYTES = 20, 50, 200, 200
+#: How long a notebook may take to read.
+READING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,18 @@ def examine(folder: Path, sent: Sequence[tuple[str, bytes]], expected: Expected)
     if spare := [str(file) for file in files if is_notebook(file) and file not in graded]:
         remarks.append(say("handing.spare", files=", ".join(spare[:6])))
     return Examined(tuple(refusals), tuple(remarks))
+
+
+def answered(folder: Path, expected: Expected, notebook: str) -> set[str | None]:
+    """The grade ids of the answer cells that are filled in, in a notebook that they handed in."""
+    files = list_files(folder, expected.ignore).files
+    (template,) = (each for each in expected.templates if each.name == notebook)
+    for file in expected.find(files)[notebook]:
+        with suppress(Refusal):
+            matching = Matching(template, read_notebook(files[file]).cells)
+            answers = (index for index in matching.cell_of if template.slots[index].answer)
+            return {template.slots[index].grade_id for index in answers if not matching.untouched(index)}
+    return set()
 
 
 def _unpack(folder: Path, sent: Sequence[tuple[str, bytes]]) -> Text | None:

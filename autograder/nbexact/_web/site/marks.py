@@ -2,7 +2,7 @@
 
 import asyncio
 
-from nbexact._book import timetable
+from nbexact._book import lateness, timetable
 from nbexact._web.refusal import Refused
 from nbexact._web.site import published
 from nbexact._web.site.assignments import SiteAssignment
@@ -33,6 +33,7 @@ class Marks(SiteHandler):
             assignment=assignment,
             mark=mark,
             is_test=timetable.is_test(assignment.book),
+            over=lateness.last_deadline(assignment.book),
             has_feedback=_has_feedback(assignment, mark),
         )
 

@@ -29,8 +29,8 @@ from nbexact._web.site.site import now
 
 #: How often, and how much in all, one student may hand in for one assignment.
 UPLOADS, TOTAL_MB = 100, 500
-#: How many uploads of one person's may be on their way at once, and how long one may take to read.
-AT_ONCE, READING_SECONDS = 3, 30
+#: How many uploads of one person's may be on their way at once.
+AT_ONCE = 3
 _PIECE_BYTES = 2**20
 
 
@@ -142,21 +142,15 @@ class HandIn(NotebookHandler):
     def _file(
         self, assignment: SiteAssignment, student: str, sent: list[tuple[str, bytes]], time: datetime
     ) -> Upload | Sequence[Text]:
-        course, name, templates = self.site.course, assignment.name, assignment.outline.templates
-        released = course.released(name)
-        expected = examining.Expected(
-            templates,
-            tuple(path.relative_to(released) for path in released.rglob("*.ipynb")),
-            tuple(course.directory.ignore),
-            (student, *assignment.book.team(student)),
-        )
+        course, name = self.site.course, assignment.name
+        expected = assignment.expected(course, student)
         # In the course, so that it is put in place by one rename.
         (course.root / "site").mkdir(exist_ok=True)
         with TemporaryDirectory(prefix="upload-", dir=course.root / "site") as scratch:
             staged = Path(scratch, "work")
             try:
                 examined = self.site.counter.workers.call(
-                    examining.examine, staged, sent, expected, seconds=READING_SECONDS
+                    examining.examine, staged, sent, expected, seconds=examining.READING_SECONDS
                 )
             except AuthorError as error:
                 complain(f"An upload for {name} could not be read: {error}")

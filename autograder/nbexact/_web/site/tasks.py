@@ -7,9 +7,12 @@ from typing import Any
 
 from nbexact._book.sitting import Typed
 from nbexact._catalogue import LANGUAGES, in_dialect
+from nbexact._digests import digest
+from nbexact._exercise.files import FOLDERS
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.choice import Choice
 from nbexact._kinds.plot.kind import Plot
+from nbexact._kinds.verdict import NotRead
 from nbexact._marking import tasks as marking
 from nbexact._marking.typed import as_captured
 from nbexact._notebooks.submission.outline import Field
@@ -45,12 +48,16 @@ class PartFacts:
     is_choice: bool
     #: The earlier parts that its reference takes, directly or not.
     uses: tuple[str, ...]
+    #: Whether it, or one of those, is code.
+    needs_a_run: bool
 
 
 @dataclass(frozen=True)
 class Drawn:
     html: str
     parts: dict[str, PartFacts]
+    #: A digest of the exercise's two files, and of the helpers beside them.
+    edition: str
 
 
 def ready() -> None:
@@ -65,7 +72,10 @@ def drawn(variant: Variant, language: str, fields: tuple[Field, ...]) -> Drawn:
         used = {*direct, *(further for each in direct for further in facts[each].uses)}
         is_code = name not in solved.value_parts or isinstance(part.kind, Plot)
         is_choice = isinstance(part.kind, Choice)
-        facts[name] = PartFacts(is_code, is_choice, tuple(each for each in facts if each in used))
+        uses = tuple(each for each in facts if each in used)
+        facts[name] = PartFacts(
+            is_code, is_choice, uses, is_code or any(facts[each].is_code for each in uses)
+        )
         if is_code:
             starters[name] = part.blank(CODES[variant.dialect])
     values = {
@@ -73,8 +83,10 @@ def drawn(variant: Variant, language: str, fields: tuple[Field, ...]) -> Drawn:
         "fields": {field.part: field for field in fields},
         "starters": starters,
     }
+    html = in_dialect("browser", lambda: Templates(__file__).render("exercise", language, **values))
+    patterns = (f"{folder}/{name}.py" for folder in FOLDERS for name in (variant.exercise, "_*"))
     return Drawn(
-        in_dialect("browser", lambda: Templates(__file__).render("exercise", language, **values)), facts
+        html, facts, digest((), sorted(path for each in patterns for path in variant.root.glob(each)))
     )
 
 
@@ -92,6 +104,24 @@ def mark(variant: Variant, language: str, answers: Mapping[str, Typed]) -> dict[
     """For answers among which there is no code."""
     where = (variant.root, variant.frozen, variant.exercise, variant.position, language, "")
     return in_dialect("browser", marking.mark, *where, _captured(variant.sheet(language), answers))
+
+
+def told(
+    variant: Variant, language: str, records: Mapping[str, PartRecord], answers: Mapping[str, Typed]
+) -> dict[str, PartRecord]:
+    """The verdicts on these answers as a check gives them.
+
+    Text that cannot be read costs no try, so its verdict must not show whether a guess in it is right.
+    """
+    sheet = variant.sheet(language)
+    found = {name: records[name].unattended() for name in answers}
+    for name, captured in _captured(sheet, answers).items():
+        if (found[name].cause or "").startswith("other_reading") and not isinstance(sheet.kind(name), Plot):
+            try:
+                in_dialect("browser", sheet.reading(name).read, captured, sheet.target(name))
+            except NotRead as refusal:
+                found[name] = PartRecord(name, "unreadable", message=refusal.verdict.text)
+    return found
 
 
 def shown(variant: Variant, language: str, records: Mapping[str, PartRecord]) -> dict[str, dict[str, Any]]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from nbexact._book import timetable
+from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
 from nbexact._book.sitting import Sitting
 from nbexact._book.uploads import uploads
@@ -121,6 +121,7 @@ class Work(WorkHandler):
             is_test=timetable.is_test(book),
             time_allowed=timetable.time_allowed(book, self.student),
             ends=timetable.ends(book, sitting),
+            over=lateness.last_deadline(book),
             sections=sections,
             html={
                 (each.notebook, each.exercise): own.html for each, own in zip(exercises, drawn, strict=True)
@@ -170,9 +171,7 @@ class WorkAction(WorkHandler):
             raise Refused("closed")
         await self.require_no_test_of(self.work)
         section, field = self._find(message.field, sitting, "exercise")
-        async with await checking.turn(self.site, self.work, self.student, section, field):
-            sitting = await corrections.follow(self.site, self.work, await self.sitting())
-            return await checking.check(self.site, self.work, sitting, section, field)
+        return await checking.check(self.site, self.work, self.student, section, field)
 
     async def _preview(self, message: _Message) -> dict[str, str]:
         """How an answer reads, and nothing of whether it is right. Under load, it is the first to go."""

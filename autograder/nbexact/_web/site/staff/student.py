@@ -3,7 +3,10 @@
 from nbexact._book.book import Book
 from nbexact._book.facts import Person
 from nbexact._book.sitting_store import SittingStore
+from nbexact._exercise.pool import read_frozen
 from nbexact._notebooks.nbgrader.site_database import setting
+from nbexact._notebooks.submission.outline import Outline
+from nbexact._pages.titles import own_titles
 from nbexact._web.desk.desk import Declined, Paper, alias_of, questions_in
 from nbexact._web.desk.page import Reply, Unknown, redirect
 from nbexact._web.site import accounts, answering
@@ -31,10 +34,20 @@ class StudentPage(StaffPage):
             book=book,
             row=progress.progress(book, person, {holder: sitting}, marks),
             fields=outline.fields_for(holder).values() if book.in_force.schedule else (),
-            questions=questions_in(outline.templates, book),
+            titles=self._titles(book, outline, holder),
             alias="" if self.hides_names(name) else alias_of(name, Paper(holder)),
             link=link,
         )
+
+    def _titles(self, book: Book, outline: Outline, student: str) -> dict[str, str]:
+        """By the id of a question: what this student was asked."""
+        titles = {key: each.title for key, each in questions_in(outline.templates, book).items()}
+        for template in (each for each in outline.templates if each.exercises):
+            pools = read_frozen(self.course.frozen(book.assignment, template.name))
+            variants = {name: pool.position(name, student) for name, pool in pools.items()}
+            own = own_titles((slot.released for slot in template.slots), variants)
+            titles |= {f"{template.name}/{cell}": title for cell, title in own.items()}
+        return titles
 
     def act(self, name: str, student: str) -> Reply:
         book, action = self.book(name), self.form.text("action")
