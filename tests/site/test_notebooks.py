@@ -187,7 +187,7 @@ def test_a_check_never_builds_on_another_answer_than_the_one_that_is_graded(serv
     assert send(student, "hw", {"hw.ipynb": json.dumps(notebook).encode()})[0] == 200
     assert student.ask("hw", "check", {key: moved}, field=key).get("refused") == "in_notebook"
 
-    assert student.check("hw", "slope", str(slip))["tries_left"] == 2
+    student.save("hw", slope=str(slip))
     state = student.check("hw", "moved", moved)
     assert (state["verdict"]["outcome"], state["tries_left"]) == ("follow_through", 3)
     student.ask("hw", "finish")

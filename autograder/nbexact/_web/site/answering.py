@@ -12,6 +12,7 @@ from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.sitting import Check, Save, Sitting
 from nbexact._book.sitting_store import SittingStore
+from nbexact._book.uploads import uploads
 from nbexact._web.refusal import Refused
 from nbexact._web.site.site import now
 
@@ -53,6 +54,10 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
     phase = timetable.phase(book, sitting, time)
     if phase == "upcoming" or (timetable.is_test(book) and not sitting.started):
         raise Refused("closed")
+
+    def is_before_upload(earlier: Save) -> bool:
+        return any(earlier.time < each.time for each in uploads(connection, book.assignment, student))
+
     arrived, saves = in_time(book, sitting, time), []
     for field, entry in entries.items():
         new = Save(field, entry.answer, arrived, time - timedelta(seconds=entry.age), tab, entry.count)
@@ -60,24 +65,15 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
         is_repeat = any(
             each.field == field and each.tab == tab and each.count >= new.count for each in sitting.saves
         )
-        if is_repeat or (current and current.answer == new.answer):
+        # To type the same answer again changes something only if a notebook has replaced it.
+        is_same = current is not None and current.answer == new.answer and not is_before_upload(current)
+        if is_repeat or is_same:
             continue
         is_open = phase in ("open", "late") and not sitting.is_settled(field)
         saves.append(replace(new, counts=is_open and (current is None or new.is_newer_than(current))))
     if any(each.counts for each in saves):
         sitting = store.set_times(sitting, started=sitting.started or time, changed=arrived)
     return store.add_saves(sitting, saves, timetable.ends(book, sitting))
-
-
-def reaffirm(connection: Connection, book: Book, student: str, field: str) -> Sitting:
-    """Save a field's answer anew, which makes it later than the student's notebook."""
-    store = SittingStore(connection, book.assignment, student)
-    sitting, time = store.take(), now()
-    current, arrived = sitting.current(field), in_time(book, sitting, time)
-    if not current or timetable.phase(book, sitting, time) not in ("open", "late"):
-        return sitting
-    again = Save(field, current.answer, arrived, current.typed, tab="check")
-    return store.add_saves(store.set_times(sitting, changed=arrived), [again], timetable.ends(book, sitting))
 
 
 def record(

@@ -39,8 +39,6 @@ async def check(
         from_notebook = await parts_from_it(site, assignment, sitting, section)
         if from_notebook.intersection(involved) - {field.part}:
             raise Refused("in_notebook")
-        if field.part in from_notebook:
-            sitting = await site.write(answering.reaffirm, assignment.book, student, field.id)
         return await _check(site, assignment, sitting, section, variant, drawn, involved)
 
 
