@@ -145,3 +145,23 @@ def test_a_corrected_solution_gives_back_the_tries_whose_verdicts_it_overturns(s
     finally:
         course.write("solutions/step.py", STEP_SOLUTION)
     until(lambda: slope(refused) == ("wrong", 3, False))
+
+
+def test_a_student_whom_a_wrong_solution_misled_goes_to_a_person_without_coming_back(server):
+    course, people = server.course, ("s14", "s15", "s16")
+    right = {each: int(right_answers(course, "hw", each)["slope"]) for each in people}
+    typed = {"s14": [right["s14"]], "s15": [right["s15"] + 1, 1], "s16": [1, 2]}
+    server.stop()
+    server.start()
+    for student, answers in typed.items():
+        visitor = server.visitor(student)
+        for answer in answers:
+            visitor.check("hw", "slope", str(answer))
+        visitor.ask("hw", "finish")
+    try:
+        course.write("solutions/step.py", STEP_SOLUTION.replace("2 * c * start", "2 * c * start + 1"))
+        course.nbexact("grade", "hw", status=None)
+        slopes = [course.verdicts("hw", each)["notebooks"][0]["exercises"][0]["parts"][0] for each in people]
+        assert [each["cause"] for each in slopes] == ["overturned", "overturned", None]
+    finally:
+        course.write("solutions/step.py", STEP_SOLUTION)

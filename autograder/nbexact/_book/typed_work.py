@@ -6,7 +6,17 @@ from datetime import datetime
 
 from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
-from nbexact._book.sitting import Sitting, Typed
+from nbexact._book.sitting import Save, Sitting, Typed
+
+
+@dataclass(frozen=True)
+class Told:
+    """What checks said of a field, which a corrected exercise may contradict."""
+
+    #: Whether they called the answer that counts right.
+    is_right: bool = False
+    #: The other answers that cost a try.
+    refused: tuple[Typed, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -15,6 +25,7 @@ class TypedAnswer:
     time: datetime
     #: It is right, or its tries are spent.
     settled: bool
+    told: Told = Told()
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,8 @@ class TypedIn:
     firm: tuple[str, ...] = ()
     #: If a notebook was handed in that does not count, the entry of `_catalogue/notes.toml` that says why.
     passed_over: str = ""
+    #: By field. It is no work of the student's, so it does not tell one attempt from another.
+    told: dict[str, Told] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -43,7 +56,8 @@ class TypedState:
             for key, each in self.answers.items()
             if each.settled or notebook is None or each.time >= notebook
         )
-        return TypedIn({key: each.answer for key, each in self.answers.items()}, tuple(firm))
+        told = {key: each.told for key, each in self.answers.items()}
+        return TypedIn({key: each.answer for key, each in self.answers.items()}, tuple(firm), told=told)
 
 
 @dataclass(frozen=True)
@@ -71,7 +85,14 @@ def typed_work(book: Book, sitting: Sitting) -> TypedWork:
 
 def typed_state(sitting: Sitting, until: datetime = datetime.max) -> TypedState:
     answers = {
-        key: TypedAnswer(save.answer, save.time, sitting.is_settled(key, until))
+        key: TypedAnswer(save.answer, save.time, sitting.is_settled(key, until), _told(sitting, save, until))
         for key, save in sorted(sitting.counted(until).items())
     }
     return TypedState(until, answers)
+
+
+def _told(sitting: Sitting, save: Save, until: datetime) -> Told:
+    checks = [each for each in sitting.standing(save.field) if each.time <= until]
+    shown = (each.shown[save.field]["en"] for each in checks if each.answer == save.answer)
+    refused = (each.answer for each in checks if each.spends and each.answer != save.answer)
+    return Told(any(each["outcome"] == "correct" for each in shown), tuple(refused))

@@ -74,7 +74,8 @@ def _read(course: Course, book: Book, student: str, version: Version, is_latest:
     time, typed = version.time, version.typed
     listing = list_files(version.folder, course.directory.ignore) if version.folder else FileListing({}, ())
     files = _digest(listing)
-    whole = digest([files, json.dumps([str(time), asdict(typed)])]) if typed else files
+    work = {key: each for key, each in asdict(typed).items() if key != "told"} if typed else None
+    whole = digest([files, json.dumps([str(time), work])]) if typed else files
     known = book.find_attempt(student, whole, time) if is_latest else None
     key = known.id if known else attempt_id(whole if is_latest or typed else "", time)
     ruling, team = ruling_for(book, student, key), book.team(student)

@@ -132,6 +132,16 @@ class ExerciseMarking:
 
         marked = mark_with_sightings(answers, mark_as_worded)
 
+        def is_overturned(part: str) -> bool:
+            """Whether a check misled the student, as it does until a wrong solution is corrected."""
+            told = self._typed.told.get((exercise, part))
+            if not told or marked[part].credit == 1 or marked[part].outcome == "review":
+                return False
+            control = self._session.controls.get(exercise, {}).get(part, "")
+            refused = told.refused if (exercise, part) in self._typed.values else ()
+            again = (mark({part: as_captured(each, control)}, "browser").get(part) for each in refused)
+            return told.is_right or any(each and each.outcome == "correct" for each in again)
+
         def record(part: str) -> PartRecord:
             if other and (exercise, part) not in self._typed.parts:
                 waiting = for_review(part, other.reason, "other_numbers")
@@ -140,6 +150,8 @@ class ExerciseMarking:
                 failure = Text.untranslated(self.failures.get(exercise, ""))
                 reason = failure or say("marking.no_longer_asked", exercise=exercise, part=part)
                 return for_review(part, reason, "failed" if failure else "no_longer_asked")
+            if is_overturned(part):
+                return marked[part].in_review(say("marking.overturned"), "overturned")
             if marked[part].outcome == "missing" and answers[part].error:
                 prevented = say("marking.prevented", error=answers[part].error)
                 return replace(marked[part], message=marked[part].message + prevented)

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from nbexact._book.sitting import Typed, field_id
-from nbexact._book.typed_work import TypedIn
+from nbexact._book.typed_work import Told, TypedIn
 from nbexact._notebooks.submission.matching import Matching
 from nbexact._notebooks.submission.reading import Submitted, SubmittedCell
 from nbexact._notebooks.submission.template import Slot, Template, bare
@@ -33,6 +33,7 @@ class TypedCells:
     parts: set[Part] = field(default_factory=set)
     #: By grade id, for each of the student's own cells that typed code replaces: a line to unset its answer.
     replaced: dict[str, str] = field(default_factory=dict)
+    told: dict[Part, Told] = field(default_factory=dict)
 
     @property
     def questions(self) -> set[str]:
@@ -91,6 +92,8 @@ def typed_cells(template: Template, typed: TypedIn, matching: Matching | None = 
         if is_answered and key not in typed.firm:
             continue
         answer = typed.answers[key]
+        if name in parts and key in typed.told:
+            found.told[parts[name]] = typed.told[key]
         if slot.cell_type == "markdown":
             found.written[name] = _text(answer)
         elif name in parts and _is_value(template, slot, parts[name]):
