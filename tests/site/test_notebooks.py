@@ -220,16 +220,16 @@ def test_a_test_and_homework_outside_its_dates_take_no_notebook(server):
 KILLED = """
 import itertools, os, sys
 from pathlib import Path
+from nbexact._book.facts import utc_now
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._web.site.examining import Expected
 from nbexact._web.site.filing import file_upload
-from nbexact._web.site.site import now
 
 course, renames = Course.open(), itertools.count(1)
 sys.addaudithook(
     lambda event, _: event == "os.rename" and next(renames) == int(sys.argv[1]) and os.kill(os.getpid(), 9)
 )
-file_upload(course, "lab", "killed", Path("staged").resolve(), now(), Expected((), (), (), ()))
+file_upload(course, "lab", "killed", Path("staged").resolve(), utc_now(), Expected((), (), (), ()))
 """
 
 

@@ -113,7 +113,7 @@ def test_what_students_have_seen_cannot_become_a_test(course, name, first):
 def test_homework_that_has_not_opened_can_become_a_test(course, name):
     course.nbexact("release", name, "--site", *WINDOW)
     course.nbexact("release", name, "--minutes", "30")
-    assert timetable.is_test(book(course, name))
+    assert book(course, name).is_test
 
 
 def test_extra_time_is_a_share_or_minutes_and_can_be_cancelled(course, name):

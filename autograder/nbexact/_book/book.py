@@ -50,6 +50,10 @@ class Book:
         """It is the same for everyone, as the exercises of a pick have equal points."""
         return fsum(cell.maximum for cell in self.cells_for(""))
 
+    @property
+    def is_test(self) -> bool:
+        return bool(self.in_force.schedule and self.in_force.schedule.minutes)
+
     def cells_for(self, holder: str) -> list[GradedCell]:
         """The questions that were put to the student or team whose work is filed under this id."""
         left_out = not_given(self.picks, holder)

@@ -1,7 +1,7 @@
 """What happened: who is in the class, what they handed in, and what the machine found. Times are in UTC."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 from nbexact._digests import digest
 from nbexact._records import NotebookRecord
@@ -113,6 +113,11 @@ class Attempt:
     #: A digest of the files. It is empty for work that is known from the gradebook alone.
     files: str
     verdict: AttemptVerdict
+
+
+def utc_now() -> datetime:
+    """With no zone, as the book has its times."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def attempt_id(files: str, time: datetime | None) -> str:

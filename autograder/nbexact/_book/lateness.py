@@ -55,11 +55,7 @@ def last_deadline(book: Book) -> datetime | None:
 
 def _free_days(book: Book) -> int:
     """A test cannot be late, so none can be used on it."""
-    return 0 if _is_timed(book) else book.policy.free_days
-
-
-def _is_timed(book: Book) -> bool:
-    return bool(book.in_force.schedule and book.in_force.schedule.minutes)
+    return 0 if book.is_test else book.policy.free_days
 
 
 def is_open(book: Book, student: str, now: datetime) -> bool:
@@ -72,7 +68,7 @@ def is_open(book: Book, student: str, now: datetime) -> bool:
 def seconds_late(book: Book, student: str, time: datetime | None) -> float:
     """Work on a test is never late, as the site takes no answer once the student's time has ended."""
     limit = deadline(book, student)
-    if limit is None or time is None or _is_timed(book):
+    if limit is None or time is None or book.is_test:
         return 0.0
     return max(0.0, (time - limit).total_seconds())
 

@@ -14,13 +14,9 @@ GRACE = timedelta(seconds=10)
 Phase = Literal["upcoming", "ready", "open", "late", "finished", "closed"]
 
 
-def is_test(book: Book) -> bool:
-    return bool(book.in_force.schedule and book.in_force.schedule.minutes)
-
-
 def is_site_only(book: Book) -> bool:
     """Whether it has no notebook for students, so that only the answers typed on the site count."""
-    return is_test(book) or bool(book.picks)
+    return book.is_test or bool(book.picks)
 
 
 def time_allowed(book: Book, student: str) -> timedelta:
@@ -32,7 +28,7 @@ def time_allowed(book: Book, student: str) -> timedelta:
 def ends(book: Book, sitting: Sitting) -> datetime | None:
     """The student's deadline, or the end of their time in a test if that comes first."""
     deadline = lateness.deadline(book, sitting.student)
-    if not (is_test(book) and sitting.started):
+    if not (book.is_test and sitting.started):
         return deadline
     return min(sitting.started + time_allowed(book, sitting.student), deadline or datetime.max)
 
@@ -48,11 +44,11 @@ def phase(book: Book, sitting: Sitting, now: datetime) -> Phase:
     if sitting.finished:
         return "finished"
     end = ends(book, sitting)
-    if is_test(book) and not sitting.started:
+    if book.is_test and not sitting.started:
         return "ready" if end is None or now < end else "closed"
     if end is None or now <= end + GRACE:
         return "open"
-    if is_test(book):
+    if book.is_test:
         return "finished"
     takes_late_work = book.policy.penalty is not None and not book.in_force.solutions
     return "late" if takes_late_work or lateness.is_open(book, sitting.student, now) else "closed"
@@ -66,12 +62,12 @@ def is_over(book: Book, now: datetime) -> bool:
 
 def is_sealed(book: Book, now: datetime) -> bool:
     """Whether this is a test of which no verdict, mark or solution may reach any student yet."""
-    return is_test(book) and not is_over(book, now)
+    return book.is_test and not is_over(book, now)
 
 
 def may_see_results(book: Book, sitting: Sitting, now: datetime) -> bool:
     """A mark would tell which answers are right, so it waits until changing them is no longer free."""
-    if is_test(book):
+    if book.is_test:
         return is_over(book, now)
     if sitting.finished:
         return True
@@ -87,7 +83,7 @@ def may_see_results(book: Book, sitting: Sitting, now: datetime) -> bool:
 def may_see_solutions(book: Book, now: datetime) -> bool:
     """Whether feedback holds them, for those who may see results."""
     sent = book.in_force.solutions
-    return sent is not None and (is_over(book, now) or (sent.early and not is_test(book)))
+    return sent is not None and (is_over(book, now) or (sent.early and not book.is_test))
 
 
 def results_wait(book: Book, student: str, now: datetime) -> bool:

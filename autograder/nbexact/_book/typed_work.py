@@ -73,7 +73,7 @@ class TypedWork:
 def typed_work(book: Book, sitting: Sitting) -> TypedWork:
     """The sitting must have been read whole. A test is never late, and starting it is handing it in."""
     times = sorted(each.time for each in sitting.saves if each.counts)
-    if timetable.is_test(book) and sitting.started:
+    if book.is_test and sitting.started:
         time = min(max(times, default=sitting.started), timetable.ends(book, sitting) or datetime.max)
         return TypedWork((TypedState(time, typed_state(sitting).answers),))
     by_day = {

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from nbexact._book.decisions import Signature, SolutionsSent
+from nbexact._book.facts import utc_now
 from nbexact._book.lateness import last_deadline
 from nbexact._book.timetable import is_over, is_sealed, may_see_solutions
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import spelt
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
-from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now, why_results_wait
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, why_results_wait
 
 
 class Solutions(StrEnum):

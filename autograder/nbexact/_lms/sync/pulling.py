@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
 from nbexact._book.lateness import free_days_used, seconds_late
-from nbexact._book.timetable import is_test
 from nbexact._errors import CourseError
 from nbexact._lms.archive import MAX_DEPTH, Allowance
 from nbexact._lms.arrangements import record_extensions, record_groups, record_lateness
@@ -45,10 +44,10 @@ def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[
         enrol(course, assignment, (who.person for who in students.values()))
         book = read_decisions(course, assignment)
         # The LMS's dates could close a test early, and so show its results to those who have yet to sit it.
-        if not is_test(book):
+        if not book.is_test:
             _follow_due_date(course, assignment, enrolment.due, notices)
         holders = record_groups(course, assignment, enrolment.groups, notices)
-        if not is_test(book):
+        if not book.is_test:
             record_extensions(course, assignment, {name: who.deadline for name, who in students.items()})
         ledger.terms = {name: enrolment.terms_digest(name) for name in students}
         if reason := why_no_files(book):

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
 from nbexact._book.decisions import Extended, ExtraTime, Signature
+from nbexact._book.facts import utc_now
 from nbexact._book.marks import Mark
 from nbexact._book.people import Directory
 from nbexact._book.scoring import mark_of
@@ -17,7 +18,7 @@ from nbexact._notebooks.nbgrader.class_list import enrolled
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
-from nbexact._notebooks.nbgrader.secrecy import reopening, utc_now
+from nbexact._notebooks.nbgrader.secrecy import reopening
 from nbexact._student.identity import login_name
 
 _AMOUNT = re.compile(r"\+?(\d{1,4}(?:[.,]\d{1,4})?) ?(%|m|mn|mins?|minutes?)", re.IGNORECASE)
@@ -60,7 +61,7 @@ def give_extra_time(course: Course, name: str, typed: Sequence[str], amount: str
     course.require_source(name)
     has_class_list = bool(enrolled(course, name))
     with changing(course, name) as book:
-        if not timetable.is_test(book):
+        if not book.is_test:
             raise CourseError(f"{name} is not a test, so it has no time limit. Give a later date instead.")
         students, warnings = _find(course, book, typed, has_class_list)
         acts = [ExtraTime(student, share, minutes) for student in students]

@@ -4,12 +4,12 @@ from functools import cached_property
 
 from nbexact._book import lateness
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.marks import LATENESS, Mark
 from nbexact._book.scoring import is_on_time, mark_of
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.attempt_files import replaced_work, was_fetched
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._notebooks.nbgrader.secrecy import utc_now
 from nbexact._notebooks.nbgrader.site_collecting import on_the_site
 from nbexact._notebooks.nbgrader.typed_files import handed_in_at, times_typed
 from nbexact._notebooks.nbgrader.uncollected import in_exchange, uncollected

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import chdir
-from datetime import UTC, datetime
 
 from nbgrader.converters import Autograde
 
 from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
-from nbexact._book.facts import AttemptVerdict
+from nbexact._book.facts import AttemptVerdict, utc_now
 from nbexact._book.marks import Mark
 from nbexact._book.status import STILL_SITTING, ClassStatus, Outlook, class_status
 from nbexact._errors import CourseError
@@ -82,7 +81,7 @@ def _outlook(
     if not timetable.is_site_only(book):
         waiting = uncollected(course, name, lambda student: lateness.deadline(book, student))
     free_days = FreeDays(course, book)
-    now = datetime.now(UTC).replace(tzinfo=None)
+    now = utc_now()
     site = on_the_site(course, book, now)
 
     def examine(student: str, mark: Mark | None) -> bool:

@@ -1,20 +1,15 @@
 """What the course site alone may give out, and no exchange, handout or LMS."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
 from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import spelt_utc
 from nbexact._notebooks.nbgrader.gradebook.keeper import BookKeeper
-
-
-def utc_now() -> datetime:
-    """As the book keeps times."""
-    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 
 
 def read_decisions(course: Course, name: str) -> Book:
@@ -29,7 +24,7 @@ def read_decisions(course: Course, name: str) -> Book:
 def why_withheld(course: Course, book: Book) -> str:
     """Why students may not have the released notebooks, if so."""
     schedule = book.in_force.schedule
-    if timetable.is_test(book):
+    if book.is_test:
         return f"{book.assignment} is a test, which is sat on the site alone"
     if book.picks:
         return f"{book.assignment} gives each student their own exercises, which only the site can do"
@@ -50,7 +45,7 @@ def why_results_wait(course: Course, book: Book) -> str:
     name, last = book.assignment, lateness.last_deadline(book)
     if last is None:
         return f"{name} is on the site with no due date, so answers can still change: give it one, with --due"
-    if timetable.is_test(book):
+    if book.is_test:
         return f"{name} is a test, and closes for its last student on {spelt_utc(course, last)}"
     return "they can still change their answers on the site, until their deadline"
 

@@ -59,7 +59,7 @@ def on_the_site(course: Course, book: Book, now: datetime) -> OnTheSite:
         for sitting in begun:
             assert connection
             student = sitting.student
-            if timetable.is_test(book) and timetable.phase(book, sitting, now) == "open":
+            if book.is_test and timetable.phase(book, sitting, now) == "open":
                 found.sitting_the_test.add(student)
             elif not _is_in_step(course, book, sitting):
                 work = typed_work(book, SittingStore(connection, name, student).read(whole=True))
@@ -100,7 +100,7 @@ def _begun(course: Course, assignment: str) -> Iterator[tuple[Connection | None,
 
 
 def _basis(book: Book, sitting: Sitting) -> tuple[int, datetime | None, bool]:
-    return sitting.revision, timetable.ends(book, sitting), timetable.is_test(book)
+    return sitting.revision, timetable.ends(book, sitting), book.is_test
 
 
 def _is_in_step(course: Course, book: Book, sitting: Sitting) -> bool:

@@ -5,11 +5,12 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.decisions import Signature
+from nbexact._book.facts import utc_now
 from nbexact._errors import AuthorError, CourseError
 from nbexact._notebooks.nbgrader.course import Course, require_findable
 from nbexact._notebooks.nbgrader.exchange import exchange
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
-from nbexact._notebooks.nbgrader.secrecy import read_decisions, reopening, utc_now, why_withheld
+from nbexact._notebooks.nbgrader.secrecy import read_decisions, reopening, why_withheld
 from nbexact._notebooks.release.fitting import require_fit
 from nbexact._notebooks.release.notebook import ReleaseExporter
 from nbexact._notebooks.release.scheduling import Options, cut_short, planned
@@ -40,7 +41,7 @@ def release(course: Course, assignment: str, options: Options | None = None) -> 
         _generate(course, assignment)
         before = read_decisions(course, assignment)
         book = _set(course, before, options)
-        if timetable.is_test(before):
+        if before.is_test:
             heard.warnings += reopening(book, timetable.is_sealed(before, utc_now()))
             heard.warnings += cut_short(course, before, book)
         outbound = course.exchange_folder / "outbound" / assignment

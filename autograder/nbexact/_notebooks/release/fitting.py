@@ -6,9 +6,9 @@ from contextlib import suppress
 from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.decisions import Scheduled
+from nbexact._book.facts import utc_now
 from nbexact._errors import AuthorError, CourseError
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._notebooks.nbgrader.secrecy import utc_now
 from nbexact._notebooks.release.request import Request, read_request
 from nbexact._notebooks.submission.notes import Refusal
 from nbexact._notebooks.submission.reading import SubmittedCell, read_notebook

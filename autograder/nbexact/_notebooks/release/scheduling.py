@@ -10,10 +10,11 @@ from nbgrader.exchange import ExchangeFactory
 from nbexact._book import timetable
 from nbexact._book.book import Book
 from nbexact._book.decisions import Scheduled
+from nbexact._book.facts import utc_now
 from nbexact._errors import CourseError
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.dates import read_deadline, spelt, spelt_utc
-from nbexact._notebooks.nbgrader.secrecy import ReleaseAssignment, read_decisions, utc_now, why_withheld
+from nbexact._notebooks.nbgrader.secrecy import ReleaseAssignment, read_decisions, why_withheld
 from nbexact._notebooks.nbgrader.site_collecting import begun_sittings
 from nbexact._notebooks.release.fitting import require_unseen
 
@@ -55,7 +56,7 @@ def planned(course: Course, book: Book, options: Options) -> tuple[Scheduled | N
     if schedule.minutes:
         if options.tries:
             raise CourseError("--tries is for homework. A test has no checks, as it shows no verdict.")
-        if not timetable.is_test(book):
+        if not book.is_test:
             require_unseen(course, book, "become a test")
         if not due:
             raise CourseError("A test must close, so that its results can be shown: add --due DATE.")

@@ -22,7 +22,7 @@ def is_ripe(book: Book, sitting: Sitting, uploaded: datetime | None, now: dateti
     phase = timetable.phase(book, sitting, now)
     if phase not in ("open", "late"):
         return True
-    if timetable.is_test(book):
+    if book.is_test:
         return False
     is_due = phase == "late" and sitting.changed <= (timetable.ends(book, sitting) or now)
     return is_due or uploaded == sitting.changed or sitting.changed + quiet <= now

@@ -11,6 +11,7 @@ from nbgrader.converters import Autograde
 from sqlalchemy import Engine
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import sittings
 from nbexact._book.status import ClassStatus, Status
@@ -32,7 +33,6 @@ from nbexact._web.clerk import basis, lifeline, ripeness
 from nbexact._web.clerk.feedback_pages import FeedbackPages
 from nbexact._web.site import published
 from nbexact._web.site.published import Published, QuestionScore
-from nbexact._web.site.site import now
 
 #: How many of a round's problems are told.
 _TOLD = 10
@@ -74,12 +74,12 @@ class Round:
         course, name = self._course, self._name
         with keeping(course, name) as keeper:
             book = keeper.read_in_step()
-        if course.settings.show_solutions and timetable.is_over(book, now()):
+        if course.settings.show_solutions and timetable.is_over(book, utc_now()):
             record_sent(course, name, by="show_solutions")
         with self._site.connect() as connection:
             before = {student: row.collected for student, row in published.stored(connection, name).items()}
             self._sittings = {each.student: each for each in sittings(connection, name)}
-            ready = ripeness.ripe(book, self._sittings.values(), last_uploads(connection, name), now())
+            ready = ripeness.ripe(book, self._sittings.values(), last_uploads(connection, name), utc_now())
         collected = before | ready
         # A new deadline changes how even the same answers are collected.
         collect_site(course, name, {each for each in self._sittings if self._is_at_rest(each, collected)})

@@ -21,6 +21,7 @@ from sqlalchemy import Engine
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting_store import revisions, sittings
 from nbexact._book.uploads import last_uploads
 from nbexact._errors import CourseError
@@ -33,7 +34,6 @@ from nbexact._web.clerk import basis, lifeline, ripeness
 from nbexact._web.listening import complain
 from nbexact._web.site import published
 from nbexact._web.site.published import Published
-from nbexact._web.site.site import now
 
 NICENESS = 5
 #: The time between looks, and between those that cost more: at students' folders, and at the gradebook.
@@ -143,7 +143,7 @@ class Clerk:
 
     def _follow_sittings(self) -> None:
         with self._site.connect() as connection:
-            sums, moment = revisions(connection), now()
+            sums, moment = revisions(connection), utc_now()
             for name, watched in self._watched.items():
                 if sums.get(name) == watched.revisions and moment < watched.wake:
                     continue
@@ -151,7 +151,7 @@ class Clerk:
                 watched.revisions = sums.get(name)
                 watched.wake = ripeness.next_moment(book, sat.values(), moment)
                 at_work = (timetable.phase(book, each, moment) == "open" for each in sat.values())
-                watched.sitters = sum(at_work) if timetable.is_test(book) else 0
+                watched.sitters = sum(at_work) if book.is_test else 0
                 if watched.sitters >= HALL:
                     continue
                 if watched.rows is None:

@@ -4,10 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._errors import CourseError
 from nbexact._exercise.pool import SUFFIX
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._notebooks.nbgrader.secrecy import read_decisions, utc_now
+from nbexact._notebooks.nbgrader.secrecy import read_decisions
 
 
 class GradedWork(NamedTuple):
@@ -26,6 +27,6 @@ def graded_work(course: Course) -> GradedWork:
             book = read_decisions(course, name)
             if timetable.is_over(book, now):
                 closed |= {str(course.source(name)), str(course.draws(name))}
-            elif timetable.is_test(book) and timetable.has_opened(book, now):
+            elif book.is_test and timetable.has_opened(book, now):
                 in_tests.update(cell.name.partition("-")[0] for cell in book.cells if not cell.manual)
     return GradedWork(frozenset(closed), frozenset(in_tests))

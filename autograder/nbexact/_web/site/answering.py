@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Check, Save, Sitting
 from nbexact._book.sitting_store import SittingStore
 from nbexact._book.uploads import uploads
 from nbexact._web.refusal import Refused
-from nbexact._web.site.site import now
 
 #: The longest answer, in characters.
 LONGEST = 50_000
@@ -37,7 +37,7 @@ def read(connection: Connection, book: Book, student: str) -> Sitting:
 
 def start(connection: Connection, book: Book, student: str) -> Sitting:
     store = SittingStore(connection, book.assignment, student)
-    sitting, time = store.take(), now()
+    sitting, time = store.take(), utc_now()
     if timetable.phase(book, sitting, time) == "ready":
         return store.set_times(sitting, started=time, changed=time)
     if not sitting.started:
@@ -50,9 +50,9 @@ def save(connection: Connection, book: Book, student: str, tab: str, entries: Ma
     if any(len(entry.answer) > LONGEST for entry in entries.values()):
         raise Refused("too_long")
     store = SittingStore(connection, book.assignment, student)
-    sitting, time = store.take(), now()
+    sitting, time = store.take(), utc_now()
     phase = timetable.phase(book, sitting, time)
-    if phase == "upcoming" or (timetable.is_test(book) and not sitting.started):
+    if phase == "upcoming" or (book.is_test and not sitting.started):
         raise Refused("closed")
 
     def is_before_upload(earlier: Save) -> bool:
@@ -81,7 +81,7 @@ def record(
 ) -> Sitting:
     """The checks were made on these fields of `marked`. If another tab was quicker, they are dropped."""
     store = SittingStore(connection, book.assignment, marked.student)
-    sitting, time = store.take(), now()
+    sitting, time = store.take(), utc_now()
     is_overtaken = any(each.field in fields for each in sitting.checks[len(marked.checks) :])
     if timetable.phase(book, sitting, time) not in ("open", "late") or is_overtaken:
         return sitting
@@ -105,7 +105,7 @@ def renew(connection: Connection, book: Book, marked: Sitting, checks: list[Chec
 
 def finish(connection: Connection, book: Book, student: str) -> Sitting:
     store = SittingStore(connection, book.assignment, student)
-    sitting, time = store.take(), now()
+    sitting, time = store.take(), utc_now()
     if timetable.phase(book, sitting, time) not in ("open", "late"):
         return sitting
     return store.set_times(sitting, started=sitting.started or time, finished=time)

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting_store import sittings
 from nbexact._web.site.assignments import SiteAssignment
-from nbexact._web.site.site import now
 
 
 def _exercises(assignment: SiteAssignment, person: str) -> set[str]:
@@ -23,15 +23,15 @@ def tests_helped(
     wanted: SiteAssignment, others: Iterable[SiteAssignment], person: str
 ) -> list[SiteAssignment]:
     """A sealed test gives nothing away, so two that are sat at once do not shut each other."""
-    if timetable.is_sealed(wanted.book, now()):
+    if timetable.is_sealed(wanted.book, utc_now()):
         return []
-    sealed = (each for each in others if timetable.is_sealed(each.book, now()))
+    sealed = (each for each in others if timetable.is_sealed(each.book, utc_now()))
     return [each for each in sealed if _exercises(each, person) & _exercises(wanted, person)]
 
 
 def is_sitting(connection: Connection, tests: Iterable[SiteAssignment], person: str) -> bool:
     return any(
-        timetable.phase(test.book, sitting, now()) == "open"
+        timetable.phase(test.book, sitting, utc_now()) == "open"
         for test in tests
         for sitting in sittings(connection, test.name, test.book.holder(person))
     )

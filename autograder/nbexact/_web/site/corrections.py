@@ -3,19 +3,20 @@
 from datetime import UTC
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Check, Sitting
 from nbexact._catalogue import LANGUAGES
 from nbexact._notebooks.submission.outline import Section
 from nbexact._web.exercise import verdicts
 from nbexact._web.site import answering, tasks
 from nbexact._web.site.assignments import SiteAssignment
-from nbexact._web.site.site import Site, now
+from nbexact._web.site.site import Site
 
 
 async def follow(site: Site, assignment: SiteAssignment, sitting: Sitting) -> Sitting:
     """A student would otherwise stay locked on an answer that the page calls right and the grader wrong."""
     done, key = site.marker.rechecked, (assignment.name, sitting.student)
-    if key in done or timetable.phase(assignment.book, sitting, now()) not in ("open", "late"):
+    if key in done or timetable.phase(assignment.book, sitting, utc_now()) not in ("open", "late"):
         return sitting
     edited = max((nanoseconds / 1e9 for _, nanoseconds, _ in site.assignments.sources), default=0)
     checks = []

@@ -6,12 +6,12 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import sittings
 from nbexact._web.site import published
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.request import SiteHandler
-from nbexact._web.site.site import now
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ def _listed(connection: Connection, assignments: list[SiteAssignment], person: s
     for each in assignments:
         student = each.book.holder(person)
         (sitting,) = sittings(connection, each.name, student) or [Sitting(each.name, student)]
-        phase = timetable.phase(each.book, sitting, now())
-        is_visible = timetable.may_see_results(each.book, sitting, now())
+        phase = timetable.phase(each.book, sitting, utc_now())
+        is_visible = timetable.may_see_results(each.book, sitting, utc_now())
         mark = published.own(connection, each.book, person) if is_visible else None
         listed.append(Listed(each, sitting, phase, timetable.ends(each.book, sitting), mark))
     return sorted(listed, key=lambda each: (each.ends or datetime.max, each.assignment.name))

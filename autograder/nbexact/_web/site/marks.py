@@ -3,12 +3,12 @@
 import asyncio
 
 from nbexact._book import lateness, timetable
+from nbexact._book.facts import utc_now
 from nbexact._web.refusal import Refused
 from nbexact._web.site import published
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.published import Published
 from nbexact._web.site.request import SiteHandler
-from nbexact._web.site.site import now
 
 #: A feedback page holds what a student's code printed. It runs nothing, and is not of the site's origin.
 _INERT = (
@@ -19,7 +19,7 @@ _INERT = (
 
 def _has_feedback(assignment: SiteAssignment, mark: Published) -> bool:
     """Solutions are held back again as soon as someone is given more time."""
-    allowed = not mark.solutions or timetable.may_see_solutions(assignment.book, now())
+    allowed = not mark.solutions or timetable.may_see_solutions(assignment.book, utc_now())
     return bool(mark.pages) and mark.visible and mark.of_latest_work and allowed
 
 
@@ -32,7 +32,7 @@ class Marks(SiteHandler):
             "marks",
             assignment=assignment,
             mark=mark,
-            is_test=timetable.is_test(assignment.book),
+            is_test=assignment.book.is_test,
             over=lateness.last_deadline(assignment.book),
             has_feedback=_has_feedback(assignment, mark),
         )

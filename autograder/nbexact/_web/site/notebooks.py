@@ -12,6 +12,7 @@ from tornado.iostream import StreamClosedError
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import SittingStore
 from nbexact._book.uploads import Upload, add_upload, last_uploads, uploads
@@ -25,7 +26,6 @@ from nbexact._web.site import answering, examining
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.filing import file_upload
 from nbexact._web.site.request import SiteHandler
-from nbexact._web.site.site import now
 
 #: How often, and how much in all, one student may hand in for one assignment.
 UPLOADS, TOTAL_MB = 100, 500
@@ -94,7 +94,7 @@ class HandIn(NotebookHandler):
         self.page(
             "hand-in",
             assignment=assignment,
-            phase=timetable.phase(assignment.book, sitting, now()),
+            phase=timetable.phase(assignment.book, sitting, utc_now()),
             ends=timetable.ends(assignment.book, sitting),
             receipts=receipts,
             refusals=refusals,
@@ -107,7 +107,7 @@ class HandIn(NotebookHandler):
         await self.show(name, refusals)
 
     async def act(self, name: str) -> None:
-        assignment, site, arrived = self.offered(name), self.site, now()
+        assignment, site, arrived = self.offered(name), self.site, utc_now()
         book = assignment.book
         if self.user.staff:
             await self._refuse(name, 403, [say("handing.staff")])

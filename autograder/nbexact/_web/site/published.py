@@ -9,12 +9,12 @@ from sqlalchemy import Column, Connection, Integer, String, Table, Text, select
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Sitting
 from nbexact._book.sitting_store import SITE_TABLES, sittings, upsert
 from nbexact._book.status import State
 from nbexact._book.store import decode, encode
 from nbexact._notebooks.nbgrader.course import Course
-from nbexact._web.site.site import now
 
 _MARKS = Table(
     "nbexact_site_mark",
@@ -112,7 +112,7 @@ def own(connection: Connection, book: Book, student: str) -> Published:
 
 
 def _checked(row: Published, book: Book, sitting: Sitting, is_vouched: bool) -> Published:
-    visible = timetable.may_see_results(book, sitting, now())
+    visible = timetable.may_see_results(book, sitting, utc_now())
     # A mark from before the deadline has not met the answers that came in at the last moment.
     is_early = visible and not row.visible and row.state != "no submission"
     is_latest = row.collected == sitting.changed and not is_early

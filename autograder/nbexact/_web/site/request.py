@@ -15,6 +15,7 @@ from tornado import httputil, web
 from tornado.log import app_log
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._catalogue import LANGUAGES, NOTATION, say
 from nbexact._errors import AuthorError, CourseError
 from nbexact._pages.templating import Templates
@@ -24,7 +25,7 @@ from nbexact._web.refusal import STATUS, Refused
 from nbexact._web.site import accounts, closed_book
 from nbexact._web.site.accounts import Account, Session
 from nbexact._web.site.assignments import SiteAssignment
-from nbexact._web.site.site import Site, now
+from nbexact._web.site.site import Site
 
 T = TypeVar("T")
 #: A link can be followed again, and an activity in an LMS opened again.
@@ -206,7 +207,7 @@ class SiteHandler(web.RequestHandler):
     def opened(self, name: str) -> SiteAssignment:
         """An assignment whose opening time has come."""
         found = self.assignment(name)
-        if not timetable.has_opened(found.book, now()):
+        if not timetable.has_opened(found.book, utc_now()):
             raise Refused("closed")
         return found
 

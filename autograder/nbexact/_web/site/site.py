@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from tornado.log import app_log
 
 from nbexact._book import timetable
+from nbexact._book.facts import utc_now
 from nbexact._catalogue import Text
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.site_database import put_setting, setting, site_database
@@ -31,11 +32,6 @@ T = TypeVar("T")
 _REFRESH_SECONDS = 1
 #: A test's questions are drawn this long before it opens.
 _AHEAD = timedelta(hours=1)
-
-
-def now() -> datetime:
-    """In UTC and with no zone, as the book has its times."""
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 class Site(AsyncExitStack):
@@ -93,7 +89,7 @@ class Site(AsyncExitStack):
     async def _prepare_tests(self) -> None:
         for assignment in self.assignments.current.values():
             book, key = assignment.book, (assignment.name, self.assignments.sources)
-            is_near = timetable.has_opened(book, now() + _AHEAD) and timetable.is_sealed(book, now())
+            is_near = timetable.has_opened(book, utc_now() + _AHEAD) and timetable.is_sealed(book, utc_now())
             if is_near and key not in self._prepared:
                 self._prepared.add(key)
                 await self.marker.draw_ahead(assignment)

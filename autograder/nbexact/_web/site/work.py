@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from nbexact._book import lateness, timetable
 from nbexact._book.book import Book
+from nbexact._book.facts import utc_now
 from nbexact._book.sitting import Sitting
 from nbexact._book.uploads import uploads
 from nbexact._notebooks.nbgrader.secrecy import why_withheld
@@ -17,7 +18,6 @@ from nbexact._web.site import answering, checking, corrections, published, tasks
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.rehearsal import Rehearsal
 from nbexact._web.site.request import SiteHandler
-from nbexact._web.site.site import now
 from nbexact._web.site.texts import shown_texts
 
 
@@ -44,9 +44,9 @@ class WorkHandler(SiteHandler):
 
     def may_read(self, sitting: Sitting) -> bool:
         """A test's questions show while it is being taken, and again once it has closed for everyone."""
-        book, time = self.work.book, now()
+        book, time = self.work.book, utc_now()
         phase = timetable.phase(book, sitting, time)
-        if timetable.is_test(book):
+        if book.is_test:
             return phase == "open" or (phase != "upcoming" and timetable.is_over(book, time))
         return phase != "upcoming"
 
@@ -56,7 +56,7 @@ class WorkHandler(SiteHandler):
 
     async def state(self, sitting: Sitting) -> dict[str, Any]:
         """All that the page shows of the student's work."""
-        book, time = self.work.book, now()
+        book, time = self.work.book, utc_now()
         end = timetable.ends(book, sitting)
         return {
             "phase": timetable.phase(book, sitting, time),
@@ -68,7 +68,7 @@ class WorkHandler(SiteHandler):
         }
 
     async def _fields(self, sitting: Sitting) -> dict[str, dict[str, Any]]:
-        is_test = timetable.is_test(self.work.book)
+        is_test = self.work.book.is_test
         verdicts = {field: shown for check in sitting.checks for field, shown in check.shown.items()}
         fields = {}
         for section in self.work.outline.sections_for(self.student):
@@ -107,18 +107,18 @@ class Work(WorkHandler):
         texts = await asyncio.to_thread(shown_texts, sections, self.site.course.released(name))
         opens = self.work.schedule.opens
         offers_notebook = not why_withheld(self.site.course, self.assignment(name).book)
-        is_visible = timetable.may_see_results(book, sitting, now()) and not self.user.staff
+        is_visible = timetable.may_see_results(book, sitting, utc_now()) and not self.user.staff
         self.page(
             "work",
             mark=await self.site.read(published.own, book, self.user.id) if is_visible else None,
             offers_notebook=offers_notebook,
             receipts=await self.site.read(uploads, name, self.student) if offers_notebook else [],
             texts=texts,
-            opens_in=(opens - now()).total_seconds() if opens else 0,
+            opens_in=(opens - utc_now()).total_seconds() if opens else 0,
             came_too_late=_came_too_late(book, sitting),
             work=self.work,
             sitting=sitting,
-            is_test=timetable.is_test(book),
+            is_test=book.is_test,
             time_allowed=timetable.time_allowed(book, self.student),
             ends=timetable.ends(book, sitting),
             over=lateness.last_deadline(book),
@@ -167,7 +167,7 @@ class WorkAction(WorkHandler):
 
     async def _check(self, message: _Message, sitting: Sitting) -> Sitting:
         book = self.work.book
-        if timetable.is_test(book) or timetable.phase(book, sitting, now()) not in ("open", "late"):
+        if book.is_test or timetable.phase(book, sitting, utc_now()) not in ("open", "late"):
             raise Refused("closed")
         await self.require_no_test_of(self.work)
         section, field = self._find(message.field, sitting, "exercise")

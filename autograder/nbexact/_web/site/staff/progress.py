@@ -9,14 +9,13 @@ from sqlalchemy import Connection
 
 from nbexact._book import timetable
 from nbexact._book.book import Book
-from nbexact._book.facts import Person
+from nbexact._book.facts import Person, utc_now
 from nbexact._book.people import is_pseudonym
 from nbexact._book.sitting import Sitting
 from nbexact._book.status import State
 from nbexact._notebooks.grading.status import read_status
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._web.site import accounts, published
-from nbexact._web.site.site import now
 
 #: Each has the entry `staff.stage_<stage>`. Work has `ended` when time ran out before it was finished.
 Stage = Literal["not_started", "working", "finished", "ended"]
@@ -69,7 +68,7 @@ def students(course: Course, connection: Connection, book: Book) -> list[Person]
 def progress(
     book: Book, person: Person, sittings: Mapping[str, Sitting], marks: Mapping[str, Result]
 ) -> Progress:
-    holder, time = book.holder(person.id), now()
+    holder, time = book.holder(person.id), utc_now()
     sitting = sittings.get(holder) or Sitting(book.assignment, holder)
     ends, result = timetable.ends(book, sitting), marks.get(person.id, Result())
     if sitting.changed and result.state == "no submission":
@@ -83,6 +82,6 @@ def progress(
         stage = "finished"
     else:
         stage = "working" if timetable.phase(book, sitting, time) in ("open", "late") else "ended"
-    is_timed = timetable.is_test(book) and stage == "working"
+    is_timed = book.is_test and stage == "working"
     left = max(0.0, (ends - time).total_seconds()) if ends and is_timed else None
     return Progress(person, sitting, stage, ends, left, result)
