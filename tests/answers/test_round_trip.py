@@ -10,7 +10,7 @@ import sympy as sp
 
 from nbexact._answers.formulas import FormulaReader
 from nbexact._answers.tree import Rejected, literal
-from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Unknown, middle
+from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Unsettled, middle
 
 x, y, theta, w1 = SYMBOLS = sp.symbols("x y theta w_1")
 POINT = dict(zip(SYMBOLS, map(sp.Rational, ["0.71", "1.37", "0.43", "2.19"]), strict=True))
@@ -71,7 +71,7 @@ def test_no_other_value_is_read(samples, printed, least):
         try:
             tree = READER.read(["text", printed(e)]).entries[0]
             found = middle(Evaluation(point, FIRST_BITS, Budget(), settle=True).value(tree))
-        except (Rejected, Unknown):
+        except (Rejected, Unsettled):
             continue
         assert math.isclose(found, value, rel_tol=1e-8, abs_tol=1e-10), printed(e)
         read += 1

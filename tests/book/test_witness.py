@@ -5,7 +5,7 @@ import random
 import pytest
 
 from nbexact._book import witness
-from nbexact._book.witness import Reason, Result, hold_on
+from nbexact._book.witness import Reason, Showing, hold_on
 from nbexact._catalogue import Text
 from nbexact._records import PartRecord
 
@@ -13,8 +13,8 @@ from nbexact._records import PartRecord
 def a_class(passed=0, named=0, no_work=0, in_review=0, missed=0, **ways):
     """`missed` have nothing in common. Any other keyword is a way of missing."""
     results = {"passed": passed, "named": named, "no_work": no_work, "in_review": in_review, "missed": missed}
-    alone = [(f"{name}{n}", Result(name), None) for name, size in results.items() for n in range(size)]
-    alike = [(f"{way}{n}", Result.MISSED, way) for way, size in ways.items() for n in range(size)]
+    alone = [(f"{name}{n}", Showing(name), None) for name, size in results.items() for n in range(size)]
+    alike = [(f"{way}{n}", Showing.MISSED, way) for way, size in ways.items() for n in range(size)]
     return [witness.Testimony(*each) for each in alone + alike]
 
 
@@ -107,14 +107,14 @@ def test_a_wrong_solution_makes_no_zero_final_as_work_arrives():
 @pytest.mark.parametrize(
     ("outcome", "result"),
     [
-        ("correct", Result.PASSED),
-        ("follow_through", Result.PASSED),
-        ("mistake", Result.NAMED),
-        ("wrong", Result.MISSED),
-        ("partial", Result.MISSED),
-        ("unreadable", Result.MISSED),
-        ("review", Result.IN_REVIEW),
-        ("missing", Result.NO_WORK),
+        ("correct", Showing.PASSED),
+        ("follow_through", Showing.PASSED),
+        ("mistake", Showing.NAMED),
+        ("wrong", Showing.MISSED),
+        ("partial", Showing.MISSED),
+        ("unreadable", Showing.MISSED),
+        ("review", Showing.IN_REVIEW),
+        ("missing", Showing.NO_WORK),
     ],
 )
 def test_what_a_verdict_says_of_its_question(outcome, result):

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from nbexact._web.practice.ledger import Ledger
+from nbexact._web.practice.ledger import PracticeLedger
 from nbexact._web.practice.offer import Offer
 
 
@@ -13,4 +13,6 @@ def test_version_1_knows_which_parts_were_right(tmp_path):
     folder.mkdir(parents=True)
     with closing(sqlite3.connect(folder / "seen.db")) as database:
         database.executescript((Path(__file__).with_name("seen") / "v1.sql").read_text())
-    assert Ledger(Offer(tmp_path, (), "sample", True)).right("ticket", ["slope", "moved"]) == ["slope"]
+    assert PracticeLedger(Offer(tmp_path, (), "sample", True)).right("ticket", ["slope", "moved"]) == [
+        "slope"
+    ]

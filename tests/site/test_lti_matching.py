@@ -3,7 +3,7 @@
 import pytest
 
 from nbexact._book.facts import Person
-from nbexact._lms.lti.matching import Known, Match, match
+from nbexact._lms.lti.matching import Known, Matched, match
 from nbexact._lms.lti.profiles import Profile
 
 CLASS = [f"s{number}" for number in range(300)]
@@ -33,10 +33,10 @@ def test_a_classmates_name_and_address_are_not_believed_where_logins_tell_who_is
 
     taken = {key(each.login): each for each in honest}
     assert matched([user("s0", login="visitor")], people, taken=taken) == {
-        "user visitor": Match(None, (key("s0"),))
+        "user visitor": Matched(None, (key("s0"),))
     }
     # Nor does the impostor keep their classmate out.
-    assert matched([impostor, user("s0")], people, taken=taken)["user s0"] == Match(key("s0"))
+    assert matched([impostor, user("s0")], people, taken=taken)["user s0"] == Matched(key("s0"))
 
 
 @pytest.mark.parametrize(("is_canvas", "person"), [(True, "s0"), (False, None)])

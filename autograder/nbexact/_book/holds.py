@@ -7,7 +7,7 @@ from dataclasses import replace
 from nbexact._book.book import Book
 from nbexact._book.in_force import Cell
 from nbexact._book.marks import TOO_EARLY, WITNESS, CellMark, Mark, NotebookMarks, SubmissionMarks
-from nbexact._book.witness import Hold, Reason, Result, Testimony, hold_on, testimony_of
+from nbexact._book.witness import Hold, Reason, Showing, Testimony, hold_on, testimony_of
 from nbexact._records import PartRecord
 
 
@@ -32,12 +32,12 @@ def _testimony(student: str, notebook: NotebookMarks, mark: CellMark, part: Part
     verdict = notebook.attempt.verdict.notebooks.get(notebook.name)
     finding = verdict.findings.get(mark.cell.name) if verdict else None
     if not verdict or not finding or not verdict.answers:
-        return Testimony(student, Result.NO_WORK)
+        return Testimony(student, Showing.NO_WORK)
     if finding.points is None or finding.doubt:
-        return Testimony(student, Result.IN_REVIEW)
+        return Testimony(student, Showing.IN_REVIEW)
     if finding.points >= finding.worth:
-        return Testimony(student, Result.PASSED)
-    return Testimony(student, Result.NO_WORK if mark.cell.commented in verdict.untouched else Result.MISSED)
+        return Testimony(student, Showing.PASSED)
+    return Testimony(student, Showing.NO_WORK if mark.cell.commented in verdict.untouched else Showing.MISSED)
 
 
 def find_holds(book: Book, marks: Mapping[str, Mark], to_come: int | None) -> dict[Cell, Hold]:
@@ -76,8 +76,8 @@ def _later_parts(marks: Mapping[str, Mark]) -> dict[Cell, list[str]]:
 
 def _behind(earlier: Hold, waiting: frozenset[str], said: list[Testimony]) -> Hold:
     reason = Reason.TOO_EARLY if earlier.reason is Reason.TOO_EARLY else Reason.BEHIND
-    answers = sum(each.result is not Result.NO_WORK for each in said)
-    return Hold(reason, waiting, answers, sum(each.result is Result.PASSED for each in said))
+    answers = sum(each.result is not Showing.NO_WORK for each in said)
+    return Hold(reason, waiting, answers, sum(each.result is Showing.PASSED for each in said))
 
 
 def _firmer(first: Hold | None, second: Hold | None) -> Hold | None:

@@ -26,7 +26,7 @@ ROUNDED_SHARE = Fraction(3, 100)
 CAUTION = 1.5
 
 
-class Result(StrEnum):
+class Showing(StrEnum):
     PASSED = "passed"
     #: Marks were lost to a mistake that the author named, or to follow-through that earns less than all.
     NAMED = "named"
@@ -42,7 +42,7 @@ class Testimony:
     """How one student, or one team, did on one question."""
 
     who: str
-    result: Result
+    result: Showing
     #: For a miss, a key that misses of the same sort share. None where nothing is known, as for an assert.
     way: str | None = None
 
@@ -75,14 +75,14 @@ class Hold:
 def testimony_of(who: str, part: PartRecord) -> Testimony:
     """What a part's verdict says of the question."""
     if part.outcome == "missing":
-        return Testimony(who, Result.NO_WORK)
+        return Testimony(who, Showing.NO_WORK)
     if part.outcome == "review":
-        return Testimony(who, Result.IN_REVIEW)
+        return Testimony(who, Showing.IN_REVIEW)
     if part.outcome == "mistake" or (part.outcome == "follow_through" and part.credit < 1):
-        return Testimony(who, Result.NAMED)
+        return Testimony(who, Showing.NAMED)
     if part.outcome in ("correct", "follow_through"):
-        return Testimony(who, Result.PASSED)
-    return Testimony(who, Result.MISSED, _way_of(part))
+        return Testimony(who, Showing.PASSED)
+    return Testimony(who, Showing.MISSED, _way_of(part))
 
 
 def _way_of(part: PartRecord) -> str | None:
@@ -104,7 +104,7 @@ def hold_on(
     class list it is None until the deadline, and 0 after it or if there is none, so that every wait ends.
     `later` holds the parts that follow this one in its exercise, under any keys.
     """
-    answers = [each for each in testimonies if each.result is not Result.NO_WORK]
+    answers = [each for each in testimonies if each.result is not Showing.NO_WORK]
     reason, way = _reason(answers, to_come)
     if reason is None:
         return None
@@ -112,13 +112,13 @@ def hold_on(
     behind = {key: losing for key, part in later.items() if (losing := _losing(part))}
     if not (waiting or behind):
         return None
-    passed = sum(each.result is Result.PASSED for each in answers)
+    passed = sum(each.result is Showing.PASSED for each in answers)
     alike = frozenset(each.who for each in answers if way and each.way == way)
     return Hold(reason, waiting, len(answers), passed, way, alike, behind)
 
 
 def _losing(testimonies: Iterable[Testimony]) -> frozenset[str]:
-    return frozenset(each.who for each in testimonies if each.result in (Result.MISSED, Result.NAMED))
+    return frozenset(each.who for each in testimonies if each.result in (Showing.MISSED, Showing.NAMED))
 
 
 def _reason(answers: list[Testimony], to_come: int | None) -> tuple[Reason | None, str | None]:
@@ -126,11 +126,11 @@ def _reason(answers: list[Testimony], to_come: int | None) -> tuple[Reason | Non
     if len(answers) < QUORUM:
         may_reach_quorum = to_come is None or len(answers) + to_come >= QUORUM
         return Reason.TOO_EARLY if may_reach_quorum else None, None
-    misses = [each for each in answers if each.result is Result.MISSED]
+    misses = [each for each in answers if each.result is Showing.MISSED]
     losing = len(_losing(answers))
     if not losing:
         return None, None
-    passed = sum(each.result is Result.PASSED for each in answers)
+    passed = sum(each.result is Showing.PASSED for each in answers)
     ways = Counter(each.way for each in misses if each.way)
     rounded = ways.pop("rounded", 0)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy
 
-from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unknown, middle
+from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unsettled, middle
 from nbexact._kinds.symbolic import tree_of
 
 
@@ -30,7 +30,7 @@ def quicken_rounding(solution: ModuleType) -> None:
 def _rounded(rounding: Any, x: Any, **options: Any) -> Any:
     """By an enclosing interval where that proves the result, and else by sympy."""
     if isinstance(x, sympy.Expr) and x.is_number and not (options or x.is_Number or x.has(sympy.Float)):
-        with suppress(ValueError, Undefined, Unknown, Exhausted):
+        with suppress(ValueError, Undefined, Unsettled, Exhausted):
             tree = tree_of(rounding(x, evaluate=False))
             return sympy.Integer(int(middle(Evaluation({}, FIRST_BITS, Budget()).value(tree))))
     return rounding(x, **options)

@@ -18,7 +18,7 @@ from nbexact._answers.tree import DECIMAL, EXACT, Tree, combine
 from nbexact._answers.value import Value
 from nbexact._catalogue import LANGUAGES, Text, say, section
 from nbexact._kinds.printing import text_latex
-from nbexact._kinds.verdict import Cause, Doubt, NotRead, Outcome, Verdict
+from nbexact._kinds.verdict import AnswerDoubt, Cause, NotRead, Outcome, Verdict
 
 MAX_FACTORS = 6
 #: How many ways to read one unit are tried.
@@ -124,7 +124,7 @@ def conversion(given: str, wanted: str) -> Conversion:
     # A level in decibels is no multiple of any unit, and may still be the right power or ratio.
     is_level = any(base in _LOGARITHMIC for each in (target, *readings) for base, _ in each.dimension)
     if not readings or is_level or not _is_plain(given):
-        unknown = Doubt(Cause.UNREADABLE, "unit")
+        unknown = AnswerDoubt(Cause.UNREADABLE, "unit")
         raise NotRead(Verdict(Outcome.REVIEW, 0.0, say("kinds.unit_unknown", unit=shown), unknown))
     found, asked = _dimension(readings[0]), _dimension(target)
     raise NotRead(

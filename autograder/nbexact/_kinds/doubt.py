@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from nbexact._answers.tree import COLLECTIONS
 from nbexact._catalogue import Text, say, section
-from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
+from nbexact._kinds.verdict import AnswerDoubt, Cause, Outcome, Verdict
 
 #: The keys of the refusals that come once the text has been read, and found to hold no answer to the part.
 _UNDERSTOOD = re.compile(
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 def in_doubt(key: str) -> Verdict:
     """The verdict on an answer that is right only if it is taken as the entry `doubt.<key>` says."""
-    return Verdict(Outcome.REVIEW, 0.0, say(f"doubt.{key}"), Doubt(Cause.OTHER_READING, key))
+    return Verdict(Outcome.REVIEW, 0.0, say(f"doubt.{key}"), AnswerDoubt(Cause.OTHER_READING, key))
 
 
 def reconsidered(
@@ -72,7 +72,7 @@ def _is_placeholder(text: str) -> bool:
 
 
 def heading(cause: str) -> Text:
-    """The words for a group of cases in review, from the text of their `Doubt`. Empty for other causes."""
+    """The words for a group of cases in review, from their `AnswerDoubt` as text. Empty for other causes."""
     name, _, key = cause.partition(":")
     if name == Cause.PROGRAM:
         return section("programs").get(key, Text())

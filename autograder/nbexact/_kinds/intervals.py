@@ -75,7 +75,7 @@ class Undefined(Exception):
     """The tree has no real value at the point."""
 
 
-class Unknown(Exception):
+class Unsettled(Exception):
     """The precision does not settle the value at the point."""
 
 
@@ -245,7 +245,7 @@ class Evaluation:
             return (x > 0) - (x < 0)
         low, high = map(mp.mpf_sign, x)
         if low != high and not self.settle:
-            raise Unknown
+            raise Unsettled
         return int(low) if low == high else 0
 
     def add(self, terms: list[Real]) -> Real:
@@ -290,7 +290,7 @@ class Evaluation:
             if isinstance(base, Fraction) and (size(base) * abs(n) < MAX_BITS or base in (0, 1, -1)):
                 return base**n
             if n.bit_length() > 40 or (abs(magnitude(base)) > 2**60 and not holds_zero(base)):
-                raise Unknown
+                raise Unsettled
             self.budget.spend(n.bit_length() * (1 + (self.bits / 1500) ** 2))
             return mp.mpi_pow_int(self.interval(base), n, self.bits)
         side = self.sign(base)
@@ -309,7 +309,7 @@ class Evaluation:
         if isinstance(n, Fraction) and n.denominator == 1 and n >= 0:
             count = min(middle(count), n - middle(count))
         if (steps := int(middle(count))) > MAX_FACTORIAL:
-            raise Unknown
+            raise Unsettled
         self.budget.spend(5 * max(0, steps))
         factors = (self.multiply(self.subtract(n, Fraction(i)), Fraction(1, i + 1)) for i in range(steps))
         return reduce(self.multiply, [Fraction(steps >= 0), *factors])
@@ -328,7 +328,7 @@ class Evaluation:
         if op != "log" and not holds_zero(x):
             self.spread = max(self.spread, abs(magnitude(x)))
         if magnitude(x) > {"log": math.inf, "atan": math.inf, "exp": 50, "erf": 4}.get(op, self.bits / 2):
-            raise Unknown
+            raise Unsettled
         if -math.inf < magnitude(x) < -MAX_BITS and op != "log":
             x = enclose(Fraction(-1, 2**self.bits), Fraction(1, 2**self.bits), 8)
         self.budget.spend((8 + (self.bits / 200) ** 2) * (10 if op == "erf" else 1))
@@ -342,7 +342,7 @@ class Evaluation:
 
     def whole_function(self, op: str, x: Real) -> Real:
         if magnitude(x) > self.bits / 2 or (op == "factorial" and middle(x) > MAX_FACTORIAL):
-            raise Unknown
+            raise Unsettled
         nearest = Fraction(round(middle(x)))
         side = self.sign(self.subtract(x, nearest))
         if op == "floor":
@@ -368,7 +368,7 @@ def equal_at(a: Tree, b: Tree, point: Point, budget: Budget) -> bool | None:
                 return True if magnitude(gap) < scale - 33 else None
             if bits >= work.bits_needed and magnitude(gap) < scale - bits / 2:
                 return True
-        except Unknown:
+        except Unsettled:
             if bits > FIRST_BITS:
                 return None
         if work.bits_needed > 100 * MAX_BITS or bits == MAX_BITS:
@@ -383,7 +383,7 @@ def approximate(tree: Tree, budget: Budget) -> Fraction:
         work = Evaluation({}, bits, budget, settle=bits == MAX_BITS)
         try:
             x = work.value(tree)
-        except Unknown:
+        except Unsettled:
             continue
         if isinstance(x, Fraction) or work.met_float:
             return middle(x)
@@ -391,4 +391,4 @@ def approximate(tree: Tree, budget: Budget) -> Fraction:
             return Fraction(0)
         if not holds_zero(x) and magnitude(mp.mpi_sub(x, x, bits)) < magnitude(x) - 170:
             return middle(x)
-    raise Unknown
+    raise Unsettled

@@ -12,7 +12,7 @@ from nbexact._answers.tree import Rejected
 from nbexact._answers.value import Value
 from nbexact._catalogue import NOTATION, Text, say
 from nbexact._kinds.doubt import Reading, reconsidered
-from nbexact._kinds.verdict import UNDECIDED, Cause, Doubt, NotRead, Outcome, Verdict
+from nbexact._kinds.verdict import UNDECIDED, AnswerDoubt, Cause, NotRead, Outcome, Verdict
 
 #: The words around a value, of every language: a student may not write in the course's.
 PHRASING = {name: " ".join(NOTATION[name].values()).split() for name in ("leads", "qualifiers")}
@@ -21,7 +21,7 @@ PHRASING = {name: " ".join(NOTATION[name].values()).split() for name in ("leads"
 def refusal(rejection: Rejected) -> NotRead:
     text = say(f"reading.{rejection.key}", **rejection.fields)
     outcome = Outcome(rejection.outcome)
-    doubt = Doubt(Cause.UNREADABLE, rejection.key) if outcome is Outcome.UNREADABLE else None
+    doubt = AnswerDoubt(Cause.UNREADABLE, rejection.key) if outcome is Outcome.UNREADABLE else None
     return NotRead(Verdict(outcome, 0.0, text, doubt))
 
 

@@ -25,7 +25,7 @@ from nbexact._answers.tree import (
 )
 from nbexact._answers.value import Value
 from nbexact._kinds.doubt import Reading, retyped
-from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, approximate
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unsettled, approximate
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.printing import latex
 from nbexact._kinds.symbolic import sympy_of
@@ -98,7 +98,7 @@ class MathsKind(ValueKind):
                     approximate(part, budget)
         except Undefined:
             raise Rejected("not_finite" if self._complex else "not_real") from None
-        except (Unknown, Exhausted):
+        except (Unsettled, Exhausted):
             raise NotRead(UNDECIDED) from None
         return tidied(tree)
 

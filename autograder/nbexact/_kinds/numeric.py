@@ -42,7 +42,7 @@ from nbexact._kinds.conversions import (
     unit_latex,
 )
 from nbexact._kinds.doubt import Reading, in_doubt
-from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unsettled
 from nbexact._kinds.labels import in_order_of, labels_of
 from nbexact._kinds.maths import MathsKind
 from nbexact._kinds.noise import is_noise_beside, is_usual_noise, may_both_be_zero, size_of, without_noise
@@ -179,7 +179,7 @@ class Numeric(MathsKind):
             return literal(repr(float(item)) if item == sympy.Float(float(item)) else str(item))
         try:
             imaginary = parts(tree := tree_of(item))[1]
-        except (ValueError, Undefined, Unknown, Exhausted):
+        except (ValueError, Undefined, Unsettled, Exhausted):
             # Special functions, or roots by way of complex numbers.
             real, other = item.evalf(50).as_real_imag()
             if not all(x.is_Float or x == 0 for x in (real, other)):
@@ -224,7 +224,7 @@ class Numeric(MathsKind):
         try:
             pairs = self._pairs(value, target)
             return pairs is not None and all(self._passes(*pair, target.entries) for pair in pairs)
-        except (Unknown, Exhausted):
+        except (Unsettled, Exhausted):
             return False
 
     def compare(self, value: Value, target: Value) -> Verdict:
@@ -232,7 +232,7 @@ class Numeric(MathsKind):
             return WRONG
         try:
             missed = [pair for pair in pairs if not self._passes(*pair, target.entries)]
-        except (Unknown, Exhausted):
+        except (Unsettled, Exhausted):
             return UNDECIDED
         if missed and self._tolerance.absolute is None and all(starmap(may_both_be_zero, missed)):
             return in_doubt("noise")

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from nbexact._answers.tree import DECIMAL, Tree
-from nbexact._kinds.intervals import Budget, Undefined, Unknown, equal_at
+from nbexact._kinds.intervals import Budget, Undefined, Unsettled, equal_at
 from nbexact._kinds.tolerance import EXACT_WANTED, Tolerance, fraction, is_rounded, rounded, unit
 from nbexact._kinds.verdict import WRONG, Verdict
 
@@ -74,7 +74,7 @@ class ComplexTolerance(Tolerance):
             return True
         equal = [equal_at((part, number), (part, target), {}, Budget()) for part in ("re", "im")]
         if None in equal:
-            raise Unknown
+            raise Unsettled
         return all(equal)
 
     def miss(self, number: Tree, target: Tree) -> Verdict:

@@ -16,7 +16,7 @@ from nbexact._answers.tree import COLLECTIONS, Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import NOTATION, Text, say
 from nbexact._kinds.doubt import Reading, in_doubt, retyped
-from nbexact._kinds.intervals import Budget, Exhausted, Unknown
+from nbexact._kinds.intervals import Budget, Exhausted, Unsettled
 from nbexact._kinds.numeric import NumberSet
 from nbexact._kinds.plane import parts
 from nbexact._kinds.printing import MAX_SIDE, latex, typed
@@ -192,7 +192,7 @@ class Set(NumberSet):
             if self._pair_off(extra, lacking, lambda a, b: _spelling(a) == _spelling(b)):
                 return CORRECT
             return in_doubt("near_words") if self._pair_off(extra, lacking, is_near) else WRONG
-        except (Unknown, Exhausted):
+        except (Unsettled, Exhausted):
             return UNDECIDED
 
     def _pair_off(self, own: list[Tree], true: list[Tree], same: Callable[[str, str], bool]) -> bool:

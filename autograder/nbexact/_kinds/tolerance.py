@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from nbexact._answers.tree import DECIMAL, EXACT, LEAVES, PADDED, Tree, nodes
 from nbexact._catalogue import Text, number_text, say
-from nbexact._kinds.intervals import Budget, Undefined, Unknown, approximate, equal_at
+from nbexact._kinds.intervals import Budget, Undefined, Unsettled, approximate, equal_at
 from nbexact._kinds.verdict import WRONG, Outcome, Verdict
 
 #: What a target of zero accepts, unless `abs=` is given.
@@ -121,7 +121,7 @@ class Tolerance:
         )
 
     def accepts(self, number: Tree, target: Tree) -> bool:
-        """May raise `Unknown` or `Exhausted`."""
+        """May raise `Unsettled` or `Exhausted`."""
         if not (window := self.window(target)).holds(number):
             # A sum that cancels must still keep nearly all of its figures.
             near = self.figures and target[0] != "number" and window.holds(number, widened=10)
@@ -133,7 +133,7 @@ class Tolerance:
         if number[0] == target[0] == "number":
             return number[1] == target[1]
         if (equal := equal_at(number, target, {}, Budget())) is None:
-            raise Unknown
+            raise Unsettled
         return equal
 
     def miss(self, number: Tree, target: Tree) -> Verdict:

@@ -29,7 +29,7 @@ class Cause(StrEnum):
 
 
 @dataclass(frozen=True)
-class Doubt:
+class AnswerDoubt:
     cause: Cause
     #: What like cases share, whatever their variant: which reading, or why the text could not be read.
     key: str = ""
@@ -47,7 +47,7 @@ class Verdict:
     #: Plain text, never markup: it may quote the student.
     text: Text = Text()
     #: In graded work a person decides, whatever the outcome. The outcome stands where nobody will look.
-    doubt: Doubt | None = None
+    doubt: AnswerDoubt | None = None
 
     @property
     def message(self) -> str:
@@ -63,7 +63,7 @@ class Verdict:
 
 CORRECT = Verdict(Outcome.CORRECT, 1.0, say("kinds.correct"))
 WRONG = Verdict(Outcome.WRONG, 0.0, say("kinds.wrong"))
-UNDECIDED = Verdict(Outcome.REVIEW, 0.0, say("kinds.undecided"), Doubt(Cause.UNDECIDED))
+UNDECIDED = Verdict(Outcome.REVIEW, 0.0, say("kinds.undecided"), AnswerDoubt(Cause.UNDECIDED))
 
 
 class NotRead(Exception):

@@ -35,7 +35,7 @@ _SHEETS = {
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Bundle:
     """One student's files in a download, or one group's."""
 
     #: For a group, one of its members.
@@ -66,7 +66,7 @@ class _File(NamedTuple):
 
 def sort_out(
     members: list[ArchivedFile], roster: Roster, released: Collection[str], notices: Notices
-) -> list[Delivery]:
+) -> list[Bundle]:
     owners: dict[tuple[str, str], list[_File]] = defaultdict(list)
     students = {student.lms_id: student for student in roster.students}
     for member in members:
@@ -201,7 +201,7 @@ def _differ(folder: str, name: str) -> bool:
     return own.isdisjoint(other) and set(words(folder)).isdisjoint(words(name))
 
 
-def _delivery(student: Student, files: list[_File], released: Collection[str]) -> Delivery:
+def _delivery(student: Student, files: list[_File], released: Collection[str]) -> Bundle:
     members = []
     taken = {str(file.member.path) for file in files}
     for file in sorted(files, key=lambda file: -file.upload):
@@ -216,4 +216,4 @@ def _delivery(student: Student, files: list[_File], released: Collection[str]) -
             members.append(ArchivedFile(PurePosixPath(free[-1]), file.member.info))
             taken.add(free[-1])
         members.append(ArchivedFile(path, file.member.info))
-    return Delivery(student, members, max(file.upload for file in files), any(file.late for file in files))
+    return Bundle(student, members, max(file.upload for file in files), any(file.late for file in files))

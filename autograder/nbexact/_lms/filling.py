@@ -16,7 +16,7 @@ _MOODLE_TITLE = re.compile(r"^(?:[^:]*: ?)?(.*?)(?: ?\((?:Real|Brute?|Réel|Vale
 _TIME = re.compile(r"-|.{0,60}\d[:.h]\d\d.{0,10}")
 
 
-class Upload:
+class FilledSheet:
     """It holds only the rows that are filled in here.
 
     An LMS takes any cell that differs from its own for a change, so an old copy of another row or column

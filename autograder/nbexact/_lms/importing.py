@@ -13,7 +13,7 @@ from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
 from nbexact._lms.arrangements import record_groups, record_lateness
 from nbexact._lms.authorship import author, no_author, warn_of_shared_ids
 from nbexact._lms.canvas_groups import with_groups
-from nbexact._lms.download import Delivery, sort_out
+from nbexact._lms.download import Bundle, sort_out
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, SubmissionArchive
 from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.notices import Notices
@@ -110,8 +110,8 @@ def import_download(
 
 
 def _credit_ungrouped(
-    course: Course, assignment: str, roster: Roster, staged: list[Delivery], scratch: Path, notices: Notices
-) -> list[Delivery]:
+    course: Course, assignment: str, roster: Roster, staged: list[Bundle], scratch: Path, notices: Notices
+) -> list[Bundle]:
     """The deliveries, with that of Moodle's default group under its author, or left out if it has none."""
     credited = []
     for delivery in staged:
@@ -131,7 +131,7 @@ def _credit_ungrouped(
 
 
 def _take_groups(
-    course: Course, assignment: str, roster: Roster, deliveries: list[Delivery], notices: Notices
+    course: Course, assignment: str, roster: Roster, deliveries: list[Bundle], notices: Notices
 ) -> dict[str, str]:
     """Returns, for each member of a group that has handed in, the id under which its work is filed."""
     numbers = {d.student.group: d.group_number for d in deliveries if d.group_number is not None}
@@ -153,7 +153,7 @@ def _take_groups(
     return record_groups(course, assignment, members, notices)
 
 
-def _stage(archive: ZipFile, delivery: Delivery, scratch: Path, whole: Allowance, notices: Notices) -> bool:
+def _stage(archive: ZipFile, delivery: Bundle, scratch: Path, whole: Allowance, notices: Notices) -> bool:
     student, own = delivery.student.id, Allowance(*STUDENT_LIMIT, "a student")
     folder = scratch / student
     try:

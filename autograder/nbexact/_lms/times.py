@@ -7,7 +7,7 @@ import dateparser
 
 from nbexact._book import lateness
 from nbexact._lms.arrangements import record_extensions
-from nbexact._lms.download import Delivery
+from nbexact._lms.download import Bundle
 from nbexact._lms.notices import Notices
 from nbexact._lms.roster import Roster, Student
 from nbexact._lms.sheet import words
@@ -36,11 +36,11 @@ def is_draft(student: Student) -> bool:
     return not {"draft", "brouillon"}.isdisjoint(words(student.status))
 
 
-def is_called_late(delivery: Delivery) -> bool:
+def is_called_late(delivery: Bundle) -> bool:
     return delivery.late or not {"late", "retard"}.isdisjoint(words(delivery.student.status))
 
 
-def may_be_late(course: Course, assignment: str, roster: Roster, deliveries: list[Delivery]) -> set[str]:
+def may_be_late(course: Course, assignment: str, roster: Roster, deliveries: list[Bundle]) -> set[str]:
     """Those whom the LMS calls late. A worksheet in another language does not tell who is on time."""
     if roster.columns.form == "worksheet" and None in (roster.columns.modified, roster.columns.status):
         with course.gradebook(assignment) as gradebook:
@@ -87,7 +87,7 @@ def _agrees(student: Student, time: datetime, due: datetime, zone: tzinfo) -> bo
 
 
 def timestamps(
-    course: Course, assignment: str, form: str, deliveries: list[Delivery], notices: Notices
+    course: Course, assignment: str, form: str, deliveries: list[Bundle], notices: Notices
 ) -> dict[str, str]:
     """The text of `timestamp.txt` for those who get one. Without it nbgrader applies no penalty."""
     book = read_book(course, assignment)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nbexact._errors import CourseError
 from nbexact._lms.exported import add_exported, read_exported
-from nbexact._lms.filling import Upload
+from nbexact._lms.filling import FilledSheet
 from nbexact._lms.holding import held_back
 from nbexact._lms.memo import read_memo, require_own_worksheet, write_memo
 from nbexact._lms.notices import Notices
@@ -39,7 +39,7 @@ def export_sheet(
     if unknown := overwrite - {each.casefold() for each in roster.people}:
         raise CourseError(f"--overwrite {min(unknown)}: {roster_path} has no such student.")
     notices = roster.notices()
-    upload = Upload(roster, form, status.book, out_of, notices)
+    upload = FilledSheet(roster, form, status.book, out_of, notices)
     held = held_back(course, status, roster, notices, drafts=roster.people if drafts else ())
     ours = read_exported(course, assignment)
     final = {name: own.marks.score for name, own in status.everyone.items() if own.marks and name not in held}

@@ -16,7 +16,7 @@ from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.numeric import Numeric
 from nbexact._kinds.plot.kind import Plot
 from nbexact._kinds.printing import text_latex
-from nbexact._kinds.verdict import Cause, Doubt, Outcome, Verdict
+from nbexact._kinds.verdict import AnswerDoubt, Cause, Outcome, Verdict
 from nbexact._marking.copies import Fit, best_fit
 from nbexact._marking.earning import earned
 from nbexact._marking.part import Marked, as_chosen, mark_part, written
@@ -118,7 +118,9 @@ def _slip(sheet: Worksheet, name: str, marked: Marked, captured: str) -> Slip | 
 def _record(sheet: Worksheet, name: str, marked: Marked, captured: str) -> PartRecord:
     kind = sheet.kind(name) if name in sheet.solved.value_parts else None
     slip = _slip(sheet, name, marked, captured)
-    doubt = marked.verdict.doubt or (Doubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None)
+    doubt = marked.verdict.doubt or (
+        AnswerDoubt(Cause.UNDECIDED) if marked.outcome is Outcome.REVIEW else None
+    )
     answer = Text()
     if doubt and marked.value and isinstance(kind, Numeric) and load(captured)[0] == "text":
         # A person who is to choose between its readings must see the text, and not one of them.

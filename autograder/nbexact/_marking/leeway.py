@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from nbexact._answers.tree import DECIMAL
 from nbexact._answers.value import Value
-from nbexact._kinds.intervals import Exhausted, Undefined, Unknown
+from nbexact._kinds.intervals import Exhausted, Undefined, Unsettled
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.tolerance import figures_of, fraction, unit
 
@@ -41,7 +41,7 @@ def nearest(
             return Value(
                 value.shape, tuple(("number", min(max(x, y - d), y + d), DECIMAL) for x, y, d in ends)
             )
-    except (Undefined, Unknown, Exhausted):
+    except (Undefined, Unsettled, Exhausted):
         pass
     return None
 

@@ -15,7 +15,7 @@ from nbexact._exercise.loader import FunctionPart, Rule, SolvedPart, ValuePart
 from nbexact._exercise.variant import Worksheet
 from nbexact._kinds.kind import Kind, ValueKind
 from nbexact._kinds.numeric import Numeric
-from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Outcome, Verdict
+from nbexact._kinds.verdict import WRONG, AnswerDoubt, Cause, NotRead, Outcome, Verdict
 from nbexact._marking.choices import choice_made
 from nbexact._marking.computed import once_mended, once_resumed
 from nbexact._marking.functions import mark_function
@@ -230,7 +230,7 @@ class _ValueMarker:
             return replace(plain, verdict=verdict, mistake=None, hint=Text())
         taken = (self.earlier[name] for name in self.part.reference.arguments if name in self.earlier)
         if verdict.outcome is Outcome.WRONG and any(own.awaits_reading for own in taken):
-            verdict = replace(verdict, doubt=Doubt(Cause.AFTER_UNREADABLE))
+            verdict = replace(verdict, doubt=AnswerDoubt(Cause.AFTER_UNREADABLE))
         return replace(plain, verdict=verdict)
 
     def passed_over(self, verdict: Verdict) -> Marked:

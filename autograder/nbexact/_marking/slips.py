@@ -15,7 +15,7 @@ from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._digests import digest
 from nbexact._kinds.function.behaviour import Behaviour
-from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unknown, middle
+from nbexact._kinds.intervals import FIRST_BITS, Budget, Evaluation, Exhausted, Undefined, Unsettled, middle
 from nbexact._kinds.kind import ValueKind
 from nbexact._kinds.plane import parts
 from nbexact._kinds.tolerance import rounded, unit
@@ -175,7 +175,7 @@ def _sampled(tree: Tree) -> _Entry:
         ratios = {name: 2 + sum(i * ord(c) for i, c in enumerate(name, 1)) % 11 for name in names}
         points = ({name: Fraction((r + 1) * r**n) for name, r in ratios.items()} for n in range(3))
         return tuple(complex(middle(Evaluation(p, FIRST_BITS, Budget()).value(tree))) for p in points)
-    except (Undefined, Unknown, Exhausted, OverflowError):
+    except (Undefined, Unsettled, Exhausted, OverflowError):
         return tree
 
 

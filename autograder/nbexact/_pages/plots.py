@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from nbexact._catalogue import localised
-from nbexact._kinds.plot.drawing import BARS, Drawing, Mark, drawing
+from nbexact._kinds.plot.drawing import BARS, Drawing, Series, drawing
 from nbexact._kinds.plot.kind import Plot
 from nbexact._kinds.verdict import NotRead
 
@@ -79,7 +79,7 @@ def _shapes(drawn: Drawing, language: str) -> Iterator[str]:
         yield _shape(mark, across, up, _COLOURS[place % len(_COLOURS)])
 
 
-def _shape(mark: Mark, across: _Axis, up: _Axis, colour: str) -> str:
+def _shape(mark: Series, across: _Axis, up: _Axis, colour: str) -> str:
     points = [(across(x), up(y)) for x, y in zip(mark.x, mark.y, strict=True)]
     if mark.sort in BARS:
         half = mark.spacing * (0.48 if mark.sort == "bins" else 0.4)

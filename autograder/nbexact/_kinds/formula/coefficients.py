@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from nbexact._answers.tree import EXACT, LEAVES, Tree, names_in, nodes, whole
 from nbexact._kinds.formula.analysis import is_whole_power
-from nbexact._kinds.intervals import Exhausted, Undefined, Unknown
+from nbexact._kinds.intervals import Exhausted, Undefined, Unsettled
 from nbexact._kinds.tolerance import fraction
 
 
@@ -41,6 +41,6 @@ def _constants(tree: Tree) -> Iterator[tuple[Fraction, Tree]]:
     for node in nodes(("list", tree)):
         fixed = [] if node[0] in LEAVES or is_whole_power(node) else [x for x in node[1:] if not names_in(x)]
         for constant in [(node[0], *fixed)] if node[0] in ("add", "mul") and len(fixed) > 1 else fixed:
-            with suppress(Undefined, Unknown, Exhausted):
+            with suppress(Undefined, Unsettled, Exhausted):
                 if x := fraction(constant):
                     yield abs(x), constant if x > 0 else ("mul", whole(-1), constant)

@@ -15,7 +15,7 @@ from nbexact._catalogue import say
 from nbexact._kinds.doubt import in_doubt
 from nbexact._kinds.formula.analysis import breaks, canonical, gap, is_smooth, substitute, without_infinity
 from nbexact._kinds.formula.points import Points, Variable, ordinary_points, special_points
-from nbexact._kinds.formula.roots import SCAN_BITS, Line, Root
+from nbexact._kinds.formula.roots import SCAN_BITS, Root, Slice
 from nbexact._kinds.formula.systems import same_solutions
 from nbexact._kinds.intervals import (
     FIRST_BITS,
@@ -25,7 +25,7 @@ from nbexact._kinds.intervals import (
     Exhausted,
     Point,
     Undefined,
-    Unknown,
+    Unsettled,
     enclose,
     equal_at,
     middle,
@@ -163,7 +163,7 @@ def _expressions(answer: Tree, target: Tree, variables: Variables, budget: Budge
 def _is_defined(tree: Tree, point: Point, budget: Budget) -> bool:
     try:
         Evaluation(point, FIRST_BITS, budget).value(tree)
-    except (Undefined, Unknown):
+    except (Undefined, Unsettled):
         return False
     return True
 
@@ -173,7 +173,7 @@ def _only_rounded(answer: Tree, target: Tree, points: Points, budget: Budget) ->
     errors = []
     for point in points:
         work = Evaluation(point, 100, budget)
-        with contextlib.suppress(Undefined, Unknown, ZeroDivisionError):
+        with contextlib.suppress(Undefined, Unsettled, ZeroDivisionError):
             errors.append(abs(middle(work.value(answer)) / middle(work.value(target)) - 1))
             if errors[-1] > Fraction(1, 50):
                 return False
@@ -184,7 +184,7 @@ def nearly_proportional(answer: Tree, target: Tree, variables: Variables) -> boo
     """Whether one equation is within 2% of a multiple of the other, at most points."""
     ratios: list[Fraction] = []
     for point in ordinary_points(variables)[:12] if answer[0] == target[0] == "=" else ():
-        with contextlib.suppress(Undefined, Unknown, Exhausted, ZeroDivisionError):
+        with contextlib.suppress(Undefined, Unsettled, Exhausted, ZeroDivisionError):
             work = Evaluation(point, 100, Budget())
             ratios.append(middle(work.value(gap(answer))) / middle(work.value(gap(target))))
     usual = sorted(ratios)[len(ratios) // 2] if ratios else Fraction(0)
@@ -193,11 +193,11 @@ def nearly_proportional(answer: Tree, target: Tree, variables: Variables) -> boo
 
 def _lines(
     trees: list[Tree], variables: Variables, count: int, budget: Budget, scan_bits: int
-) -> Iterator[tuple[Line, Variable, list[Root]]]:
+) -> Iterator[tuple[Slice, Variable, list[Root]]]:
     found = list(dict.fromkeys(part for tree in trees for part in breaks(tree, variables))) if count else []
     bases = ordinary_points(variables)[: count if len(variables) > 1 else min(count, 1)]
     for base, variable in itertools.product(bases, variables):
-        line = Line(base, variable.name, budget, scan_bits)
+        line = Slice(base, variable.name, budget, scan_bits)
         yield line, variable, line.roots(tree for tree in found if variable.name in names_in(tree))
 
 
@@ -247,9 +247,9 @@ def _differ_at_even_powers(answer: Tree, target: Tree, variables: Variables, bud
     others = [variable for variable in variables if exponents and variable.name not in exponents]
     for base, variable in itertools.product(ordinary_points(variables)[3:4], others):
         far = {name: 40 * x for name, x in base.items()} | exponents
-        roots = Line(far, variable.name, budget, 48).roots(x for x in found if variable.name in names_in(x))
+        roots = Slice(far, variable.name, budget, 48).roots(x for x in found if variable.name in names_in(x))
         for point in ({**far, variable.name: x} for x in _stops(variable, roots) if isinstance(x, Fraction)):
-            with contextlib.suppress(Unknown):
+            with contextlib.suppress(Unsettled):
                 if _holds(answer, point, budget) != _holds(target, point, budget):
                     return True
     return False
@@ -275,7 +275,7 @@ def _relations(answer: Tree, target: Tree, variables: Variables, budget: Budget)
     for point, on_boundary in points():
         try:
             ours, theirs = (_holds(tree, point, budget) for tree in (answer, target))
-        except Unknown:
+        except Unsettled:
             unsure = True
             continue
         if ours != theirs and not (on_boundary and form_of(target) == "inequality"):
@@ -293,7 +293,7 @@ def _holds(tree: Tree, point: Point, budget: Budget) -> bool:
     work = Evaluation(point, FIRST_BITS, budget)
     try:
         return work.truth(tree)
-    except Unknown:
+    except Unsettled:
         on_root = not all(isinstance(x, Fraction) for x in point.values())
         if work.bits_needed > MAX_BITS and not on_root:
             raise
@@ -307,7 +307,7 @@ def _spread(trees: list[Tree], variables: Variables, budget: Budget) -> float:
     for point in ordinary_points(variables)[:3]:
         work = Evaluation(point, FIRST_BITS, budget)
         for part in (part for tree in trees for part in breaks(tree, variables)):
-            with contextlib.suppress(Undefined, Unknown):
+            with contextlib.suppress(Undefined, Unsettled):
                 work.value(part)
         spreads.append(work.spread)
     return min(spreads)
@@ -320,7 +320,7 @@ def _proportional(answer: Tree, target: Tree, variables: Variables, budget: Budg
     ours, theirs = gap(answer), gap(target)
     for point in ordinary_points(variables):
         work = Evaluation(point, FIRST_BITS, budget)
-        with contextlib.suppress(Undefined, Unknown):
+        with contextlib.suppress(Undefined, Unsettled):
             if sign := work.sign(work.value(ours)) * work.sign(work.value(theirs)):
                 left, right = (
                     ("mul", ours, substitute(theirs, point)),

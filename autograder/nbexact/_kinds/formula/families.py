@@ -20,7 +20,7 @@ from nbexact._kinds.intervals import (
     Evaluation,
     Exhausted,
     Undefined,
-    Unknown,
+    Unsettled,
     equal_at,
     magnitude,
     middle,
@@ -67,7 +67,7 @@ def up_to_a_constant(
                 v.name: point[v.name] + Fraction(1, 1 if v.integer else 997 + 13 * i)
                 for i, v in enumerate(variables)
             }
-            with suppress(Undefined, Unknown):
+            with suppress(Undefined, Unsettled):
                 for part in parts:
                     Evaluation(point, FIRST_BITS, budget).value(part)
                 ours, theirs = rises(point)
@@ -114,11 +114,11 @@ class _Samples:
         wanted = sum(map(len, constants)) + 10
         for point in ordinary_points(variables):
             for entry in range(len(families[0])) if len(rows) < wanted * len(families[0]) else ():
-                with suppress(Undefined, Unknown):
+                with suppress(Undefined, Unsettled):
                     row = [self._value(families[i][entry], point | setting) for i, setting in members]
                     rows.append([x / (max(map(abs, row)) or 1) for x in row])
         if len(rows) < wanted - 6:
-            raise Unknown
+            raise Unsettled
         self.families = [
             [[row[i] for row in rows] for i, member in enumerate(members) if member[0] == place]
             for place in range(len(families))
@@ -130,7 +130,7 @@ class _Samples:
         work = Evaluation(point, BITS, self.budget)
         parts = work.complex(tree) if self.complex else [work.value(tree)]
         if any(BITS < abs(magnitude(part)) < float("inf") and middle(part) for part in parts):
-            raise Unknown
+            raise Unsettled
         return _PRECISE.mpc(*(_PRECISE.mpf(x.numerator) / x.denominator for x in map(middle, parts)))
 
     def dimension(self, members: list[list[Any]]) -> int:
@@ -154,7 +154,7 @@ class _Samples:
 
 def is_linear(family: Sequence[Tree], variables: Variables, complex: bool) -> bool:
     """False only where it can be shown not to be."""
-    with suppress(Unknown, Exhausted):
+    with suppress(Unsettled, Exhausted):
         samples = _Samples([family], variables, complex)
         return samples.is_linear(samples.families[0])
     return True
@@ -171,7 +171,7 @@ def same_family(
             return OTHER_FAMILY
         if min(samples.dimension(ours), len(constants_of(answer, variables))) < dimension:
             return TOO_FEW
-    except (Unknown, Exhausted):
+    except (Unsettled, Exhausted):
         return UNDECIDED
     # A cos(x + B) reaches every solution, but e^(x + C) reaches only the positive ones.
     return CORRECT if samples.is_linear(ours) else UNDECIDED

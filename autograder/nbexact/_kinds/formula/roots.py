@@ -11,7 +11,7 @@ import sympy
 from sympy.polys.rings import ring
 
 from nbexact._answers.tree import Tree, names_in
-from nbexact._kinds.intervals import Budget, Evaluation, Point, Undefined, Unknown, enclose, middle
+from nbexact._kinds.intervals import Budget, Evaluation, Point, Undefined, Unsettled, enclose, middle
 
 MAX_DEGREE = 12
 MAX_BRANCHES = 16
@@ -36,7 +36,7 @@ class _NotRational(Exception):
     pass
 
 
-class Line:
+class Slice:
     """The points that differ from `base` in one variable only."""
 
     def __init__(self, base: Point, name: str, budget: Budget, scan_bits: int) -> None:
@@ -91,7 +91,7 @@ class Line:
         if self.name not in names_in(tree):
             try:
                 value = Evaluation(self.base, 2 * ALGEBRA_BITS + 40, self.budget).value(tree)
-            except (Undefined, Unknown):
+            except (Undefined, Unsettled):
                 return []
             self._inexact |= not isinstance(value, Fraction)
             return [(_RING(sympy.QQ(*middle(value).as_integer_ratio())), _RING.one)]
@@ -159,7 +159,7 @@ class Line:
     def _sign(self, tree: Tree, low: Fraction, high: Fraction, bits: int) -> int | None:
         """The one sign that the tree has from low to high, if that can be shown."""
         work = Evaluation({**self.base, self.name: enclose(low, high, bits)}, bits, self.budget)
-        with contextlib.suppress(Undefined, Unknown):
+        with contextlib.suppress(Undefined, Unsettled):
             return work.sign(work.value(tree))
         return None
 

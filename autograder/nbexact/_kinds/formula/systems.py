@@ -8,7 +8,7 @@ from fractions import Fraction
 from nbexact._answers.tree import Tree, has_float, names_in, nodes
 from nbexact._kinds.formula.analysis import gap, substitute
 from nbexact._kinds.formula.points import Variable
-from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, approximate
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unsettled, approximate
 
 MAX_CASES = 64
 #: The coefficient of each variable in a linear equation, then its constant.
@@ -18,7 +18,7 @@ _Row = list[Fraction]
 def same_solutions(a: Tree, b: Tree, variables: tuple[Variable, ...], budget: Budget) -> bool | None:
     """Decided where both are linear, or where a point that solves one fails the other. Otherwise None."""
     solver = _Solver(variables, budget, Fraction(1, 10**12 if has_float(("list", a, b)) else 10**40))
-    with suppress(Undefined, Unknown):
+    with suppress(Undefined, Unsettled):
         ours, theirs = solver.flats(a), solver.flats(b)
         for flats, other in ((ours, b), (theirs, a)):
             points = (point for rows in flats or () for point in solver.points(rows))
@@ -35,7 +35,7 @@ def holds_at_the_solution(line: Tree, system: Tree, variables: tuple[Variable, .
     solver = _Solver(
         variables, Budget(), Fraction(1, 10**12 if has_float(("list", line, system)) else 10**40)
     )
-    with suppress(Undefined, Unknown, Exhausted):
+    with suppress(Undefined, Unsettled, Exhausted):
         flats = solver.flats(system) or []
         if len(flats) == 1 and len(flats[0]) == len(variables):
             return solver.holds(line, solver.points(flats[0])[0])
@@ -49,7 +49,7 @@ def _cases(tree: Tree) -> list[list[Tree]]:
     parts = [_cases(part) for part in tree[1:]]
     counts = list(map(len, parts))
     if (sum(counts) if tree[0] == "or" else math.prod(counts)) > MAX_CASES:
-        raise Unknown
+        raise Unsettled
     if tree[0] == "or":
         return [case for part in parts for case in part]
     return [[equation for case in choice for equation in case] for choice in itertools.product(*parts)]

@@ -11,7 +11,7 @@ from nbexact._catalogue import Text, number_text, say
 from nbexact._kinds.function.behaviour import Behaviour, Condition
 from nbexact._kinds.function.cases import Case
 from nbexact._kinds.function.returns import UNFINISHED, Returned, Returns
-from nbexact._kinds.verdict import CORRECT, Cause, Doubt, Outcome, Verdict
+from nbexact._kinds.verdict import CORRECT, AnswerDoubt, Cause, Outcome, Verdict
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Miss:
 
 
 def for_a_person(key: str, more: Text = Text()) -> Verdict:
-    return Verdict(Outcome.REVIEW, 0.0, say(f"programs.{key}") + more, Doubt(Cause.PROGRAM, key))
+    return Verdict(Outcome.REVIEW, 0.0, say(f"programs.{key}") + more, AnswerDoubt(Cause.PROGRAM, key))
 
 
 class Judge:

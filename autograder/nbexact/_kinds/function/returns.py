@@ -21,7 +21,7 @@ from nbexact._kinds.plane import parts
 from nbexact._kinds.sets import Set
 from nbexact._kinds.table.column_types import has_gaps
 from nbexact._kinds.table.kind import Cells
-from nbexact._kinds.table.layout import Column
+from nbexact._kinds.table.layout import TableColumn
 from nbexact._kinds.vector import Vector
 from nbexact._kinds.verdict import WRONG, NotRead, Outcome
 
@@ -219,7 +219,7 @@ def _keeps_spelling(value: Value, target: Value) -> bool:
     if not (isinstance(value, Cells) and isinstance(target, Cells)):
         return False
 
-    def texts(columns: Iterable[Column]) -> set[str]:
+    def texts(columns: Iterable[TableColumn]) -> set[str]:
         return {cell[1] for column in columns for cell in column.cells if cell[0] == "text"}
 
     def loosely(words: set[str]) -> set[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nbexact._kinds.plot.drawing import BARS, Drawing, Mark
+from nbexact._kinds.plot.drawing import BARS, Drawing, Series
 
 #: As shares of the reference's extent on each axis: what no eye would notice, and what is nearly right.
 SAME, NEAR = 0.005, 0.03
@@ -61,7 +61,7 @@ class Comparison:
         if self._may_be_other_bins():
             yield "plot_bins"
 
-    def _points(self, marks: Sequence[Mark]) -> Points:
+    def _points(self, marks: Sequence[Series]) -> Points:
         """A category stands at its rank among the reference's. Any other lies well away from those."""
         ranks = {name: rank for rank, name in enumerate(self._categories)}
         rows: list[tuple[float, float]] = []
@@ -169,6 +169,6 @@ def _by_x(points: Points) -> Points:
     return points[np.argsort(points[:, 0], kind="stable")]
 
 
-def _is_sampled(line: Mark) -> bool:
+def _is_sampled(line: Series) -> bool:
     """A line through whole numbers, such as steps or years, has data at those alone."""
     return len(line.x) >= CURVE and not line.labels and any(x != round(x) for x in line.x)

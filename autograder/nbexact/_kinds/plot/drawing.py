@@ -12,7 +12,7 @@ from nbexact._answers.value import Value
 BARS, GUIDES = ("bars", "bins"), ("level", "post")
 
 
-class Mark(NamedTuple):
+class Series(NamedTuple):
     sort: str
     x: list[float]
     y: list[float]
@@ -27,15 +27,15 @@ class Mark(NamedTuple):
 @dataclass(frozen=True)
 class Drawing:
     #: Those that have a point.
-    marks: tuple[Mark, ...]
+    marks: tuple[Series, ...]
     other: bool
     log: tuple[bool, bool]
 
-    def of(self, *sorts: str) -> list[Mark]:
+    def of(self, *sorts: str) -> list[Series]:
         return [mark for mark in self.marks if mark.sort in sorts]
 
     @property
-    def data(self) -> list[Mark]:
+    def data(self) -> list[Series]:
         return [mark for mark in self.marks if mark.sort not in GUIDES]
 
     def calls(self) -> Iterator[tuple[str, list[Any]]]:
@@ -61,5 +61,5 @@ def note_of(value: Value) -> Any:
 @lru_cache(maxsize=256)
 def drawing(value: Value) -> Drawing:
     note = note_of(value)
-    marks = tuple(Mark(*mark) for mark in note["marks"] if mark[1])
+    marks = tuple(Series(*mark) for mark in note["marks"] if mark[1])
     return Drawing(marks, note["other"], tuple(note["log"]))

@@ -25,7 +25,7 @@ from nbexact._kinds.printing import typed
 from nbexact._kinds.steps.following import Follower, Undecided
 from nbexact._kinds.steps.lines import Line, is_as_simple, lines_of, look
 from nbexact._kinds.steps.marking import Working
-from nbexact._kinds.verdict import WRONG, Cause, Doubt, NotRead, Verdict
+from nbexact._kinds.verdict import WRONG, AnswerDoubt, Cause, NotRead, Verdict
 
 #: The forms by which a result may be told from an expression that is still on its way.
 _FORMS = ("expanded", "factored", "single_fraction", "partial_fractions")
@@ -231,7 +231,7 @@ def _refusal(rejection: Rejected) -> NotRead:
         return NotRead(verdict)
     text = say("reading.in_line", line=rejection.fields["line"]) + verdict.text
     key = rejection.key if rejection.key.startswith("limit_") else "line"
-    return NotRead(replace(verdict, text=text, doubt=Doubt(Cause.UNREADABLE, key)))
+    return NotRead(replace(verdict, text=text, doubt=AnswerDoubt(Cause.UNREADABLE, key)))
 
 
 @lru_cache(maxsize=1024)

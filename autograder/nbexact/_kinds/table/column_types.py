@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from nbexact._answers.tree import EXACT, Tree
 from nbexact._catalogue import Text, say
-from nbexact._kinds.table.layout import BLANK, Column, Spellings
+from nbexact._kinds.table.layout import BLANK, Spellings, TableColumn
 
 
 class ColumnTypes:
@@ -13,13 +13,13 @@ class ColumnTypes:
             raise TypeError('types= gives int, float or str for a column, as in types={"age": int}.')
         self._types = dict(types)
 
-    def check_reference(self, columns: Sequence[Column]) -> None:
+    def check_reference(self, columns: Sequence[TableColumn]) -> None:
         for name in self._types.keys() - {column.name for column in columns if column.sort == "column"}:
             raise ValueError(f"types= names {name}, which is not a column of the expected table.")
         if fault := self.fault(columns, columns):
             raise ValueError(f"the expected table does not have its own types=. {fault['en']}")
 
-    def fault(self, columns: Sequence[Column], expected: Sequence[Column]) -> Text:
+    def fault(self, columns: Sequence[TableColumn], expected: Sequence[TableColumn]) -> Text:
         """What is wrong with the first column that has another type, if any has."""
         spelt = Spellings(self._types)
         for column in columns:
@@ -35,7 +35,7 @@ class ColumnTypes:
         return sum((_requirement(f"`{name}`", wanted) for name, wanted in self._types.items()), Text())
 
 
-def has_gaps(columns: Sequence[Column]) -> bool:
+def has_gaps(columns: Sequence[TableColumn]) -> bool:
     return any(BLANK in column.cells for column in columns)
 
 

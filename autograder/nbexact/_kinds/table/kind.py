@@ -17,7 +17,7 @@ from nbexact._answers.tree import Rejected, Tree
 from nbexact._answers.value import Value
 from nbexact._catalogue import Text, say
 from nbexact._kinds.doubt import Reading
-from nbexact._kinds.intervals import Budget, Exhausted, Unknown
+from nbexact._kinds.intervals import Budget, Exhausted, Unsettled
 from nbexact._kinds.noise import without_noise
 from nbexact._kinds.numeric import EntriesKind
 from nbexact._kinds.printing import MAX_SIDE, latex, text_latex
@@ -25,10 +25,10 @@ from nbexact._kinds.symbolic import sympy_of
 from nbexact._kinds.table.column_types import ColumnTypes
 from nbexact._kinds.table.layout import (
     BLANK,
-    Column,
     Key,
     Layout,
     Spellings,
+    TableColumn,
     aligned,
     in_rows,
     label_of,
@@ -54,7 +54,7 @@ class Cells(Value):
     """Each entry is `("key", labels, cell)`, row by row. Blank cells are left out."""
 
     #: The table as it was given, to be read again for a target that is laid out differently.
-    columns: tuple[Column, ...] = field(default=(), repr=False)
+    columns: tuple[TableColumn, ...] = field(default=(), repr=False)
     layout: Layout = field(default=Layout((), ()), repr=False)
     #: What the reference returned.
     model: Any = field(default=None, repr=False)
@@ -75,7 +75,7 @@ class Cells(Value):
     def found(self) -> Found:
         return [(key, cell) for _, key, cell in self.entries]
 
-    def holding(self, found: Found, columns: tuple[Column, ...]) -> "Cells":
+    def holding(self, found: Found, columns: tuple[TableColumn, ...]) -> "Cells":
         """A table that was given as `columns`, and was found to have these cells under this one's layout."""
         entries = tuple(("key", key, cell) for key, cell in found)
         return Cells((len(entries),), entries, {}, columns, self.layout, self.model)
@@ -121,14 +121,16 @@ class Table(EntriesKind):
                 else given
             )
 
-        layout = layout_of([Column(*column) for column in table.entries])
+        layout = layout_of([TableColumn(*column) for column in table.entries])
         values = tuple(each._replace(cells=tuple(map(cell, each.cells))) for each in layout.values)
-        columns = tuple(Column(*column) for column in table.entries)
+        columns = tuple(TableColumn(*column) for column in table.entries)
         self.types.check_reference(columns)
         return Cells((), (), {}, columns, replace(layout, values=values), reference)
 
     def _settle(self, value: Value, target: Value | None) -> Cells:
-        given = value.columns if isinstance(value, Cells) else tuple(Column(*each) for each in value.entries)
+        given = (
+            value.columns if isinstance(value, Cells) else tuple(TableColumn(*each) for each in value.entries)
+        )
         if target is not None:
             return _cells(target).holding(self._matched(given, _cells(target)), given)
         own = value if isinstance(value, Cells) else Cells((), (), {}, given, layout_of(given))
@@ -137,7 +139,7 @@ class Table(EntriesKind):
             raise Rejected("repeated_label", found=_shown(twice))
         return own.holding(self._cells_like(found, own), given)
 
-    def _matched(self, columns: tuple[Column, ...], wanted: Cells) -> Found:
+    def _matched(self, columns: tuple[TableColumn, ...], wanted: Cells) -> Found:
         """A table's cells under the reference's keys, by its labels or, where it has none, by its rows."""
         layout, cells = wanted.layout, wanted.by_key
         found = self._cells_like(aligned(columns, layout), wanted)
@@ -191,7 +193,7 @@ class Table(EntriesKind):
         pairs = [(given.by_key[key], cell) for key, cell in wanted.by_key.items() if key in given.by_key]
         try:
             missed = [pair for pair in pairs if not self._agree(*pair)]
-        except (Unknown, Exhausted):
+        except (Unsettled, Exhausted):
             return UNDECIDED
         extra = [key for key in given.by_key if key not in wanted.by_key]
         muddled = self._ordered and not _in_order(given, wanted)
@@ -236,7 +238,7 @@ class Table(EntriesKind):
         )
 
     def _surely_agree(self, cell: Tree, wanted: Tree) -> bool:
-        with suppress(Unknown, Exhausted):
+        with suppress(Unsettled, Exhausted):
             return self._agree(cell, wanted)
         return False
 
@@ -244,7 +246,7 @@ class Table(EntriesKind):
         return cell == wanted if "text" in (cell[0], wanted[0]) else self._passes(cell, wanted)
 
     def _why(self, missed: list[tuple[Tree, Tree]]) -> Text:
-        with suppress(Unknown, Exhausted):
+        with suppress(Unsettled, Exhausted):
             ranked = (sorted(side, key=rank) for side in zip(*missed, strict=True))
             if all(map(self._agree, *ranked)):
                 return say("kinds.labels_swapped")
@@ -358,7 +360,7 @@ def _cells(value: Value) -> Cells:
     return value
 
 
-def _require_well_cut(typed: tuple[Column, ...], wanted: Cells) -> None:
+def _require_well_cut(typed: tuple[TableColumn, ...], wanted: Cells) -> None:
     """Cutting a text into cells is a guess, and a bad guess must not be called a wrong answer.
 
     Only the sorts of the reference's labels and values are used, which are no secret.
@@ -382,7 +384,7 @@ def _has_records(layout: Layout) -> bool:
     return layout.wide and not any(column.name.isdecimal() for column in layout.values)
 
 
-def _rows_will_do(columns: tuple[Column, ...], wanted: Cells) -> bool:
+def _rows_will_do(columns: tuple[TableColumn, ...], wanted: Cells) -> bool:
     """Whether it is ordinary to pass over the numbers that the rows of either table have."""
     layout, own = wanted.layout, row_numbers(columns)
     if layout.levels[0].sort != "numbers":

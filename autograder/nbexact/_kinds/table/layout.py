@@ -18,7 +18,7 @@ BLANK = ("blank",)
 _LEFT_OVER = (("index",), ("level_0",))
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     sort: str
     heading: Heading
     cells: tuple[Tree, ...]
@@ -76,8 +76,8 @@ def _month(label: str) -> str:
 class Layout:
     """How a reference labels its cells."""
 
-    levels: tuple[Column, ...]
-    values: tuple[Column, ...]
+    levels: tuple[TableColumn, ...]
+    values: tuple[TableColumn, ...]
 
     @property
     def wide(self) -> bool:
@@ -103,7 +103,7 @@ class Layout:
                 yield (*row, column.name) if self.wide else row, column.cells[place]
 
 
-def layout_of(columns: Sequence[Column]) -> Layout:
+def layout_of(columns: Sequence[TableColumn]) -> Layout:
     """The labels are the index. Where that only numbers the rows, they are the first columns if they can."""
     index = [column for column in columns if column.sort == "index"]
     data = [column for column in columns if column.sort == "column"]
@@ -123,24 +123,24 @@ def layout_of(columns: Sequence[Column]) -> Layout:
     return Layout(tuple(index or [numbers]), tuple(data))
 
 
-def row_numbers(columns: Sequence[Column]) -> Column | None:
+def row_numbers(columns: Sequence[TableColumn]) -> TableColumn | None:
     """The index, if it has no name and holds only whole numbers."""
     index = [column for column in columns if column.sort == "index"]
     unnamed = len(index) == 1 and not index[0].name and all(map(str.isdecimal, index[0].labels()))
     return index[0] if unnamed else None
 
 
-def in_rows(columns: Sequence[Column], layout: Layout) -> list[tuple[Key, Tree]]:
+def in_rows(columns: Sequence[TableColumn], layout: Layout) -> list[tuple[Key, Tree]]:
     """A table's cells under the numbers of their rows. An index that has a name is one more column."""
     data = [column._replace(sort="column") for column in columns if column.sort == "column" or column.name]
     return aligned(data, layout.numbered)
 
 
-def _numbering(columns: Sequence[Column]) -> Column:
-    return Column("numbers", (), tuple(("text", str(i)) for i in range(len(columns[0].cells))))
+def _numbering(columns: Sequence[TableColumn]) -> TableColumn:
+    return TableColumn("numbers", (), tuple(("text", str(i)) for i in range(len(columns[0].cells))))
 
 
-def aligned(columns: Sequence[Column], layout: Layout) -> list[tuple[Key, Tree]]:
+def aligned(columns: Sequence[TableColumn], layout: Layout) -> list[tuple[Key, Tree]]:
     """A table's cells under the layout's keys. It may be stacked, unstacked or transposed."""
     wanted = {key for key, _ in layout.cells()}
     last = len(layout.axes) - 1
@@ -150,7 +150,7 @@ def aligned(columns: Sequence[Column], layout: Layout) -> list[tuple[Key, Tree]]
     return max(readings, key=lambda cells: (len(wanted & {key for key, _ in cells}), bool(cells)))
 
 
-def _read(columns: Sequence[Column], layout: Layout, across: int | None) -> list[tuple[Key, Tree]]:
+def _read(columns: Sequence[TableColumn], layout: Layout, across: int | None) -> list[tuple[Key, Tree]]:
     left = [*columns, *([] if columns[0].sort == "index" else [_numbering(columns)])]
     labels = []
     for place, axis in enumerate(layout.axes):
@@ -177,7 +177,7 @@ def _read(columns: Sequence[Column], layout: Layout, across: int | None) -> list
     ]
 
 
-def _labelling(columns: Sequence[Column], layout: Layout, place: int) -> Column | None:
+def _labelling(columns: Sequence[TableColumn], layout: Layout, place: int) -> TableColumn | None:
     """The column that holds one axis's labels: by its name, or else by what it holds."""
     axis = layout.axes[place]
     name = _loose(layout.levels[place].name) if place < len(layout.levels) else ""
@@ -185,7 +185,7 @@ def _labelling(columns: Sequence[Column], layout: Layout, place: int) -> Column 
     if sum(column.sort == "column" for column in columns) == 1:
         columns = [column for column in columns if column.sort != "column"]
 
-    def fit(column: Column) -> tuple[bool, bool, int, bool]:
+    def fit(column: TableColumn) -> tuple[bool, bool, int, bool]:
         own = _loose(column.name)
         return (
             bool(name) and own == name,
@@ -197,7 +197,7 @@ def _labelling(columns: Sequence[Column], layout: Layout, place: int) -> Column 
     return max(columns, key=fit, default=None)
 
 
-def _heading(column: Column, place: int, layout: Layout, across: int) -> str:
+def _heading(column: TableColumn, place: int, layout: Layout, across: int) -> str:
     """`agg` and `unstack` may put a level above the headings, on either side."""
     axis, parts = layout.axes[across], [label_of(("text", part)) for part in column.heading if part]
     # R's `aggregate` joins them with a dot.

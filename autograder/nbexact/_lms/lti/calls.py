@@ -18,7 +18,7 @@ LONGEST_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Reply:
+class LmsReply:
     status: int
     body: bytes
     #: The address of the next page, if there is one.
@@ -33,7 +33,7 @@ class Reply:
             raise LtiError("call_garbled") from None
 
 
-def call(platform: Platform, method: str, url: str, token: str = "", **options: Any) -> Reply:
+def call(platform: Platform, method: str, url: str, token: str = "", **options: Any) -> LmsReply:
     if not platform.owns(url):
         raise LtiError("call_elsewhere", origin(url))
 
@@ -55,7 +55,7 @@ def call(platform: Platform, method: str, url: str, token: str = "", **options: 
     options |= {"auth": authorise, "hooks": {"response": read}, "timeout": SECONDS}
     try:
         with requests.request(method, url, allow_redirects=False, stream=True, **options) as response:
-            return Reply(response.status_code, bytes(body), response.links.get("next", {}).get("url", ""))
+            return LmsReply(response.status_code, bytes(body), response.links.get("next", {}).get("url", ""))
     except requests.exceptions.SSLError:
         raise LtiError("call_insecure", origin(url)) from None
     except (requests.RequestException, urllib3.exceptions.HTTPError):

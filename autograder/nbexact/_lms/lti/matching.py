@@ -33,14 +33,14 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Match:
+class Matched:
     #: None while there is doubt.
     person: str | None
     #: Whom they might be.
     candidates: tuple[str, ...] = ()
 
 
-def match(newcomers: Sequence[Profile], known: Known, is_canvas: bool) -> dict[str, Match]:
+def match(newcomers: Sequence[Profile], known: Known, is_canvas: bool) -> dict[str, Matched]:
     """By user. Someone new is filed as `pull` would file them: by login in Canvas, or else by address."""
     by_name, by_number = defaultdict(set), defaultdict(set)
     for person in known.people.values():
@@ -77,11 +77,11 @@ def match(newcomers: Sequence[Profile], known: Known, is_canvas: bool) -> dict[s
     for each in newcomers:
         keys = likely[each.user]
         if len(keys) == 1 and wanted[min(keys)] == 1:
-            matches[each.user] = Match(min(keys))
+            matches[each.user] = Matched(min(keys))
         elif suspected[each.user] and each.role != "staff":
-            matches[each.user] = Match(None, tuple(sorted(suspected[each.user])))
+            matches[each.user] = Matched(None, tuple(sorted(suspected[each.user])))
         else:
-            matches[each.user] = Match(new_id(each, unusable, is_canvas))
+            matches[each.user] = Matched(new_id(each, unusable, is_canvas))
     return matches
 
 

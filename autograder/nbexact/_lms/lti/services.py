@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from nbexact._lms.lti import profiles
-from nbexact._lms.lti.calls import Reply, call
+from nbexact._lms.lti.calls import LmsReply, call
 from nbexact._lms.lti.platform import LtiError, Platform
 from nbexact._lms.lti.profiles import Profile
 from nbexact._lms.lti.signing import ToolKey
@@ -113,7 +113,7 @@ class Services:
                 return
         raise LtiError("call_too_long")
 
-    def _call(self, scopes: tuple[str, ...], method: str, url: str, **options: Any) -> Reply:
+    def _call(self, scopes: tuple[str, ...], method: str, url: str, **options: Any) -> LmsReply:
         reply = call(self.platform, method, url, self._token(scopes), **options)
         if reply.status == 401:
             self._tokens.pop(scopes, None)

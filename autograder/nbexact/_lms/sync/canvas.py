@@ -21,7 +21,7 @@ from msgspec import Struct
 from nbexact._book.facts import Person
 from nbexact._errors import CourseError
 from nbexact._lms.copies import earlier_names
-from nbexact._lms.sync.canvas_teams import Member, Team, teams
+from nbexact._lms.sync.canvas_teams import Team, TeamMember, teams
 from nbexact._lms.sync.connection import Connection, LmsError, bad_token
 from nbexact._lms.sync.remote import (
     SIGNATURE,
@@ -200,7 +200,7 @@ class Canvas:
         for own in submissions:
             work = own.submitted_at and (own.submitted_at, frozenset(file.id for file in own.attachments))
             recorded = own.group.team if own.group else None
-            members.append(Member(own.user_id, work, recorded, present.get(own.user_id)))
+            members.append(TeamMember(own.user_id, work, recorded, present.get(own.user_id)))
         return teams(members)
 
     def _closed_periods(self) -> set[int]:

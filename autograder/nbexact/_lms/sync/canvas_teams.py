@@ -12,7 +12,7 @@ from typing import NamedTuple
 Team = tuple[int, str]
 
 
-class Member(NamedTuple):
+class TeamMember(NamedTuple):
     user: int
     #: Equal for copies of one submission. None for a student who has none.
     work: Hashable | None
@@ -21,7 +21,7 @@ class Member(NamedTuple):
     present: Team | None
 
 
-def teams(members: Sequence[Member]) -> tuple[dict[int, Team], set[int]]:
+def teams(members: Sequence[TeamMember]) -> tuple[dict[int, Team], set[int]]:
     """Returns each user's team, and the users whose group of today cannot share one mark."""
     authors, today = defaultdict(list), defaultdict(list)
     for member in members:
@@ -44,7 +44,7 @@ def teams(members: Sequence[Member]) -> tuple[dict[int, Team], set[int]]:
     return found, unsettled
 
 
-def _team(authors: Sequence[Member]) -> Team | None:
+def _team(authors: Sequence[TeamMember]) -> Team | None:
     """It is numbered by its first member, as two submissions may name one group."""
     names = Counter(each.recorded[1] for each in authors if each.recorded)
     if not names and len(authors) == 1:
@@ -53,7 +53,9 @@ def _team(authors: Sequence[Member]) -> Team | None:
     return number, max(names, key=names.__getitem__, default=str(number))
 
 
-def _is_the_groups(own: Sequence[Member], group: Team, authors: Mapping[Hashable, Sequence[Member]]) -> bool:
+def _is_the_groups(
+    own: Sequence[TeamMember], group: Team, authors: Mapping[Hashable, Sequence[TeamMember]]
+) -> bool:
     """Whether the one submission that a group's members hold was not brought from another group."""
     holders = [each for each in own if each.work]
     stayed = all(each.present in (group, None) for each in authors[holders[0].work])

@@ -23,7 +23,7 @@ from nbexact._web.desk.forms import Form, NeedsConsent
 PREFERENCES = ("marker", "language", "anonymous", "browser")
 
 
-class Unknown(Exception):
+class NoSuchPage(Exception):
     """There is no such page."""
 
 
@@ -106,7 +106,7 @@ class Page:
     def respond(self) -> Reply:
         try:
             reply = self._act() if self.visit.method == "POST" else self.show(*self.visit.arguments)
-        except Unknown:
+        except NoSuchPage:
             return self.error(404, say("desk.unknown"))
         except CourseError as error:
             return self.error(409, str(error))

@@ -5,7 +5,7 @@ from nbexact._errors import CourseError
 from nbexact._notebooks.grading.status import read_status
 from nbexact._web.desk import cases, forms, written
 from nbexact._web.desk.desk import Declined, Desk, Paper, Place, Question, reading
-from nbexact._web.desk.page import Page, Reply, Unknown, redirect
+from nbexact._web.desk.page import NoSuchPage, Page, Reply, redirect
 
 #: Decisions on one page of the history.
 _HISTORY = 100
@@ -13,7 +13,7 @@ _HISTORY = 100
 
 def _paper(desk: Desk, alias: str) -> Paper:
     if alias not in desk.papers:
-        raise Unknown
+        raise NoSuchPage
     return desk.papers[alias]
 
 
@@ -96,7 +96,7 @@ class CaseCodePage(Page):
         with reading(self.course, name) as desk:
             group, paper = cases.find_group(desk, key), _paper(desk, alias)
             if not group or paper not in group.cases:
-                raise Unknown
+                raise NoSuchPage
             return self.fill("work", desk, places=group.cases[paper], sort=group.likeness.sort)
 
 
@@ -114,7 +114,7 @@ class WrittenPage(Page):
         for question in desk.questions.values():
             if question.key == key and question.written:
                 return question
-        raise Unknown
+        raise NoSuchPage
 
     def _place(self, desk: Desk, key: str, alias: str) -> Place:
         return self._question(desk, key).of(_paper(desk, alias))

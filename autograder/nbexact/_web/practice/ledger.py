@@ -15,7 +15,7 @@ from typing import TypeVar
 from nbexact._web.listening import complain
 from nbexact._web.practice.offer import Offer
 from nbexact._web.practice.statistics import Try
-from nbexact._web.practice.tasks import Reply
+from nbexact._web.practice.tasks import PracticeReply
 
 T = TypeVar("T")
 #: The digests that are kept, newest first. They take about 15 MB.
@@ -43,13 +43,13 @@ class _Entries:
         return (hmac.digest(self._key, json.dumps(fact).encode(), "sha256")[:8],)
 
 
-class Ledger:
+class PracticeLedger:
     """Several servers may share it. If it cannot be used, practice goes on and counts nothing."""
 
     def __init__(self, offer: Offer) -> None:
         self._path, self._secret = offer.root / ".nbexact" / "practice" / "seen.db", offer.secret
 
-    def enter(self, ticket: str, reply: Reply) -> list[str | Try]:
+    def enter(self, ticket: str, reply: PracticeReply) -> list[str | Try]:
         """The events that count. An answer that may be copied from the solution does not."""
 
         def count(entries: _Entries) -> list[str | Try]:

@@ -13,7 +13,7 @@ from nbexact._web.limits import Gate, RequestLimits
 from nbexact._web.listening import complain
 from nbexact._web.practice import tasks
 from nbexact._web.practice.deadlines import GradedWork
-from nbexact._web.practice.ledger import Ledger
+from nbexact._web.practice.ledger import PracticeLedger
 from nbexact._web.practice.messages import Message
 from nbexact._web.practice.numbers import frozen_files
 from nbexact._web.practice.offer import Offer
@@ -42,7 +42,7 @@ class _Dispatcher:
     ) -> None:
         self._offer, self._lanes, self._gate, self._tally = offer, lanes, gate, Tally(offer.root)
         self._read_graded, self._graded = graded, graded()
-        self._listings, self._ledger = listings, Ledger(offer)
+        self._listings, self._ledger = listings, PracticeLedger(offer)
         self._stock = Stock(listings, spares, lambda: (frozen_files(offer), self._graded.closed))
 
     async def draw_ahead(self, language: str) -> None:
@@ -68,7 +68,7 @@ class _Dispatcher:
         if action in ("check", "solution") and name in self._graded.in_tests:
             raise Refused("paused")
         spare = self._stock.take(name) if action == "new" else None
-        work: Callable[..., tasks.Reply] = tasks.hand_out if spare else tasks.answer
+        work: Callable[..., tasks.PracticeReply] = tasks.hand_out if spare else tasks.answer
         task = (work, self._offer, name, language, spare or action, message, self._graded.closed)
         try:
             async with self._gate.admitted(address, message.visitor):

@@ -1,4 +1,4 @@
-"""What the server asks of a worker process. Each task gives a `Reply` to a message about one exercise."""
+"""What the server asks of a worker process. Each task replies to a message about one exercise."""
 
 import random
 import re
@@ -35,7 +35,7 @@ from nbexact._web.refusal import Refused
 
 
 @dataclass(frozen=True)
-class Reply:
+class PracticeReply:
     content: dict[str, Any]
     #: Each new answer, as a text that tells it from others, and what the statistics count of it.
     tries: tuple[tuple[str, Try], ...] = ()
@@ -109,7 +109,7 @@ def answer(
     action: str,
     message: Message,
     closed: frozenset[str] = frozenset(),
-) -> Reply:
+) -> PracticeReply:
     """`closed` are the folders of the frozen files whose homework is over."""
     forgetting.tidy()
     if action == "solution" and not offer.solutions:
@@ -132,7 +132,7 @@ def draw_spare(offer: Offer, name: str, language: str, closed: frozenset[str]) -
 
 def hand_out(
     offer: Offer, name: str, language: str, spare: Spare, message: Message, closed: frozenset[str]
-) -> Reply:
+) -> PracticeReply:
     """As `answer` to a request for new numbers, with the spare ones if they will do."""
     forgetting.tidy()
     numbers = numbers_of(offer, name)
@@ -142,46 +142,46 @@ def hand_out(
         return answer(
             offer, name, language, "question", structs.replace(message, ticket=spare.ticket), closed
         )
-    return Reply({"ticket": spare.ticket, "html": zlib.decompress(spare.page).decode()})
+    return PracticeReply({"ticket": spare.ticket, "html": zlib.decompress(spare.page).decode()})
 
 
 def _is_typed(solved: Solved, part: str) -> bool:
     return part in solved.value_parts and solved.value_parts[part].kind.control != "notebook"
 
 
-def _new(numbers: Numbers, message: Message, language: str) -> Reply:
+def _new(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     ticket, parameters = numbers.new(after=message.ticket)
-    return Reply({"ticket": ticket, "html": sheet_view.html(numbers.solved, parameters, language)})
+    return PracticeReply({"ticket": ticket, "html": sheet_view.html(numbers.solved, parameters, language)})
 
 
-def _question(numbers: Numbers, message: Message, language: str) -> Reply:
+def _question(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     html = sheet_view.html(numbers.solved, numbers.of(message.ticket), language)
-    return Reply({"ticket": message.ticket, "html": html})
+    return PracticeReply({"ticket": message.ticket, "html": html})
 
 
-def _data(numbers: Numbers, message: Message, language: str) -> Reply:
-    return Reply({"files": data_files(numbers.solved, numbers.of(message.ticket))})
+def _data(numbers: Numbers, message: Message, language: str) -> PracticeReply:
+    return PracticeReply({"files": data_files(numbers.solved, numbers.of(message.ticket))})
 
 
-def _notebook(numbers: Numbers, message: Message, language: str) -> Reply:
+def _notebook(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     if message.dialect == "browser" or not message.page:
         raise Refused("garbled")
     solved, parameters = numbers.solved, numbers.of(message.ticket)
     text = notebooks.notebook(solved, parameters, message.ticket, message.page, language)
-    return Reply({"file": f"{solved.name}-practice-{message.dialect}.ipynb", "notebook": text})
+    return PracticeReply({"file": f"{solved.name}-practice-{message.dialect}.ipynb", "notebook": text})
 
 
-def _preview(numbers: Numbers, message: Message, language: str) -> Reply:
+def _preview(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     sheet = Worksheet(numbers.solved, numbers.of(message.ticket), language)
-    return Reply({"parts": readings(sheet, message.answers, language)})
+    return PracticeReply({"parts": readings(sheet, message.answers, language)})
 
 
-def _check(numbers: Numbers, message: Message, language: str) -> Reply:
+def _check(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     parameters = numbers.of(message.ticket)
     sheet = Worksheet(numbers.solved, parameters, language)
     withheld = message.answers.keys() & numbers.withheld(parameters)
     if message.dialect != "browser" and message.part in withheld:
-        return Reply(verdicts.withheld(language))
+        return PracticeReply(verdicts.withheld(language))
     # Without these answers, or a later part's verdict would tell whether they are right.
     answers = {name: each for name, each in message.answers.items() if name not in withheld}
     marked = mark_exercise(sheet, answers, numbers.others(parameters, language))
@@ -209,7 +209,7 @@ def _check(numbers: Numbers, message: Message, language: str) -> Reply:
         for name, record in records.items()
         if name in message.tried and record.outcome != "missing"
     )
-    return Reply(content, tuple(tries), tuple(problems))
+    return PracticeReply(content, tuple(tries), tuple(problems))
 
 
 def _likeness(sheet: Worksheet, record: PartRecord) -> str:
@@ -238,7 +238,7 @@ def _figure(sheet: Worksheet, records: dict[str, PartRecord], language: str) -> 
         raise AuthorError(explain(error, solved.root)) from error
 
 
-def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
+def _solution(numbers: Numbers, message: Message, language: str) -> PracticeReply:
     parameters = numbers.of(message.ticket)
     withheld = numbers.withheld(parameters)
     solved, sheet = numbers.solved, Worksheet(numbers.solved, parameters)
@@ -256,7 +256,7 @@ def _solution(numbers: Numbers, message: Message, language: str) -> Reply:
     text = worked(Worksheet(explained, parameters), language)
     text = re.sub(r"(?s)```.*?```", without_answer, text)
     html = sheet_view.solution(sheet, markdown(text, language=language), language, withheld, message.part)
-    return Reply({"html": html}, revealed=parts)
+    return PracticeReply({"html": html}, revealed=parts)
 
 
 def _up_to(solved: Solved, part: str) -> Solved:
@@ -271,7 +271,7 @@ def _up_to(solved: Solved, part: str) -> Solved:
     return replace(solved, steps=(), worked=None)
 
 
-_ACTIONS: dict[str, Callable[[Numbers, Message, str], Reply]] = {
+_ACTIONS: dict[str, Callable[[Numbers, Message, str], PracticeReply]] = {
     "new": _new,
     "question": _question,
     "data": _data,

@@ -29,7 +29,7 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Session:
+class SignIn:
     """What the signed cookie holds."""
 
     id: str

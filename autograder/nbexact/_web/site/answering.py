@@ -21,7 +21,7 @@ LONGEST = 50_000
 _Key = Annotated[str, Meta(max_length=200)]
 
 
-class Entry(Struct):
+class SentAnswer(Struct):
     """A field's content, as a tab sends it."""
 
     answer: str | Annotated[list[_Key], Meta(max_length=200)]
@@ -45,7 +45,9 @@ def start(connection: Connection, book: Book, student: str) -> Sitting:
     return sitting
 
 
-def save(connection: Connection, book: Book, student: str, tab: str, entries: Mapping[str, Entry]) -> Sitting:
+def save(
+    connection: Connection, book: Book, student: str, tab: str, entries: Mapping[str, SentAnswer]
+) -> Sitting:
     """What comes too late to count is stored all the same."""
     if any(len(entry.answer) > LONGEST for entry in entries.values()):
         raise Refused("too_long")

@@ -35,7 +35,7 @@ def _record(course: Course, name: str, asked: Appealed, by: str) -> appeals.Obst
     return obstacle
 
 
-class Appeal(SiteHandler):
+class AppealHandler(SiteHandler):
     """It is always about the work of whoever is asking, or of their team."""
 
     #: A form spells a character with up to twelve bytes.

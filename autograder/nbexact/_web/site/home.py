@@ -36,7 +36,7 @@ def _listed(connection: Connection, assignments: list[SiteAssignment], person: s
     return sorted(listed, key=lambda each: (each.ends or datetime.max, each.assignment.name))
 
 
-class Home(SiteHandler):
+class HomeHandler(SiteHandler):
     access = "anyone"
 
     async def show(self) -> None:

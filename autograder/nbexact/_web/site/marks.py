@@ -23,7 +23,7 @@ def _has_feedback(assignment: SiteAssignment, mark: Published) -> bool:
     return bool(mark.pages) and mark.visible and mark.of_latest_work and allowed
 
 
-class Marks(SiteHandler):
+class MarksHandler(SiteHandler):
     async def show(self, name: str) -> None:
         assignment = self.opened(name)
         await self.require_no_test_of(assignment)
@@ -38,7 +38,7 @@ class Marks(SiteHandler):
         )
 
 
-class Feedback(SiteHandler):
+class FeedbackHandler(SiteHandler):
     async def show(self, name: str, notebook: str) -> None:
         assignment = self.opened(name)
         await self.require_no_test_of(assignment)

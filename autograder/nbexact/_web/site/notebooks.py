@@ -42,7 +42,7 @@ class NotebookHandler(SiteHandler):
         return assignment
 
 
-class Download(NotebookHandler):
+class DownloadHandler(NotebookHandler):
     async def show(self, name: str) -> None:
         student, site = self.offered(name).book.holder(self.user.id), self.site
         async with site.gate.admitted("", f"{self.user.id} downloads"):
@@ -61,7 +61,7 @@ class Download(NotebookHandler):
                         await self.flush()
 
 
-class HandIn(NotebookHandler):
+class HandInHandler(NotebookHandler):
     body_bytes = examining.SENT_MB * 2**20
 
     def prepare(self) -> None:

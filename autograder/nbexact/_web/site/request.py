@@ -23,7 +23,7 @@ from nbexact._web.limits import WINDOW_SECONDS
 from nbexact._web.listening import complain
 from nbexact._web.refusal import STATUS, Refused
 from nbexact._web.site import accounts, closed_book
-from nbexact._web.site.accounts import Account, Session
+from nbexact._web.site.accounts import Account, SignIn
 from nbexact._web.site.assignments import SiteAssignment
 from nbexact._web.site.site import Site
 
@@ -49,7 +49,7 @@ class SiteHandler(web.RequestHandler):
     cross_site: ClassVar[bool] = False
     body_bytes: ClassVar[int] = 1_000_000
 
-    session: Session | None = None
+    session: SignIn | None = None
 
     def initialize(self, site: Site) -> None:
         self.site, self.remote = site, str(self.request.remote_ip)
@@ -131,7 +131,7 @@ class SiteHandler(web.RequestHandler):
             raise Refused("forged")
 
     @property
-    def user(self) -> Session:
+    def user(self) -> SignIn:
         assert self.session
         return self.session
 
@@ -141,11 +141,11 @@ class SiteHandler(web.RequestHandler):
         return f"nbexact-{hashlib.sha256(self.site.secret.encode()).hexdigest()[:8]}"
 
     @cached_property
-    def _claimed(self) -> Session | None:
+    def _claimed(self) -> SignIn | None:
         value = web.decode_signed_value(
             self.site.secret, "session", self.get_cookie(self._cookie), min_version=2
         )
-        session = msgspec.json.decode(value, type=Session) if value else None
+        session = msgspec.json.decode(value, type=SignIn) if value else None
         return session if session and time.time() < session.expires else None
 
     def sign_in(self, account: Account, staff: bool, framed: bool = False) -> None:
@@ -155,7 +155,7 @@ class SiteHandler(web.RequestHandler):
         proof = (
             self.session.proof if self.session and self.session.id == account.id else secrets.token_hex(16)
         )
-        self.session = Session(account.id, staff, account.stamp, proof, time.time() + seconds)
+        self.session = SignIn(account.id, staff, account.stamp, proof, time.time() + seconds)
         value = web.create_signed_value(self.site.secret, "session", msgspec.json.encode(self.session))
         # A browser keeps a partitioned cookie beside a plain one of the same name, and would send both.
         self.sign_out()

@@ -11,16 +11,16 @@ from nbexact._web.site.staff import handler as staff
 
 _NAME = "([^/]+)"
 ROUTES: dict[str, type[SiteHandler]] = {
-    "": home.Home,
+    "": home.HomeHandler,
     "-/enter": entering.Enter,
     "-/leave": entering.Leave,
-    f"-/work/{_NAME}": work.Work,
+    f"-/work/{_NAME}": work.WorkPage,
     f"-/work/{_NAME}/(save|start|check|finish|preview|data)": work.WorkAction,
-    f"-/notebook/{_NAME}": notebooks.Download,
-    f"-/hand-in/{_NAME}": notebooks.HandIn,
-    f"-/marks/{_NAME}": marks.Marks,
-    f"-/marks/{_NAME}/feedback/{_NAME}": marks.Feedback,
-    f"-/appeal/{_NAME}": appealing.Appeal,
+    f"-/notebook/{_NAME}": notebooks.DownloadHandler,
+    f"-/hand-in/{_NAME}": notebooks.HandInHandler,
+    f"-/marks/{_NAME}": marks.MarksHandler,
+    f"-/marks/{_NAME}/feedback/{_NAME}": marks.FeedbackHandler,
+    f"-/appeal/{_NAME}": appealing.AppealHandler,
     f"-/staff/work/{_NAME}/again": rehearsal.StartAgain,
     **staff.ROUTES,
     "-/lti": overview.Overview,

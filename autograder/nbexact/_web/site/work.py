@@ -24,7 +24,7 @@ from nbexact._web.site.texts import shown_texts
 class _Message(Struct, forbid_unknown_fields=True):
     tab: Annotated[str, Meta(max_length=64)] = ""
     #: By field. They are saved before anything else is done.
-    answers: dict[str, answering.Entry] = {}
+    answers: dict[str, answering.SentAnswer] = {}
     #: The field to check or preview, or one of the exercise whose data sets are wanted.
     field: str = ""
 
@@ -96,7 +96,7 @@ def _came_too_late(book: Book, sitting: Sitting) -> bool:
     return end is not None and any(not each.counts and each.typed < end < each.time for each in sitting.saves)
 
 
-class Work(WorkHandler):
+class WorkPage(WorkHandler):
     async def show(self, name: str) -> None:
         self.choose(name)
         await self.require_no_test_of(self.work)

@@ -13,7 +13,7 @@ from nbexact._kinds.formula.analysis import gap
 from nbexact._kinds.formula.matrices.evaluation import Algebra, flat, is_zero, transposed
 from nbexact._kinds.formula.matrices.samples import SAMPLES, Grid, Letters, sample_of
 from nbexact._kinds.formula.standing import Standing
-from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unknown, holds_zero, magnitude
+from nbexact._kinds.intervals import Budget, Exhausted, Undefined, Unsettled, holds_zero, magnitude
 
 #: The samples on which two formulas must agree, and the fewest that will do if no more suit them both.
 WANTED, FEWEST = 4, 2
@@ -57,7 +57,7 @@ def _value(tree: Tree, letters: Letters, index: int) -> Grid:
 def _defined(tree: Tree, letters: Letters, index: int) -> Grid | None:
     try:
         return _value(tree, letters, index)
-    except (Undefined, Unknown):
+    except (Undefined, Unsettled):
         return None
 
 
@@ -72,7 +72,7 @@ def _expressions(new: Tree, old: Tree, letters: Letters, algebra: Algebra) -> St
             if not _equal(algebra, _value(new, letters, index), theirs):
                 return Standing.OTHER
             agreed += 1
-        except Unknown:
+        except Unsettled:
             unsure += 1
         except Undefined:
             continue
@@ -100,7 +100,7 @@ def _equal(algebra: Algebra, a: Grid, b: Grid) -> bool:
         return False
     scale = max(0, *map(magnitude, flat(b)))
     if max(map(magnitude, gaps)) > scale - 30:
-        raise Unknown
+        raise Unsettled
     return True
 
 
@@ -143,7 +143,7 @@ def _proportional(ours: Tree, theirs: Tree, letters: Letters, algebra: Algebra, 
     """Whether one side is the other times a number. Only a constant will do where both are numbers."""
     numbers, ratios = algebra.numbers, []
     for index in range(SAMPLES):
-        with suppress(Undefined, Unknown):
+        with suppress(Undefined, Unsettled):
             a, b = (flat(_value(tree, letters, index)) for tree in (ours, theirs))
             if len(a) != len(b):
                 return False
@@ -163,7 +163,7 @@ def _proportional(ours: Tree, theirs: Tree, letters: Letters, algebra: Algebra, 
 
 def _truths_differ(new: Tree, old: Tree, letters: Letters, algebra: Algebra) -> bool:
     for index in range(SAMPLES):
-        with suppress(Undefined, Unknown):
+        with suppress(Undefined, Unsettled):
             signs = [
                 map(algebra.numbers.sign, flat(_value(gap(tree), letters, index))) for tree in (new, old)
             ]
@@ -177,7 +177,7 @@ def _linear(ours: Tree, theirs: Tree, name: str, letters: Letters, algebra: Alge
     """Compares the solutions of two equations that are linear in one letter, by the ranks of their rows."""
     seen = []
     for index in range(SAMPLES):
-        with suppress(Undefined, Unknown):
+        with suppress(Undefined, Unsettled):
             a, b = (_rows(tree, name, letters, index) for tree in (ours, theirs))
             if a is None and b is None:
                 continue

@@ -16,7 +16,7 @@ from nbexact._kinds.intervals import (
     Evaluation,
     Real,
     Undefined,
-    Unknown,
+    Unsettled,
     holds_zero,
     magnitude,
     middle,
@@ -37,9 +37,9 @@ def flat(grid: Grid) -> list[Real]:
 
 
 def is_zero(x: Real) -> bool:
-    """May raise `Unknown`."""
+    """May raise `Unsettled`."""
     if holds_zero(x) and magnitude(x) > _NOISE:
-        raise Unknown
+        raise Unsettled
     return holds_zero(x)
 
 
@@ -64,7 +64,7 @@ def _exact_product(rows: Any, columns: Any) -> Grid:
 
 
 class Algebra:
-    """Its methods may raise `Undefined`, `Unknown` or `Exhausted`."""
+    """Its methods may raise `Undefined`, `Unsettled` or `Exhausted`."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget, self.numbers = budget, Evaluation({}, FIRST_BITS, budget)

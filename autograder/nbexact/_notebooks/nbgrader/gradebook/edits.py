@@ -16,7 +16,7 @@ from nbexact._book.decisions import Act, Signature
 from nbexact._book.facts import Attempt, AttemptVerdict, Finding, NotebookVerdict, OwnPenalties, attempt_id
 from nbexact._book.marks import REPLACED, CellMark, NotebookMarks
 from nbexact._book.scoring import mark_of
-from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, Page
+from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, NotebookEntry
 from nbexact._records import NotebookRecord
 
 FORMGRADER = "formgrader"
@@ -67,7 +67,7 @@ def verdict_from(book: Book, entry: Entry) -> AttemptVerdict:
     for name in book.notebooks:
         own = (cell for cell in book.cells if cell.notebook == name)
         findings = {cell.name: _finding(grades.get((name, cell.name), Grade()), cell.maximum) for cell in own}
-        untouched = tuple(entry.pages.get(name, Page()).untouched)
+        untouched = tuple(entry.pages.get(name, NotebookEntry()).untouched)
         notebooks[name] = NotebookVerdict(NotebookRecord(name), findings, untouched=untouched)
     penalties = {name: page.penalty for name, page in entry.pages.items() if page.penalty}
     return AttemptVerdict(notebooks, penalties=OwnPenalties(penalties) if penalties else None)
@@ -102,7 +102,7 @@ def _edits(book: Book, student: str, found: Entry, image: Entry, regraded: bool)
     if mark is None:
         return
     for name, page in found.pages.items():
-        marks, old = mark.latest.notebooks[name], image.pages.get(name, Page())
+        marks, old = mark.latest.notebooks[name], image.pages.get(name, NotebookEntry())
         for cell, grade in page.grades.items():
             if cell not in marks.cells:
                 # The student was not given this question, so nothing that is put there counts.

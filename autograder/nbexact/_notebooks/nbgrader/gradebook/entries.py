@@ -23,7 +23,7 @@ class Grade(NamedTuple):
 
 
 @dataclass
-class Page:
+class NotebookEntry:
     """A submitted notebook, which is a page of the formgrader."""
 
     grades: dict[str, Grade] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Entry:
     timestamp: datetime | None = None
     #: In seconds after the due date.
     extension: float = 0.0
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, NotebookEntry] = field(default_factory=dict)
 
     def grades(self) -> dict[tuple[str, str], Grade]:
         return {
@@ -91,7 +91,9 @@ class Entries:
             self._submissions[row.student_id] = row.id
         names = {keys.notebook: name for name, keys in self._keys.items()}
         for row in rows(select(_PAGE, _SUBMISSION.c.student_id).join(_SUBMISSION).where(*chosen), _PAGE):
-            pages[row.id] = Page(penalty=row.late_submission_penalty or None, flagged=bool(row.flagged))
+            pages[row.id] = NotebookEntry(
+                penalty=row.late_submission_penalty or None, flagged=bool(row.flagged)
+            )
             entries[row.student_id].pages[names[row.notebook_id]] = pages[row.id]
             self.page_keys[row.student_id, names[row.notebook_id]] = row.id
 
@@ -138,7 +140,7 @@ class Entries:
                     self._add_page(changes, name, submission, page)
         changes.finish()
 
-    def _add_page(self, changes: "_Changes", name: str, submission: str, page: Page) -> None:
+    def _add_page(self, changes: "_Changes", name: str, submission: str, page: NotebookEntry) -> None:
         keys = self._keys[name]
         key = changes.add(_PAGE, notebook_id=keys.notebook, assignment_id=submission, **_page_values(page))
         for cell, cell_key in keys.graded.items():
@@ -146,7 +148,9 @@ class Entries:
         for cell, cell_key in keys.commented.items():
             changes.add(_COMMENT, notebook_id=key, cell_id=cell_key, **_comment_values(page, cell))
 
-    def _update_page(self, changes: "_Changes", name: str, key: str, old: Page, new: Page) -> None:
+    def _update_page(
+        self, changes: "_Changes", name: str, key: str, old: NotebookEntry, new: NotebookEntry
+    ) -> None:
         keys = self._keys[name]
         changes.update(_PAGE, _page_values(old), _page_values(new), id=key)
         for cell, cell_key in keys.graded.items():
@@ -166,7 +170,7 @@ def _submission_values(entry: Entry) -> dict[str, Any]:
     return {"timestamp": entry.timestamp, "extension": timedelta(seconds=entry.extension) or None}
 
 
-def _page_values(page: Page) -> dict[str, Any]:
+def _page_values(page: NotebookEntry) -> dict[str, Any]:
     return {"late_submission_penalty": page.penalty, "flagged": page.flagged}
 
 
@@ -174,7 +178,7 @@ def _grade_values(grade: Grade) -> dict[str, Any]:
     return dict(zip(("auto_score", "manual_score", "extra_credit", "needs_manual_grade"), grade, strict=True))
 
 
-def _comment_values(page: Page, cell: str) -> dict[str, Any]:
+def _comment_values(page: NotebookEntry, cell: str) -> dict[str, Any]:
     automatic = _UNTOUCHED if cell in page.untouched else None
     return {"auto_comment": automatic, "manual_comment": page.comments.get(cell)}
 

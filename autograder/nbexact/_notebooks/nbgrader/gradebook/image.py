@@ -8,7 +8,7 @@ from nbexact._book.book import Book
 from nbexact._book.marks import CellMark, NotebookMarks
 from nbexact._book.scoring import mark_of
 from nbexact._notebooks.nbgrader.gradebook.balance import BALANCE
-from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, Page
+from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, NotebookEntry
 
 
 def image_of(book: Book, student: str, found: Entry | None) -> Entry | None:
@@ -35,9 +35,9 @@ def image_of(book: Book, student: str, found: Entry | None) -> Entry | None:
     return Entry(latest.timestamp, extension, pages)
 
 
-def _page(marks: NotebookMarks) -> Page:
+def _page(marks: NotebookMarks) -> NotebookEntry:
     verdict = marks.attempt.verdict.notebooks.get(marks.name)
-    return Page(
+    return NotebookEntry(
         {name: _grade(mark) for name, mark in marks.cells.items()},
         dict(marks.comments),
         sorted(verdict.untouched) if verdict else [],
@@ -54,7 +54,9 @@ def _grade(mark: CellMark) -> Grade:
     return Grade(auto, mark.manual_score, round(mark.score - (mark.earned or 0), 6) or None, bool(mark.waits))
 
 
-def _spread_penalty(pages: dict[str, Page], notebooks: Mapping[str, NotebookMarks], total: float) -> None:
+def _spread_penalty(
+    pages: dict[str, NotebookEntry], notebooks: Mapping[str, NotebookMarks], total: float
+) -> None:
     whole = sum(each.raw_score for each in notebooks.values())
     for name, page in pages.items():
         share = notebooks[name].raw_score / whole if whole else 1 / len(pages)

@@ -18,7 +18,7 @@ from nbexact._book.scoring import mark_of
 from nbexact._errors import CourseError, NewerFormat
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.edits import take_in, verdict_from
-from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, Page
+from nbexact._notebooks.nbgrader.gradebook.entries import Entry, Grade, NotebookEntry
 from nbexact._notebooks.nbgrader.gradebook.image import image_of
 from nbexact._notebooks.nbgrader.gradebook.old_files import (
     Adjustments,
@@ -207,5 +207,5 @@ def _expected(book: Book, student: str, found: Entry) -> Entry:
             extra = grade.extra if own.adjusted else ours.extra
             flagged = grade.flagged if own.adjusted or stood_for_notebook else ours.flagged
             grades[cell] = Grade(grade.auto, ours.manual, extra, flagged)
-        pages[name] = Page(grades, image.pages[name].comments)
+        pages[name] = NotebookEntry(grades, image.pages[name].comments)
     return Entry(found.timestamp, found.extension if lateness.extension(book, student) else 0.0, pages)

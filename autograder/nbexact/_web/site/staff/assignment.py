@@ -7,7 +7,7 @@ from nbexact._book.sitting_store import filled_sittings
 from nbexact._web.desk.page import Command, Finished, Reply, redirect
 from nbexact._web.site import published
 from nbexact._web.site.staff import progress
-from nbexact._web.site.staff.home import Summary
+from nbexact._web.site.staff.home import AssignmentSummary
 from nbexact._web.site.staff.page import StaffPage
 
 
@@ -27,7 +27,7 @@ class AssignmentPage(StaffPage):
             book=book,
             outline=self.outline(name),
             rows=rows,
-            summary=Summary.of(book, rows),
+            summary=AssignmentSummary.of(book, rows),
             questioning={each.asked.student for each in appeals},
             troubles={key: troubles[key] for key in (published.EVERYTHING, name) if key in troubles},
         )

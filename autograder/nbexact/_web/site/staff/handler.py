@@ -18,7 +18,7 @@ _PAGES: dict[str, type[Page]] = {
     f"/work{_NAME}/feedback": assignment.FeedbackPage,
     f"/work{_NAME}/report": downloads.ReportPage,
     f"/work{_NAME}/export{_FORM}": downloads.ExportPage,
-    f"/work{_NAME}/student{_NAME}": student.StudentPage,
+    f"/work{_NAME}/student{_NAME}": student.StudentRecordPage,
     **{f"/desk{path}": page for path, page in pages.PAGES.items()},
 }
 

@@ -15,7 +15,7 @@ from nbexact._web.site.staff.page import StaffPage
 
 
 @dataclass(frozen=True)
-class Summary:
+class AssignmentSummary:
     book: Book
     appeals: int
     #: Students by their stage, and by the state of their mark.
@@ -23,7 +23,7 @@ class Summary:
     states: Counter[str]
 
     @classmethod
-    def of(cls, book: Book, rows: list[progress.Progress]) -> "Summary":
+    def of(cls, book: Book, rows: list[progress.Progress]) -> "AssignmentSummary":
         stages, states = Counter[str](row.stage for row in rows), Counter[str](r.result.state for r in rows)
         return cls(book, len(open_appeals(book)), stages, states)
 
@@ -36,11 +36,11 @@ class HomePage(StaffPage):
             troubles = published.troubles(connection)
         return self.staff_page("home", summaries=summaries, troubles=troubles)
 
-    def _summary(self, connection: Connection, book: Book) -> Summary:
+    def _summary(self, connection: Connection, book: Book) -> AssignmentSummary:
         """The marks of an assignment that is not on the site take too long to work out for this page."""
         if not book.in_force.schedule:
-            return Summary.of(book, [])
+            return AssignmentSummary.of(book, [])
         sat = {each.student: each for each in sittings(connection, book.assignment)}
         marks = progress.results(self.course, connection, book)
         people = progress.students(self.course, connection, book)
-        return Summary.of(book, [progress.progress(book, person, sat, marks) for person in people])
+        return AssignmentSummary.of(book, [progress.progress(book, person, sat, marks) for person in people])

@@ -19,7 +19,7 @@ from nbexact._pages.templating import Templates, script_source
 from nbexact._pages.titles import is_generated
 from nbexact._web.desk import views
 from nbexact._web.desk.desk import Declined
-from nbexact._web.desk.page import Page, Reply, Unknown
+from nbexact._web.desk.page import NoSuchPage, Page, Reply
 
 _TEMPLATES = Templates(
     __file__, views.__file__, lateness=lateness, timetable=timetable, is_generated=is_generated
@@ -44,7 +44,7 @@ class StaffPage(Page):
 
     def require(self, name: str) -> None:
         if name not in self.released():
-            raise Unknown
+            raise NoSuchPage
 
     def book(self, name: str) -> Book:
         """With the whole class and the decisions. It has no attempts, which are slow to read."""

@@ -22,7 +22,7 @@ Stage = Literal["not_started", "working", "finished", "ended"]
 
 
 @dataclass(frozen=True)
-class Result:
+class Standing:
     state: State = "no submission"
     score: float | None = None
     #: False while the clerk has yet to take in a decision, or a change to the assignment.
@@ -37,22 +37,23 @@ class Progress:
     ends: datetime | None
     #: In a test that they are sitting now.
     seconds_left: float | None
-    result: Result
+    result: Standing
 
 
-def results(course: Course, connection: Connection, book: Book) -> dict[str, Result]:
+def results(course: Course, connection: Connection, book: Book) -> dict[str, Standing]:
     """By student. For an assignment on the site, the clerk has them ready."""
     if not book.in_force.schedule:
         everyone = read_status(course, book.assignment).everyone
         return {
-            each: Result(own.state, own.marks.score if own.marks else None) for each, own in everyone.items()
+            each: Standing(own.state, own.marks.score if own.marks else None)
+            for each, own in everyone.items()
         }
     found = {}
     for student, row in published.marks(connection, book).items():
         if row.of_latest_work:
-            found[student] = Result(row.state, row.score, row.current)
+            found[student] = Standing(row.state, row.score, row.current)
         elif row.score is not None:
-            found[student] = Result("outdated", row.score)
+            found[student] = Standing("outdated", row.score)
     return found
 
 
@@ -66,13 +67,13 @@ def students(course: Course, connection: Connection, book: Book) -> list[Person]
 
 
 def progress(
-    book: Book, person: Person, sittings: Mapping[str, Sitting], marks: Mapping[str, Result]
+    book: Book, person: Person, sittings: Mapping[str, Sitting], marks: Mapping[str, Standing]
 ) -> Progress:
     holder, time = book.holder(person.id), utc_now()
     sitting = sittings.get(holder) or Sitting(book.assignment, holder)
-    ends, result = timetable.ends(book, sitting), marks.get(person.id, Result())
+    ends, result = timetable.ends(book, sitting), marks.get(person.id, Standing())
     if sitting.changed and result.state == "no submission":
-        result = Result("not graded")
+        result = Standing("not graded")
     stage: Stage
     if sitting.finished:
         stage = "finished"

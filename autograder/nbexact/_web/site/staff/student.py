@@ -8,19 +8,19 @@ from nbexact._notebooks.nbgrader.site_database import setting
 from nbexact._notebooks.submission.outline import Outline
 from nbexact._pages.titles import own_titles
 from nbexact._web.desk.desk import Declined, Paper, alias_of, questions_in
-from nbexact._web.desk.page import Reply, Unknown, redirect
+from nbexact._web.desk.page import NoSuchPage, Reply, redirect
 from nbexact._web.site import accounts, answering
 from nbexact._web.site.staff import progress
 from nbexact._web.site.staff.page import StaffPage
 
 
-class StudentPage(StaffPage):
+class StudentRecordPage(StaffPage):
     def _person(self, book: Book, student: str) -> Person:
         """Staff have no such page, so that none can take another's link."""
         with self.connection() as connection:
             people = {each.id: each for each in progress.students(self.course, connection, book)}
         if student not in people:
-            raise Unknown
+            raise NoSuchPage
         return people[student]
 
     def show(self, name: str, student: str, link: str = "") -> Reply:
