@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from worksheets import bundled, carried_on, mark, pool
 
+from nbexact._exercise.loader import load
 from nbexact._exercise.variant import Worksheet
 
 LINE = {"xs": [1, 2, 4], "ys": [3, 4, 9]}
@@ -109,3 +110,20 @@ def test_a_wrong_sign_is_explained_even_among_few_variants():
     own = Worksheet(bundled("normal_equations"), pool("normal_equations")[0][0] | LINE)
     answers = carried_on(own, {"gram": [[-21, -7], [-7, -3]], "rhs": [11, 23]})
     assert mark(own, answers, [])["slope"].outcome == "follow_through"
+
+
+@pytest.mark.parametrize(("slope", "moved", "outcome"), [(0, 41, "wrong"), (264, 38.36, "follow_through")])
+def test_a_datum_that_is_copied_past_a_zero_is_no_work(tmp_path, slope, moved, outcome):
+    (tmp_path / "exercises").mkdir()
+    (tmp_path / "exercises/step.py").write_text(
+        "from nbexact import Exercise, Number\n"
+        "exercise = Exercise(lambda rng: dict(start=rng.randint(11, 99)), en='Descend.')\n"
+        "exercise.ask('slope', Number(exact=True), en='The slope?')\n"
+        "exercise.ask('moved', Number(), en='And after a step?')\n"
+    )
+    (tmp_path / "solutions").mkdir()
+    (tmp_path / "solutions/step.py").write_text(
+        "def slope(start): return 6 * start\ndef moved(start, slope): return start - slope / 100\n"
+    )
+    own, *others = (Worksheet(load(tmp_path, "step"), {"start": start}) for start in range(41, 81))
+    assert mark(own, {"slope": slope, "moved": moved}, others)["moved"].outcome == outcome

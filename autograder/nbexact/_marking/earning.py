@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 
 from nbexact._answers.value import Value
 from nbexact._catalogue import say
@@ -58,6 +59,15 @@ def earned(
             yield name, replace(own, verdict=Verdict(Outcome.REVIEW, 0, reason))
 
 
+def _numbers_among(data: object) -> Iterator[Fraction]:
+    """Without their signs. A data set is too large to be copied by hand, and gives none."""
+    if isinstance(data, list):
+        for each in data:
+            yield from _numbers_among(each)
+    elif isinstance(data, int | float) and not isinstance(data, bool):
+        yield abs(Fraction(str(data)))
+
+
 class _Answers:
     """One student's answers to an exercise."""
 
@@ -87,7 +97,8 @@ class _Answers:
             return True
         before = itertools.takewhile(lambda part: part != name, self.marked)
         known = {0, 1}.union(*(numbers_in(given) for n in before if (given := self.marked[n].value)))
-        return any(map(is_plain, inputs)) and numbers_in(value) <= known
+        data = [self.sheet.parameters.get(each) for each in self.parts[name].reference.arguments]
+        return any(map(is_plain, inputs)) and numbers_in(value) <= known.union(_numbers_among(data))
 
     def rests_on_a_placeholder(self, name: str, no_work: bool) -> bool:
         """Whether it is worked from zeros and ones, and shows no work on the student's data."""
