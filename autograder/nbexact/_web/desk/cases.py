@@ -108,11 +108,13 @@ class Group:
 def groups(desk: Desk) -> list[Group]:
     """Whole notebooks first, then question by question. Written answers are not among them."""
     found: dict[Likeness, dict[Paper, list[Place]]] = defaultdict(lambda: defaultdict(list))
+    current = set(desk.current)
     for notebook in desk.templates:
         questions = desk.questions_of(notebook)
-        for paper in desk.current:
+        for paper in desk.graded:
             for likeness, place in _sorted_out(desk, paper, desk.notebook(paper, notebook), questions):
-                found[likeness][paper].append(place)
+                if paper in current or likeness.sort == "wrong":
+                    found[likeness][paper].append(place)
     for place in _questioned(desk):
         found[Likeness("appeal", place.notebook, place.cell)][place.paper] = [place]
     for likeness in [each for each in found if each.sort == "wrong" and len(found[each]) == 1]:
@@ -158,7 +160,7 @@ def every_id(question: Question) -> str:
 
 
 def _every_answer(desk: Desk, question: Question) -> Group:
-    asked = (paper for paper in desk.current if desk.was_asked(paper, question))
+    asked = (paper for paper in desk.graded if desk.was_asked(paper, question))
     places = [question.of(paper) for paper in asked if not desk.marks(paper).refused]
     places.sort(key=lambda place: desk.mark(place).score)
     likeness = Likeness("every", question.notebook, question.cell)

@@ -40,7 +40,7 @@ class Declined(Exception):
 
 
 class Paper(NamedTuple):
-    """One attempt to mark: a student's latest, or an earlier one while it may be the best."""
+    """One attempt to mark: a student's latest, or an earlier one that is a floor for it."""
 
     student: str
     #: The id of the earlier attempt.
@@ -135,7 +135,7 @@ class Desk:
         self._papers: dict[Paper, SubmissionMarks] = {}
         for student, mark in self._marks.items():
             self._papers[Paper(student)] = mark.latest
-            for marks in mark.deciding[1:]:
+            for marks in mark.earlier:
                 self._papers[Paper(student, marks.attempt.id)] = marks
         #: By alias, whose order says nothing of the students' names.
         self.papers = dict(sorted((self.alias(paper), paper) for paper in self._papers))
@@ -144,9 +144,21 @@ class Desk:
         return alias_of(self.name, paper)
 
     @cached_property
-    def current(self) -> list[Paper]:
+    def graded(self) -> list[Paper]:
         """The papers that can be decided on. The others have to be graded first."""
         return [each for each in self.papers.values() if not self.status.students[each.student].needs_grading]
+
+    @cached_property
+    def current(self) -> list[Paper]:
+        """Less the overtaken ones. Nothing waits in those, but accepting an answer may bring one back."""
+        return [each for each in self.graded if not (each.earlier and self._is_overtaken(each))]
+
+    def _is_overtaken(self, paper: Paper) -> bool:
+        return all(each.attempt.id != paper.earlier for each in self._marks[paper.student].deciding)
+
+    def papers_of(self, student: str) -> list[Paper]:
+        """The latest first."""
+        return [each for each in self._papers if each.student == student]
 
     @cached_property
     def directory(self) -> Directory:

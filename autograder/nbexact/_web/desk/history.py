@@ -69,6 +69,9 @@ def paper(book: Book, decision: Decision) -> Paper:
 
 
 def cells(decision: Decision) -> list[str]:
+    """Those that it is about. A comment on a whole notebook only happens to stand beside its first."""
+    if any(isinstance(act, acts.Settled) for act in decision.acts) and not scores(decision):
+        return []
     return list(dict.fromkeys(act.cell for act in decision.acts if hasattr(act, "cell")))
 
 
