@@ -71,6 +71,18 @@ def test_penalised_work_never_scores_below_what_free_days_covered(on_time, cover
     assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
 
 
+@pytest.mark.parametrize(("second_day", "score", "used"), [(0, 8, 1), (2, 8, 1), (4, 10, 2)])
+def test_each_further_free_day_is_used_only_if_it_raises_the_mark(second_day, score, used):
+    work = Paperwork(10, free_days=2).hand_in(10, why=2).hand_in(30, why=second_day)
+    assert (work.mark(), work.status().students["ada"].marks.free_days) == ((score,), used)
+
+
+@pytest.mark.parametrize(("hours", "points"), [(30, (0, 0, 0)), (300, (3, 3, 4))])
+def test_work_that_earns_nothing_uses_no_free_days(hours, points):
+    work = Paperwork(10, free_days=2).hand_in(hours, *points)
+    assert (work.mark(), work.status().students["ada"].marks.free_days) == ((0,), 0)
+
+
 def test_the_best_earlier_attempt_counts_while_another_waits_for_a_person():
     work = Paperwork(10, free_days=1).hand_in(-1, why=2).hand_in(5, why=None).hand_in(150, why=0)
     assert work.mark() == (8, "written")

@@ -79,6 +79,24 @@ class Model:
     def holder(self, student):
         return next((holder for holder, team in self.teams.items() if student in team), student)
 
+    def heir(self, members):
+        """If the team goes on without the member who holds its work: that one, and the first who stays."""
+        for holder, team in self.teams.items():
+            if holder not in members and holder in self.collected and (staying := set(team) & set(members)):
+                return holder, min(staying)
+        return None
+
+    def hand_over(self, old, new):
+        """The team's work, and all that was given for it, takes the place of any that the heir had."""
+        for works in (self.collected, self.in_exchange):
+            works[new] = works.pop(old)
+        self.scores = [each for each in self.scores if each.student != new]
+        for each in self.scores:
+            each.student = new if each.student == old else each.student
+        kept = [(number, doubt) for number, doubt in self.closed if doubt[0] != new]
+        self.closed = [(number, (new if who == old else who, *rest)) for number, (who, *rest) in kept]
+        self.extra_credit = renamed(self.extra_credit, old, new)
+
     def deadline(self, student):
         team = self.teams.get(student, [student])
         return max([DUE, *(until for (each, _), until in self.extensions.items() if each in team and until)])
@@ -93,7 +111,7 @@ class Model:
             return Expected(None, True, True)
         mark = self._attempt(student, works)
         floors = []
-        for limit in (deadline, deadline + timedelta(days=self.free_days)):
+        for limit in (deadline + timedelta(days=days) for days in range(self.free_days + 1)):
             in_time = [work for work in works if work.time <= limit]
             if in_time and gradable(works).time > limit:
                 floors.append(self._attempt(student, in_time))
@@ -166,7 +184,10 @@ class Model:
         if given is None or given.points is None:
             return None, False
         now = self.automatic(student, work, cell), self.points[cell]
-        return given.points, given.work.answer(cell) != work.answer(cell) or given.seen != now
+        is_for_other_work = given.work.answer(cell) != work.answer(cell)
+        if is_for_other_work and now == (given.points, given.points):
+            return None, False  # Full marks then, and full marks now.
+        return given.points, is_for_other_work or given.seen != now
 
     def _outlasts_acceptance(self, student, work):
         """Accepting `double` need not reopen `square`, if that has full marks or was scored with it."""
@@ -190,6 +211,12 @@ class Model:
                 earned, possible = (sum(each[cell] for cell in counted) for each in (scores, self.points))
                 totals.append(earned + min(1, earned / possible) * (sum(self.points.values()) - possible))
         return max(totals)
+
+
+def renamed(by_student, old, new):
+    """For a dict whose keys start with a student."""
+    kept = {key: each for key, each in by_student.items() if key[0] != new}
+    return {(new, *key[1:]) if key[0] == old else key: each for key, each in kept.items()}
 
 
 def gradable(works):

@@ -9,7 +9,7 @@ from courses import answer, asserts, exercise
 from grading.terms import KILLING, Term
 from review.test_deciding import ME, Marking, form
 
-from nbexact._lms.arrangements import record_groups
+from nbexact._lms.groups import record_groups
 from nbexact._lms.notices import Notices
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._web.desk import cases, forms
@@ -95,6 +95,20 @@ def test_a_score_by_hand_is_asked_for_again_once_the_answer_before_it_is_accepte
         course.decide(student, "pair-cube", remedy="score", points=points, comment="From your own number.")
         course.accept(student, "pair-double")
     assert course.exported() == {"docked": ("open", 3.25), "full": ("graded", 4)}
+
+
+def test_accepting_an_answer_reaches_an_attempt_that_a_late_one_has_overtaken(course):
+    for student in ("ada", "bob"):
+        course.submit(student, factor=7)
+    course.grade()
+    course.submit("ada", timestamp=A_DAY_LATE)
+    course.grade()
+    assert course.exported()["ada"] == ("graded", 3)
+    marking = Marking(course)
+    assert {student for _, student in marking.waiting()} <= {"bob"}
+    marking.open("stray")("accept")
+    course.grade()
+    assert course.exported() == {"ada": ("graded", 4), "bob": ("graded", 4)}
 
 
 def test_an_extension_leaves_a_group_with_its_member(course):
@@ -189,10 +203,12 @@ def test_free_days_go_in_order_of_due_date_and_a_resit_counts_once(course):
     course.submit("ada", timestamp=TWO_DAYS_LATE)
     course.grade()
     assert course.exported() == {"ada": ("graded", 4)}
-    # Work that was due earlier takes its day, even before it is graded.
+    # Work that was due earlier takes its day, once grading shows that it earns something.
     course.hand_in("first", "ada", {"work": "x = 1"}, timestamp=ON_TIME)
-    assert (course.exported(), course.totals("ps")) == ({"ada": ("graded", 3)}, {"ada": 3})
+    said = course.nbexact("export", "ps", "--format", "csv", "-o", "ps.csv", status=1)
+    assert "first, which is not settled" in said
     course.nbexact("grade", "first")
+    assert (course.exported(), course.totals("ps")) == ({"ada": ("graded", 3)}, {"ada": 3})
 
     def total(*options):
         course.nbexact("export", "first", "ps", *options, "--format", "json", "-o", "term.json")
@@ -231,6 +247,6 @@ def test_a_late_mark_waits_until_the_free_days_of_earlier_work_are_known(course)
 
     assert final() == {"prompt": 4}
     course.nbexact("collect", "first")
-    assert final() == {"late": 3, "prompt": 4}
+    assert final() == {"prompt": 4}
     course.nbexact("grade", "first")
     assert final() == {"late": 3, "prompt": 4, "worse": 4}

@@ -15,16 +15,30 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from grading.term_drivers import BASE, Fuse, InProcess, Killed, Processes, released_in
-from grading.term_model import CELLS, DOUBLE, DUE, ESSAY, RUBRIC, SQUARE, TEST, Model, Score, Work, gradable
+from grading.term_model import (
+    CELLS,
+    DOUBLE,
+    DUE,
+    ESSAY,
+    RUBRIC,
+    SQUARE,
+    TEST,
+    Model,
+    Score,
+    Work,
+    gradable,
+    renamed,
+)
 from sqlalchemy import text
 
 from nbexact._book.decisions import Signature
-from nbexact._lms.arrangements import record_extensions, record_groups
+from nbexact._lms.arrangements import record_extensions
+from nbexact._lms.groups import record_groups
 from nbexact._lms.notices import Notices
 from nbexact._web.desk import cases, forms, written
 from nbexact._web.desk.desk import Declined, reading, writing
 
-TERMS, STEPS = int(os.environ.get("NBEXACT_TERMS", "6")), 30
+TERMS, STEPS = int(os.environ.get("NBEXACT_TERMS", "6")), 31
 #: The last two hand in nothing of their own, but join teams and have extensions.
 WORKERS, STUDENTS = "abc", "abcde"
 ANSWER_CELLS = {DOUBLE: f"{DOUBLE}-answer", SQUARE: f"{SQUARE}-answer", TEST: "work", ESSAY: ESSAY}
@@ -42,6 +56,7 @@ class Walk:
         self.comments = defaultdict(lambda: defaultdict(set))
         #: What was edited in the formgrader since the last export. One that is taken back leaves no trace.
         self.edited = set()
+        self.is_grading = False
 
     def command(self, *arguments):
         status, said = self.driver.run(*arguments)
@@ -142,12 +157,38 @@ class Walk:
         self.model.extensions[student, "lms"] = until
 
     def change_groups(self):
-        first = self.rng.choice(WORKERS)
+        # Half the time it is built around someone who is in it now.
+        present = [each for team in self.model.teams.values() for each in team]
+        first = self.rng.choice(present if present and self.rng.random() < 0.5 else WORKERS)
         others = self.rng.sample([each for each in STUDENTS if each != first], self.rng.randint(0, 2))
         members = [first, *others]
-        holders = record_groups(self.course, "ps", {"Team": members} if others else {}, Notices())
+        groups, moved = {"Team": members} if others else {}, self.model.heir(members) if others else None
+        if moved and self.is_grading:
+            return
+        try:
+            holders = record_groups(self.course, "ps", groups, Notices())
+        except Killed:
+            if not moved:
+                raise
+            # Some folders may have moved, so the import is run again.
+            self.driver.fuse.left = None
+            holders = record_groups(self.course, "ps", groups, Notices())
+        if moved:
+            self._hand_over(*moved)
+            assert holders[first] == moved[1]
         self.model.teams = {holders[first]: members} if others else {}
-        print("   ", self.model.teams)
+        print("   ", self.model.teams, moved)
+
+    def _hand_over(self, old, new):
+        """The exchange stands for the LMS here, in which a submission is its group's."""
+        self.driver.fuse.left = None
+        inbound = self.course.exchange_folder / "inbound"
+        for folder in list(inbound.glob(f"{new}+*")):
+            shutil.rmtree(folder)
+        for folder in list(inbound.glob(f"{old}+*")):
+            folder.rename(inbound / folder.name.replace(old, new, 1))
+        self.model.hand_over(old, new)
+        self.comments = defaultdict(self.comments.default_factory, renamed(self.comments, old, new))
 
     # The formgrader, whose page may be out of date
 
@@ -322,7 +363,9 @@ class Walk:
         self.rng.choice([self.correct_solution, self.hand_in_and_collect])()
         step = self.rng.choice(steps)
         print("    meanwhile:", step.__name__)
+        self.is_grading = True
         self.driver.grade_during(step)
+        self.is_grading = False
 
     # What must hold
 
@@ -369,9 +412,10 @@ class Walk:
         self.edit_rubric()
         self.grade()
         once = [self.hand_in, self.correct_solution, self.change_points, self.adjust, self.extend]
-        once += [self.extend_in_lms, self.change_groups, self.unflag_in_formgrader, self.edit_rubric]
+        once += [self.extend_in_lms, self.unflag_in_formgrader, self.edit_rubric]
         once += [self.kill_grading, self.kill_decision, self.check]
         twice = [self.hand_in_and_collect, self.edit_in_formgrader, self.undo_or_redo, self.overlap]
+        twice += [self.change_groups]
         steps = [*once, *twice * 2, *[self.decide] * 4, *[self.grade] * 2]
         steps += self.rng.choices(steps, k=STEPS - len(steps))
         for step in self.rng.sample(steps, len(steps)):
@@ -405,7 +449,7 @@ def fuse(monkeypatch):
 def run_term(released, seed, make_driver):
     folder = released.root.with_name("course")
     shutil.rmtree(folder, ignore_errors=True)
-    files, model = released.copy(folder), Model(free_days=seed % 2)
+    files, model = released.copy(folder), Model(free_days=seed % 3)
     files.configure(f"c.Nbexact.free_late_days = {model.free_days}")
     walk = Walk(make_driver(files), model, random.Random(seed))
     assert walk.course.exchange_folder.is_relative_to(folder)
@@ -415,7 +459,7 @@ def run_term(released, seed, make_driver):
 
 @pytest.mark.parametrize("seed", range(TERMS))
 def test_every_final_mark_is_the_models_in_this_process(released, fuse, monkeypatch, seed):
-    run_term(released, seed, lambda files: InProcess(files, fuse, monkeypatch, batch=1 + seed % 3))
+    run_term(released, seed, lambda files: InProcess(files, fuse, monkeypatch, batch=1 + seed // 3 % 3))
 
 
 @pytest.mark.parametrize("seed", [1, 2])

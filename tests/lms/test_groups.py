@@ -6,10 +6,13 @@ import pytest
 from grading.terms import Term
 
 from nbexact._book.lateness import extension
-from nbexact._lms.arrangements import record_extensions, record_groups
+from nbexact._book.sitting_store import SittingStore
+from nbexact._lms.arrangements import record_extensions
+from nbexact._lms.groups import record_groups
 from nbexact._lms.notices import Notices
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import read_book
+from nbexact._notebooks.nbgrader.site_database import site_database
 from nbexact._student.layout import IDENTITY
 
 
@@ -76,6 +79,44 @@ def test_lateness_counts_from_the_latest_extension_in_the_group(term):
     assert after(datetime(2026, 1, 4, 14, tzinfo=UTC)) == (0, 3)
     assert "still holds for bob" in term.nbexact("extend", "ps", "bob", "--cancel")
     assert after(None) == (61, 0)
+
+
+@pytest.mark.parametrize(
+    ("groups", "marks"),
+    [
+        ({"A": ["ben"], "B": ["di"]}, {"ben": 2.5, "di": 0}),
+        ({"A": ["ben"], "B": ["ann", "cy", "di"]}, {"ben": 2.5, "ann": 0, "cy": 0, "di": 0}),
+        ({"A": ["ben", "cy"], "B": ["ann", "di"]}, {"ben": 2.5, "cy": 2.5, "ann": 0, "di": 0}),
+        ({"B": ["ann", "ben"], "A": ["cy", "di"]}, {"ann": 2.5, "ben": 2.5, "cy": 0, "di": 0}),
+    ],
+    ids=["holders leave", "one moves", "two swap", "names swap"],
+)
+def test_work_and_scores_stay_with_their_group(term, groups, marks):
+    course = Course.open(term.root)
+    record_groups(course, "ps", {"A": ["ann", "ben"], "B": ["cy", "di"]}, Notices())
+    hand_in(term, "ann", "ben", "ben")
+    hand_in(term, "cy", "di", "di", "2026-01-09 10:00:00 UTC")
+    term.grade()
+    term.mark_by_hand("ann", "twice-double", 0.5)
+    holders = record_groups(course, "ps", groups, Notices())
+    term.grade()
+    final = {student: score for student, (status, score) in term.exported().items() if status == "graded"}
+    assert final == marks
+    assert term.totals("ps") == {holder: marks[holder] for holder in holders.values()}
+
+
+def test_a_group_that_has_begun_on_the_site_keeps_the_member_whose_numbers_it_has(term):
+    course, notices = Course.open(term.root), Notices()
+    record_groups(course, "ps", {"A": ["ann", "ben"], "B": ["cy", "di"]}, notices)
+    with site_database(course) as engine, engine.begin() as connection:
+        store = SittingStore(connection, "ps", "ann")
+        store.set_times(store.take(), started=datetime(2026, 1, 1))
+    holders = record_groups(course, "ps", {"A": ["ben"], "B": ["ann", "cy", "di"]}, notices)
+    book = read_book(course, "ps")
+    assert (book.team("ben"), book.team("di")) == (("ann", "ben"), ("cy", "di"))
+    # What she now hands in to the LMS is her new group's.
+    assert (holders["ann"], holders["ben"]) == ("cy", "ann")
+    assert "ann has left 'A', but keeps its mark" in notices.warnings[0]
 
 
 def test_the_stored_sample_opens(term):

@@ -115,6 +115,21 @@ def test_every_member_gets_the_groups_mark_and_the_group_its_page(term):
     assert "ann@example.org: Not in the archive" in said and "Folders in feedback.zip: 1," in said
 
 
+def test_marks_follow_a_swap_between_groups_once_it_is_imported(term):
+    def sheet(*groups):
+        return named(*zip(range(1, 5), ["ann", "ben", "cy", "di"], groups, strict=True))
+
+    files = folders(A_1=work(term, "ben@example.org"), B_2=work(term, "di@example.org", x=0))
+    term.take(files, sheet(*"AABB"), assignment="ps")
+    term.nbexact("grade", "ps", "--jobs", 1)
+    term.write("roster.csv", sheet(*"BAAB"))
+    marks, _, said = uploads(term, status=1)
+    assert not marks and "their group has changed" in said
+    assert "2 unchanged" in term.take(files, sheet(*"BAAB"), assignment="ps")
+    term.nbexact("grade", "ps", "--jobs", 1)
+    assert uploads(term)[0] == {1: "10.00", 2: "30.00", 3: "30.00", 4: "10.00"}
+
+
 def test_the_default_groups_work_goes_to_nobody_if_it_names_nobody(course):
     sheet = named((1, "ann", "Default group"), (2, "ben", "Default group"))
     assert "names none of them" in course.take(folders(**{"Default group": "?"}), sheet, status=1)

@@ -76,7 +76,10 @@ def test_free_days_go_to_earlier_work_that_is_still_in_the_lms(new):
     new.run_here("pull", "essay")
     # The stand-in lists this hand-in under both of its assignments.
     ann.files, ann.time = new.work(), DUE + HOUR
-    assert "Also pulled essay" in new.cycle("--release")
+    assert "Also pulled essay" in new.cycle("--release", status=1)
+    assert not new.site.marks
+    new.nbexact("grade", "essay")
+    new.cycle("--release")
     assert new.site.marks == {"ann": 13.33}
 
     for folder in ("lms/essay.json", "imports/essay", f"submitted/{new.id('ann')}/essay"):

@@ -7,7 +7,7 @@ from desks import DOUBLE, RIGHT, SQUARE
 
 from nbexact._book.decisions import Signature
 from nbexact._book.rubrics import Item, Rubric
-from nbexact._lms.arrangements import record_groups
+from nbexact._lms.groups import record_groups
 from nbexact._lms.notices import Notices
 from nbexact._notebooks.grading.status import read_status
 from nbexact._notebooks.nbgrader.course import Course

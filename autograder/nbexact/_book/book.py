@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from math import fsum
 
-from nbexact._book.decisions import Act, Decision, Signature
+from nbexact._book.decisions import Act, Decision, Refiled, Signature
 from nbexact._book.facts import Attempt, GradedCell, Person
 from nbexact._book.in_force import InForce
 from nbexact._book.picks import Pick, not_given
@@ -77,6 +77,11 @@ class Book:
         self.decisions.append(decision)
         if decision.undoes:
             self.in_force = InForce(self.decisions)
+        for act in decision.acts:
+            if isinstance(act, Refiled):
+                self.attempts.pop(act.new, None)
+                if moved := self.attempts.pop(act.old, None):
+                    self.attempts[act.new] = [replace(each, student=act.new) for each in moved]
         return decision
 
     def record(self, attempt: Attempt, latest: bool = True) -> None:

@@ -64,7 +64,8 @@ def _given(
     # A score for earlier work counts until a person has looked, so that handing in again undoes no sanction.
     for decision, score in reversed(scores):
         if score.shown.attempt not in later:
-            return (decision, score), REPLACED
+            is_full_anyway = score.points == finding.points == cell.maximum
+            return (None, "") if is_full_anyway else ((decision, score), REPLACED)
     return None, ""
 
 

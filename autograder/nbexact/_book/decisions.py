@@ -146,6 +146,13 @@ class Teamed(_Act, frozen=True):
     teams: dict[str, Team]
 
 
+class Refiled(_Act, frozen=True):
+    """A team's work goes under another member's id, with all that was decided on it."""
+
+    old: str
+    new: str
+
+
 class Retimed(_Act, frozen=True):
     """The time that a student's work was first given has been corrected, so nothing came at that time."""
 
@@ -203,6 +210,7 @@ Act = (
     | ExtraTime
     | SolutionsSent
     | Teamed
+    | Refiled
     | Retimed
     | CalledLate
     | Removed

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from nbexact._book import decisions as acts
 from nbexact._book.decisions import Adjustment, Decision, undoings
 from nbexact._book.facts import Team
@@ -88,6 +90,10 @@ class InForce:
                     self.students[act.student].called_late = act.by
                 case acts.Removed():
                     self.students.pop(act.student, None)
+                case acts.Refiled():
+                    self.students[act.new] = self.students.pop(act.old, OnStudent())
+                    for appeal in self.students[act.new].appeals:
+                        appeal.asked = replace(appeal.asked, student=act.new)
                 case acts.RubricSet():
                     self.rubrics[act.notebook, act.cell] = act.rubric
                 case acts.Adjusted(how=None):

@@ -90,11 +90,11 @@ def free_days_used(book: Book, student: str, seconds: float) -> int:
 
 
 def graces(book: Book, student: str, seconds: float) -> list[float]:
-    """The limits, in seconds after the deadline, that work so late has missed: it, then its free days."""
+    """The limits that work so late has missed, in seconds after the deadline: it, then each free day."""
     if not (seconds and book.policy.penalty):
         return []
-    free = DAY * free_days_used(book, student, seconds)
-    return [0, free] if 0 < free < seconds else [0]
+    limits = (DAY * days for days in range(free_days_used(book, student, seconds) + 1))
+    return [limit for limit in limits if limit < seconds]
 
 
 def penalty(book: Book, student: str, score: float, seconds: float) -> float:

@@ -195,7 +195,7 @@ class Mark:
 
     @property
     def earlier(self) -> list[SubmissionMarks]:
-        """The floors, the later first. One attempt may be the floor of both graces."""
+        """The floors, the later first. One attempt may be the floor of several graces."""
         return list({each.attempt.id: each for each in reversed(list(self.floors.values()))}.values())
 
     @property

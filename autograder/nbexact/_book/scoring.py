@@ -81,7 +81,9 @@ def _marks(book: Book, attempts: Sequence[Attempt], index: int) -> SubmissionMar
         marks = _notebook_marks(book, attempt, attempts[place], name, own)
         penalty = _penalty(book, attempt, marks, seconds)
         notebooks[name] = replace(marks, late_penalty=penalty) if penalty else marks
-    return SubmissionMarks(attempt, time, seconds, lateness.free_days_used(book, student, seconds), notebooks)
+    whole = SubmissionMarks(attempt, time, seconds, 0, notebooks)
+    # Work that earns nothing, even with free days, spends none.
+    return replace(whole, free_days=lateness.free_days_used(book, student, seconds)) if whole.score else whole
 
 
 def _penalty(book: Book, attempt: Attempt, marks: NotebookMarks, seconds: float) -> float:

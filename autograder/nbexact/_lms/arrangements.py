@@ -1,4 +1,4 @@
-"""Enter in the book what an LMS has arranged for an assignment: teams, extensions and lateness."""
+"""Enter in the book what an LMS has arranged for an assignment: extensions and lateness."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,14 +7,12 @@ from datetime import UTC, datetime
 from nbexact._book import decisions as acts
 from nbexact._book.book import Book
 from nbexact._book.decisions import Act, Signature
-from nbexact._book.facts import Team
-from nbexact._lms.notices import Notices
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.gradebook.keeper import changing
 
 
 @contextmanager
-def _arranging(course: Course, assignment: str) -> Iterator[tuple[Book, list[Act]]]:
+def arranging(course: Course, assignment: str) -> Iterator[tuple[Book, list[Act]]]:
     """The acts that the block lists are one decision. It lists only what is new."""
     with changing(course, assignment) as book:
         news: list[Act] = []
@@ -23,34 +21,10 @@ def _arranging(course: Course, assignment: str) -> Iterator[tuple[Book, list[Act
             book.decide("lms", Signature.now("LMS"), news)
 
 
-def record_groups(
-    course: Course, assignment: str, groups: Mapping[str, Collection[str]], notices: Notices
-) -> dict[str, str]:
-    """Replace the assignment's groups by these, given as students' ids by the group's name.
-
-    Returns each member's holder: the one in whose folder of `submitted/` the group's work is to be put.
-    """
-    with _arranging(course, assignment) as (book, news):
-        earlier, teams = book.in_force.teams, {}
-        for name, members in groups.items():
-            placed = [each for each in sorted(members) if course.submitted(assignment, each).exists()]
-            # Marks given by hand belong to a folder, so the work stays where it is.
-            holder = min(placed or members, key=lambda each: (each not in earlier, each))
-            teams[holder] = Team(name, tuple(sorted(set(members))))
-            notices.warn_of(
-                [each for each in placed if each != holder],
-                f"In {name!r}, whose work is under {holder}, but with a submission of their own",
-                "They get the group's mark: move their folders out of submitted/.",
-            )
-        if teams != earlier:
-            news.append(acts.Teamed(teams))
-    return book.in_force.holders
-
-
 def record_lateness(course: Course, assignment: str, late: Mapping[str, bool], new: Collection[str]) -> None:
     """By student: whether a download says, or leaves open, that they are late. `new` work has just come."""
     now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-    with _arranging(course, assignment) as (book, news):
+    with arranging(course, assignment) as (book, news):
         for student, is_late in late.items():
             was_late = book.in_force.students[student].called_late is not None
             if is_late != was_late or (is_late and student in new):
@@ -59,7 +33,7 @@ def record_lateness(course: Course, assignment: str, late: Mapping[str, bool], n
 
 def record_extensions(course: Course, assignment: str, deadlines: Mapping[str, datetime | None]) -> None:
     """By student, with a time zone. None takes back the LMS's extension; `nbexact extend`'s always stays."""
-    with _arranging(course, assignment) as (book, news):
+    with arranging(course, assignment) as (book, news):
         for student, deadline in deadlines.items():
             until = deadline.astimezone(UTC).replace(tzinfo=None) if deadline else None
             before = book.in_force.extensions[student].get("lms")
@@ -68,5 +42,5 @@ def record_extensions(course: Course, assignment: str, deadlines: Mapping[str, d
 
 
 def record_corrected_time(course: Course, assignment: str, student: str, wrong: datetime) -> None:
-    with _arranging(course, assignment) as (_, news):
+    with arranging(course, assignment) as (_, news):
         news.append(acts.Retimed(student, wrong))

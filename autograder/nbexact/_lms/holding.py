@@ -30,16 +30,20 @@ def held_back(
     causes = {student: _cause(status, own) for student, own in status.everyone.items()}
     memo = read_memo(course, name)
     final = {student for student, own in status.everyone.items() if own.state == "graded"}
-    reopened = []
+    reopened, groups, listed = [], defaultdict(set), set(roster.people)
+    for student in roster.students:
+        groups[student.group].add(student.id)
     for student in (each for each in roster.students if each.id in final):
-        modified = str(wall_clock(student) or "")
+        modified, team = str(wall_clock(student) or ""), status.book.team(student.id)
         has_draft = is_draft(student) if student.status else student.id in memo.drafts
         if _is_reopened(student):
             reopened.append(student.id)
+        elif student.group and team and groups[student.group] != listed.intersection(team):
+            # Moodle would pass the mark on to those who are in the group now.
+            causes[student.id] = "The worksheet shows that their group has changed: import again"
         elif modified > memo.modified.get(student.lms_id, modified):
             later = "The worksheet shows later work: download the submissions, and import again"
-            members = status.book.team(student.id) or [student.id]
-            causes |= dict.fromkeys(members, later)
+            causes |= dict.fromkeys(team or [student.id], later)
         elif has_draft and not status.is_past_due(student.id):
             causes[student.id] = "Their work is a draft, and is not due yet"
         elif has_draft and student.id not in drafts:

@@ -10,10 +10,11 @@ from zipfile import ZipFile
 from nbexact._book.people import is_pseudonym
 from nbexact._errors import CourseError
 from nbexact._lms.archive import Allowance, ArchiveError, extract, opened
-from nbexact._lms.arrangements import record_groups, record_lateness
+from nbexact._lms.arrangements import record_lateness
 from nbexact._lms.authorship import author, no_author, warn_of_shared_ids
 from nbexact._lms.canvas_groups import with_groups
 from nbexact._lms.download import Bundle, sort_out
+from nbexact._lms.groups import record_groups
 from nbexact._lms.history import SECRET, TIMESTAMP, Age, SubmissionArchive
 from nbexact._lms.memo import read_memo, remember_import, write_memo
 from nbexact._lms.notices import Notices
@@ -61,7 +62,10 @@ def import_download(
         take_extensions(course, assignment, roster, notices)
         stamps = timestamps(course, assignment, roster.columns.form, staged, notices)
         doubted = may_be_late(course, assignment, roster, staged)
-        outcomes, late, modified = defaultdict(list), {}, {}
+        outcomes, late, modified = defaultdict(list), {}, dict[str, str]()
+        fellows = defaultdict(list)
+        for each in roster.students:
+            fellows[holders.get(each.id)].append(each)
         for delivery in staged:
             sender = delivery.student.id
             student = holders.get(sender, sender)
@@ -77,7 +81,8 @@ def import_download(
                 )
             else:
                 late[student] = sender in doubted
-                modified[delivery.student.lms_id] = age.modified
+                rows = (delivery.student, *fellows[student])
+                modified |= {each.lms_id: str(wall_clock(each) or "") for each in rows}
     record_lateness(course, assignment, late, outcomes["new"] + outcomes["newer"])
     if staged:
         remember_import(course, assignment, roster, {who: time for who, time in modified.items() if time})

@@ -11,8 +11,9 @@ from unicodedata import normalize
 from nbexact._book.lateness import free_days_used, seconds_late
 from nbexact._errors import CourseError
 from nbexact._lms.archive import MAX_DEPTH, Allowance
-from nbexact._lms.arrangements import record_extensions, record_groups, record_lateness
+from nbexact._lms.arrangements import record_extensions, record_lateness
 from nbexact._lms.authorship import author, no_author
+from nbexact._lms.groups import record_groups
 from nbexact._lms.history import Age, Outcome, SubmissionArchive
 from nbexact._lms.importing import STUDENT_LIMIT, tidy
 from nbexact._lms.notices import Notices

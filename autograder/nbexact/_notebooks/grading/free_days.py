@@ -8,10 +8,10 @@ from nbexact._book.facts import utc_now
 from nbexact._book.marks import LATENESS, Mark
 from nbexact._book.scoring import is_on_time, mark_of
 from nbexact._errors import CourseError
-from nbexact._notebooks.nbgrader.attempt_files import replaced_work, was_fetched
+from nbexact._notebooks.nbgrader.attempt_files import was_fetched
 from nbexact._notebooks.nbgrader.course import Course
 from nbexact._notebooks.nbgrader.site_collecting import on_the_site
-from nbexact._notebooks.nbgrader.typed_files import handed_in_at, times_typed
+from nbexact._notebooks.nbgrader.typed_files import handed_in_at
 from nbexact._notebooks.nbgrader.uncollected import in_exchange, uncollected
 
 
@@ -63,15 +63,10 @@ class FreeDays:
 
         time, mark = handed_in_at(course, name, student), mark_of(book, student)
         if mark and mark.latest.attempt.time == time:
-            return any(mark.floors or doubt.cause == LATENESS for doubt in mark.doubts())
-        if not lateness.seconds_late(book, student, time):
-            return lateness.is_unknown(book, student, time)
-        # Grading has yet to tell whether this late work beats any that was in time.
-        times = [attempt.time for attempt in book.attempts.get(student, [])]
-        times += [each for each, _ in replaced_work(course, name, student)]
-        times += times_typed(course, name, student)
-        graces = lateness.graces(book, student, lateness.seconds_late(book, student, time))
-        return any(is_on_time(book, student, each, max(graces, default=0)) for each in times)
+            may_turn = bool(mark.floors) or (mark.latest.seconds_late and not mark.latest.score)
+            return any(may_turn or doubt.cause == LATENESS for doubt in mark.doubts())
+        # Grading has yet to tell whether late work gains anything.
+        return bool(lateness.seconds_late(book, student, time)) or lateness.is_unknown(book, student, time)
 
     def _uncollected(self, book: Book) -> set[str]:
         name = book.assignment

@@ -47,11 +47,6 @@ def collected(course: Course, assignment: str, student: str) -> Collected | None
     return restore(path, Collected, f"Delete it, and run `nbexact collect {assignment}`.")
 
 
-def times_typed(course: Course, assignment: str, student: str) -> list[datetime]:
-    known = collected(course, assignment, student)
-    return [each.time for each in known.work.states] if known else []
-
-
 def handed_in_at(course: Course, assignment: str, student: str) -> datetime | None:
     """The time of the student's latest work that counts, be it their files or their typed answers."""
     files, known = (

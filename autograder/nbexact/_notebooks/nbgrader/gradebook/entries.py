@@ -140,6 +140,15 @@ class Entries:
                     self._add_page(changes, name, submission, page)
         changes.finish()
 
+    def remove(self, connection: Connection, student: str) -> None:
+        """For work that is no longer filed under this id."""
+        submission = self._submissions[student]
+        pages = select(_PAGE.c.id).where(_PAGE.c.assignment_id == submission)
+        for table in (_GRADE, _COMMENT):
+            connection.execute(table.delete().where(table.c.notebook_id.in_(pages)))
+        connection.execute(_PAGE.delete().where(_PAGE.c.assignment_id == submission))
+        connection.execute(_SUBMISSION.delete().where(_SUBMISSION.c.id == submission))
+
     def _add_page(self, changes: "_Changes", name: str, submission: str, page: NotebookEntry) -> None:
         keys = self._keys[name]
         key = changes.add(_PAGE, notebook_id=keys.notebook, assignment_id=submission, **_page_values(page))

@@ -109,6 +109,9 @@ class BookKeeper:
             if opened.book.due != due:
                 row = api.Assignment.__table__.update().where(api.Assignment.id == self._key)
                 connection.execute(row.values(duedate=opened.book.due))
+            for student in opened.entries.keys() & (opened.attempts.keys() - opened.book.attempts.keys()):
+                self.entries.remove(connection, student)
+                del opened.entries[student]
             store, images = Store(connection, self._key), opened.new_images()
             if opened.is_new:
                 store.create()
@@ -186,8 +189,10 @@ class BookKeeper:
             book = self._read({*late, *called_late}, policy).book
         for student, time in late.items():
             mark = mark_of(book, student)
-            counted = mark.counted.timestamp if mark and mark.latest.attempt.time == time else time
-            days = lateness.free_days_used(book, student, lateness.seconds_late(book, student, counted))
+            if mark and mark.latest.attempt.time == time:
+                days = mark.counted.free_days
+            else:
+                days = lateness.free_days_used(book, student, lateness.seconds_late(book, student, time))
             if book.holder(student) == student:
                 spent.update(dict.fromkeys(book.team(student) or (student,), days))
         return replace(policy, spent=policy.spent + spent, earlier=(*policy.earlier, book))

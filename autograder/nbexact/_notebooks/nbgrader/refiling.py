@@ -1,0 +1,38 @@
+"""Move a team's folders from one member's id to another's."""
+
+import shutil
+from pathlib import Path
+from secrets import token_hex
+
+from nbexact._notebooks.nbgrader.course import Course
+
+
+def refile(course: Course, assignment: str, old: str, new: str) -> None:
+    """`submitted/` goes last, so that a second call finishes what a killed one began."""
+    if not course.submitted(assignment, old).exists():
+        return
+    sources, targets = _folders(course, assignment, old), _folders(course, assignment, new)
+    aside = course.root / "imports" / assignment / ".set-aside" / f"{new}-{token_hex(4)}"
+    has_own_work = targets["submitted"].exists()
+    for kind, target in targets.items():
+        if has_own_work or sources[kind].exists():
+            _move(target, aside / kind)
+    for kind, source in sources.items():
+        _move(source, targets[kind])
+
+
+def _folders(course: Course, assignment: str, student: str) -> dict[str, Path]:
+    return {
+        "feedback": course.feedback(assignment, student),
+        "verdicts": course.verdicts(assignment, student).parent,
+        "autograded": course.autograded(assignment, student),
+        "attempts": course.root / "attempts" / assignment / student,
+        "imports": course.root / "imports" / assignment / student,
+        "submitted": course.submitted(assignment, student),
+    }
+
+
+def _move(folder: Path, to: Path) -> None:
+    if folder.exists():
+        to.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(folder, to)
