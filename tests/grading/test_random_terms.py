@@ -187,6 +187,10 @@ class Walk:
             shutil.rmtree(folder)
         for folder in list(inbound.glob(f"{old}+*")):
             folder.rename(inbound / folder.name.replace(old, new, 1))
+        # A student with no work makes the gradebook a class list, which an LMS would have filled.
+        with self.course.gradebook("ps") as gradebook:
+            for student in STUDENTS:
+                gradebook.update_or_create_student(student)
         self.model.hand_over(old, new)
         self.comments = defaultdict(self.comments.default_factory, renamed(self.comments, old, new))
 
