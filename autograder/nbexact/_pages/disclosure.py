@@ -23,6 +23,7 @@ from nbexact._errors import CourseError
 from nbexact._pages.markup import NO_PREAMBLE, Preamble, preambles
 from nbexact._runner.outputs import told
 from nbexact._student import layout
+from nbexact._syntax import parse
 
 #: Text kept of one output.
 MAX_OUTPUT = 10_000
@@ -159,7 +160,7 @@ class _View:
         source = re.sub(r"\A\s*\n", "", self.cell["source"])
         first = last = number
         with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(source)):
+            for node in ast.walk(parse(source)):
                 is_simple = not (hasattr(node, "body") or hasattr(node, "cases"))
                 if (
                     isinstance(node, ast.stmt)

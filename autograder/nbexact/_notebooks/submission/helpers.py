@@ -9,6 +9,7 @@ from typing import Any
 
 from nbexact._notebooks.submission.names import defined
 from nbexact._notebooks.submission.template import bare
+from nbexact._syntax import parse
 
 #: Only code that has one of these can make an answer equal anything, so no other is traced.
 _ARTFUL = re.compile(
@@ -133,7 +134,7 @@ def _paths(source: str) -> Iterator[str]:
 def _parsed(source: str) -> ast.Module:
     for text in (source, _MAGIC.sub(r"\1pass", source)):
         try:
-            return ast.parse(text)
+            return parse(text)
         except (SyntaxError, ValueError):
             continue
     return ast.Module([], [])
