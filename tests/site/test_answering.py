@@ -147,7 +147,7 @@ def test_a_corrected_solution_gives_back_the_tries_whose_verdicts_it_overturns(s
     until(lambda: slope(refused) == ("wrong", 3, False))
 
 
-def test_a_student_whom_a_wrong_solution_misled_goes_to_a_person_without_coming_back(server):
+def test_a_student_whom_a_wrong_solution_misled_goes_to_a_person(server):
     course, people = server.course, ("s14", "s15", "s16")
     right = {each: int(right_answers(course, "hw", each)["slope"]) for each in people}
     typed = {"s14": [right["s14"]], "s15": [right["s15"] + 1, 1], "s16": [1, 2]}

@@ -92,7 +92,8 @@ def typed_state(sitting: Sitting, until: datetime = datetime.max) -> TypedState:
 
 
 def _told(sitting: Sitting, save: Save, until: datetime) -> Told:
-    checks = [each for each in sitting.standing(save.field) if each.time <= until]
+    # Those that a correction has made void count too, as it may have come too late to act on.
+    checks = [each for each in sitting.checks if each.field == save.field and each.time <= until]
     shown = (each.shown[save.field]["en"] for each in checks if each.answer == save.answer)
     refused = (each.answer for each in checks if each.spends and each.answer != save.answer)
     return Told(any(each["outcome"] == "correct" for each in shown), tuple(refused))
