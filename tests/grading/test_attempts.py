@@ -111,6 +111,22 @@ def test_accepting_an_answer_reaches_an_attempt_that_a_late_one_has_overtaken(co
     assert course.exported() == {"ada": ("graded", 4), "bob": ("graded", 4)}
 
 
+def test_a_decision_is_undone_on_its_own_work_after_that_has_changed_hands(course):
+    def regroup(*members):
+        record_groups(Course.open(course.root), "ps", {"Team": members}, Notices())
+
+    regroup("ada", "bob")
+    course.submit("ada", x=0)
+    course.grade()
+    first = course.accept("ada", "test")
+    regroup("bob")
+    course.submit("ada", x=0)
+    course.grade()
+    course.accept("ada", "test")
+    Marking(course).undo(first)
+    assert course.exported() == {"ada": ("graded", 4), "bob": ("graded", 2)}
+
+
 def test_an_extension_leaves_a_group_with_its_member(course):
     course.submit("ada", timestamp=TWO_DAYS_LATE)
     course.nbexact("extend", "ps", "bob", "--until", "2026-01-04 00:00 UTC")

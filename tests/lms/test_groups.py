@@ -87,9 +87,9 @@ def test_lateness_counts_from_the_latest_extension_in_the_group(term):
         ({"A": ["ben"], "B": ["di"]}, {"ben": 2.5, "di": 0}),
         ({"A": ["ben"], "B": ["ann", "cy", "di"]}, {"ben": 2.5, "ann": 0, "cy": 0, "di": 0}),
         ({"A": ["ben", "cy"], "B": ["ann", "di"]}, {"ben": 2.5, "cy": 2.5, "ann": 0, "di": 0}),
-        ({"B": ["ann", "ben"], "A": ["cy", "di"]}, {"ann": 2.5, "ben": 2.5, "cy": 0, "di": 0}),
+        ({"C": ["ben"], "D": ["cy", "di", "ed"]}, {"ben": 2.5, "cy": 0, "di": 0, "ed": 0}),
     ],
-    ids=["holders leave", "one moves", "two swap", "names swap"],
+    ids=["holders leave", "one moves", "two swap", "renamed as well"],
 )
 def test_work_and_scores_stay_with_their_group(term, groups, marks):
     course = Course.open(term.root)
@@ -103,6 +103,36 @@ def test_work_and_scores_stay_with_their_group(term, groups, marks):
     final = {student: score for student, (status, score) in term.exported().items() if status == "graded"}
     assert final == marks
     assert term.totals("ps") == {holder: marks[holder] for holder in holders.values()}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"B": ["ben", "cy", "di"]}, {"B": ["ben", "cy", "di"], "C": ["ann", "ed"]}],
+        [{"A": ["cy", "di"], "B": ["ann", "ben"]}],
+        [{"A": ["cy", "di", "ben"], "B": ["ann"]}],
+    ],
+    ids=["dissolved earlier", "all exchanged", "alone in another"],
+)
+def test_a_groups_work_never_counts_for_another(term, steps):
+    course, first = Course.open(term.root), {"A": ["ann", "ben"], "B": ["cy", "di"]}
+    numbers = {name: {"pull": str(ord(name))} for name in "ABC"}
+    record_groups(course, "ps", first, Notices(), numbers)
+    hand_in(term, "ann", "ben", "ben")
+    term.grade()
+    for groups in steps:
+        holders = record_groups(course, "ps", groups, Notices(), numbers)
+    hand_in(term, holders["ann"], "ann", "ann", "2026-01-09 10:00:00 UTC")
+    term.grade()
+    assert term.exported()["ann"] == ("graded", 0)
+
+
+def test_in_canvas_work_stays_with_the_students_whatever_their_groups_name(term):
+    course = Course.open(term.root)
+    record_groups(course, "ps", {"A": ["ann", "ben"], "B": ["cy", "di"]}, Notices(), in_canvas=True)
+    hand_in(term, "ann", "ben", "ben")
+    holders = record_groups(course, "ps", {"B": ["ann", "ben", "ed"], "A": ["cy"]}, Notices(), in_canvas=True)
+    assert holders["ben"] == "ann"
 
 
 def test_a_group_that_has_begun_on_the_site_keeps_the_member_whose_numbers_it_has(term):

@@ -130,6 +130,19 @@ def test_marks_follow_a_swap_between_groups_once_it_is_imported(term):
     assert uploads(term)[0] == {1: "10.00", 2: "30.00", 3: "30.00", 4: "10.00"}
 
 
+def test_groups_that_take_each_others_names_keep_their_scores(term):
+    people, works = ["ann", "ben", "cy", "di"], [work(term, f"{each}@example.org") for each in ("ben", "di")]
+    for first, second in ("AB", "BC"):
+        sheet = named(*zip(range(1, 5), people, 2 * first + 2 * second, strict=True))
+        term.take(folders(**{f"{first}_1": works[0], f"{second}_2": works[1]}), sheet, assignment="ps")
+        term.nbexact("grade", "ps", "--jobs", 1)
+        if first == "A":
+            with term.gradebook() as gradebook:
+                gradebook.find_grade("test", "ps", "ps", "ann@example.org").manual_score = 0
+                gradebook.db.commit()
+    assert uploads(term)[0] == {1: "10.00", 2: "10.00", 3: "30.00", 4: "30.00"}
+
+
 def test_the_default_groups_work_goes_to_nobody_if_it_names_nobody(course):
     sheet = named((1, "ann", "Default group"), (2, "ben", "Default group"))
     assert "names none of them" in course.take(folders(**{"Default group": "?"}), sheet, status=1)

@@ -149,6 +149,7 @@ class Teamed(_Act, frozen=True):
 class Refiled(_Act, frozen=True):
     """A team's work goes under another member's id, with all that was decided on it."""
 
+    #: Empty to start anew, with nothing in place of what `new` had.
     old: str
     new: str
 

@@ -24,6 +24,8 @@ class Person:
 class Team:
     name: str
     members: tuple[str, ...]
+    #: Moodle's numbers for the group, which outlast its name. By source: a download, or `pull`.
+    numbers: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ class InForce:
         #: By the member under whose id the work is filed.
         self.teams: dict[str, Team] = {}
         self.holders: dict[str, str] = {}
+        #: By id: the last team whose work was filed under it, even one that no longer exists.
+        self.held_for: dict[str, Team] = {}
         for decision in decisions:
             if decision.number not in self.undone:
                 self.add(decision)
@@ -92,6 +94,7 @@ class InForce:
                     self.students.pop(act.student, None)
                 case acts.Refiled():
                     self.students[act.new] = self.students.pop(act.old, OnStudent())
+                    self.held_for.pop(act.old, None)
                     for appeal in self.students[act.new].appeals:
                         appeal.asked = replace(appeal.asked, student=act.new)
                 case acts.RubricSet():
@@ -112,6 +115,7 @@ class InForce:
                     self.solutions = act
                 case acts.Teamed():
                     self.teams = act.teams
+                    self.held_for |= act.teams
                     self.holders = {
                         member: holder for holder, team in act.teams.items() for member in team.members
                     }

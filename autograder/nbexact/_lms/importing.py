@@ -155,7 +155,9 @@ def _take_groups(
         memo.groups |= numbers
         write_memo(course, assignment, memo)
     notices.done.append(f"Groups: {len(members)}. Each is graded once, and its members share the mark.")
-    return record_groups(course, assignment, members, notices)
+    in_canvas = roster.columns.form == "canvas"
+    known = {name: {"download": number} for name, number in numbers.items() if not in_canvas}
+    return record_groups(course, assignment, members, notices, known, in_canvas)
 
 
 def _stage(archive: ZipFile, delivery: Bundle, scratch: Path, whole: Allowance, notices: Notices) -> bool:

@@ -47,7 +47,7 @@ def pull(course: Course, assignment: str, lms: LmsAssignment, advance: Callable[
         # The LMS's dates could close a test early, and so show its results to those who have yet to sit it.
         if not book.is_test:
             _follow_due_date(course, assignment, enrolment.due, notices)
-        holders = record_groups(course, assignment, enrolment.groups, notices)
+        holders = _take_groups(course, assignment, lms, enrolment, notices)
         if not book.is_test:
             record_extensions(course, assignment, {name: who.deadline for name, who in students.items()})
         ledger.terms = {name: enrolment.terms_digest(name) for name in students}
@@ -98,6 +98,16 @@ def sharing_free_days(course: Course, assignment: str) -> list[str]:
     if not any(free_days_used(book, each, seconds_late(book, each, time)) for each, time in times.items()):
         return []
     return [each.assignment for each in book.policy.earlier if was_pulled(course, each.assignment)]
+
+
+def _take_groups(
+    course: Course, assignment: str, lms: LmsAssignment, enrolment: Enrolment, notices: Notices
+) -> dict[str, str]:
+    in_canvas, numbers = lms.name == "Canvas", {}
+    for name, members in enrolment.groups.items():
+        if not in_canvas and (group := enrolment.students[members[0]].group):
+            numbers[name] = {"pull": str(group[0])}
+    return record_groups(course, assignment, enrolment.groups, notices, numbers, in_canvas)
 
 
 def _warn_if_no_marks_are_taken(lms: LmsAssignment, notices: Notices) -> None:

@@ -1,6 +1,7 @@
 """Move a team's folders from one member's id to another's."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from secrets import token_hex
 
@@ -12,13 +13,18 @@ def refile(course: Course, assignment: str, old: str, new: str) -> None:
     if not course.submitted(assignment, old).exists():
         return
     sources, targets = _folders(course, assignment, old), _folders(course, assignment, new)
-    aside = course.root / "imports" / assignment / ".set-aside" / f"{new}-{token_hex(4)}"
     has_own_work = targets["submitted"].exists()
-    for kind, target in targets.items():
-        if has_own_work or sources[kind].exists():
-            _move(target, aside / kind)
+    set_aside(course, assignment, new, [kind for kind in targets if has_own_work or sources[kind].exists()])
     for kind, source in sources.items():
         _move(source, targets[kind])
+
+
+def set_aside(course: Course, assignment: str, student: str, kinds: Collection[str] | None = None) -> None:
+    """Take the student's folders, or these of them, to where nothing reads them."""
+    aside = course.root / "imports" / assignment / ".set-aside" / f"{student}-{token_hex(4)}"
+    for kind, folder in _folders(course, assignment, student).items():
+        if kinds is None or kind in kinds:
+            _move(folder, aside / kind)
 
 
 def _folders(course: Course, assignment: str, student: str) -> dict[str, Path]:

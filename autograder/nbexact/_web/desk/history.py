@@ -32,8 +32,23 @@ def original(book: Book, decision: Decision) -> Decision:
 def overtaken(book: Book, decision: Decision) -> list[Decision]:
     """For each of its acts that a later decision has replaced: that decision."""
     later = (each for each in book.decisions[decision.number :] if each.number not in book.in_force.undone)
-    replaced = {_subject(act): each for each in later for act in each.acts}
-    return [replaced[_subject(act)] for act in decision.acts if _subject(act) in replaced]
+    #: By subject, in the order of its acts. A subject follows the work when that changes hands.
+    replaced: dict[tuple[object, ...], Decision | None] = dict.fromkeys(map(_subject, decision.acts))
+    for each in later:
+        for act in each.acts:
+            if isinstance(act, acts.Refiled):
+                replaced = {_refiled(subject, act): by for subject, by in replaced.items()}
+            elif _subject(act) in replaced:
+                replaced[_subject(act)] = each
+    return [by for by in replaced.values() if by]
+
+
+def _refiled(subject: tuple[object, ...], move: acts.Refiled) -> tuple[object, ...]:
+    kind, student, *rest = subject
+    if kind in (acts.Extended, acts.ExtraTime):
+        return subject
+    ids: dict[object, str] = {move.old: move.new, move.new: f"{move.new}, set aside"}
+    return kind, ids.get(student, student), *rest
 
 
 def _subject(act: Act) -> tuple[object, ...]:
