@@ -22,9 +22,9 @@ def type_in(course, assignment, student, time, answers, settles=False, due=None)
         store.set_times(sitting, started=sitting.started or time, changed=time)
         store.add_saves(sitting, [Save(key, answer, time, time) for key, answer in fields.items()], due)
         if settles:
-            store.add_checks(
-                sitting, [Check(key, each, time, True, True, {}) for key, each in fields.items()]
-            )
+            shown = {"en": {"outcome": "wrong"}}
+            checks = [Check(key, each, time, True, True, {key: shown}) for key, each in fields.items()]
+            store.add_checks(sitting, checks)
 
 
 def finish(course, assignment, student, time):

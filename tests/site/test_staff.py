@@ -213,6 +213,8 @@ def test_no_mark_can_be_questioned_before_it_is_shown(server):
 
 def test_a_prompt_is_shown_with_the_students_own_numbers(server, teacher, marked):
     for name in ("ada", "bob"):
+        # Their homework stays shut while they sit the quiz, which has the same exercise.
+        marked[name].ask("quiz", "finish")
         start = numbers(server.course, "hw", name)["start"]
         pages = [marked[name].get(f"-/{each}/hw") for each in ("marks", "appeal")]
         for page in (*pages, teacher.get(f"-/staff/work/hw/student/{name}")):

@@ -29,7 +29,7 @@ def set_aside(course: Course, assignment: str, student: str, kinds: Collection[s
 
 def _folders(course: Course, assignment: str, student: str) -> dict[str, Path]:
     return {
-        "feedback": course.feedback(assignment, student),
+        "pages": course.feedback(assignment, student),
         "verdicts": course.verdicts(assignment, student).parent,
         "autograded": course.autograded(assignment, student),
         "attempts": course.root / "attempts" / assignment / student,
